@@ -1,0 +1,96 @@
+package hook
+
+import (
+	"runtime"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"github.com/petermattis/goid"
+)
+
+// Site is a place in the user's code: a line of a cell, or of a Go file.
+type Site struct {
+	Cell int    // execution count of the cell; 0 in compiled Go
+	File string // path of the Go file; empty in a cell
+	Line int    // counted from 1; 0 if unknown
+}
+
+// String returns "In[3]:7" or "main.go:7", or "" for an unknown site.
+func (s Site) String() string {
+	switch {
+	case s.Line == 0:
+		return ""
+	case s.File == "":
+		return "In[" + strconv.Itoa(s.Cell) + "]:" + strconv.Itoa(s.Line)
+	}
+	return s.File[strings.LastIndexByte(s.File, '/')+1:] + ":" + strconv.Itoa(s.Line)
+}
+
+// A mark packs a goroutine, a cell and a line into one word, so that setting it
+// takes no lock and goroutines that end leave nothing to clean up. Two goroutines
+// share a slot only if their numbers differ by a multiple of markSlots; the
+// earlier mark is then lost, never misread.
+const (
+	markSlots = 1 << 14
+	lineBits  = 22
+	cellBits  = 24
+	ownerBits = 64 - lineBits - cellBits
+)
+
+var marks [markSlots]atomic.Uint64
+
+func markSlot() (slot *atomic.Uint64, owner uint64) {
+	g := uint64(Goroutine())
+	return &marks[g%markSlots], g / markSlots % (1 << ownerBits)
+}
+
+// Goroutine returns the calling goroutine's number.
+func Goroutine() int64 { return goid.Get() }
+
+// Mark says that the calling goroutine is at a line of a cell. Interpreted code
+// has no Go stack frames of its own, so it calls Mark before each GPU call.
+func Mark(cell, line int) {
+	slot, owner := markSlot()
+	slot.Store(owner<<(lineBits+cellBits) | uint64(cell)%(1<<cellBits)<<lineBits | uint64(line)%(1<<lineBits))
+}
+
+// Marked returns the calling goroutine's last mark, or the zero Site. It takes a
+// few nanoseconds and doesn't allocate.
+func Marked() Site {
+	slot, owner := markSlot()
+	m := slot.Load()
+	if m>>(lineBits+cellBits) != owner {
+		return Site{}
+	}
+	return Site{Cell: int(m >> lineBits % (1 << cellBits)), Line: int(m % (1 << lineBits))}
+}
+
+// Here returns the user's line that led to the call: the goroutine's mark if it
+// has one, or else the nearest caller outside gpunb's own packages. Walking the
+// stack takes about a microsecond, so hot paths call it only while tracing.
+func Here() Site {
+	if s := Marked(); s.Line != 0 {
+		return s
+	}
+	var pcs [16]uintptr
+	frames := runtime.CallersFrames(pcs[:runtime.Callers(2, pcs[:])])
+	for more := true; more; {
+		var f runtime.Frame
+		f, more = frames.Next()
+		if f.Line != 0 && !isLibrary(f) {
+			return Site{File: f.File, Line: f.Line}
+		}
+	}
+	return Site{}
+}
+
+func isLibrary(f runtime.Frame) bool {
+	const module = "github.com/gpunb/gpunb/"
+	for _, prefix := range []string{module + "gpu.", module + "gpu/bench.", module + "kernels.", "runtime."} {
+		if strings.HasPrefix(f.Function, prefix) {
+			return !strings.HasSuffix(f.File, "_test.go")
+		}
+	}
+	return false
+}

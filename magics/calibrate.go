@@ -1,0 +1,3 @@
+package magics
+
+func calibrateMagic() Magic { return Magic{Name: "calibrate"} }

@@ -1,0 +1,3 @@
+package magics
+
+func cdMagic() Magic { return Magic{Name: "cd"} }

@@ -1,0 +1,3 @@
+package magics
+
+func cudaMagic() Magic { return Magic{Name: "cuda"} }

@@ -1,0 +1,3 @@
+package magics
+
+func deviceMagic() Magic { return Magic{Name: "device"} }

@@ -1,0 +1,3 @@
+package magics
+
+func envMagic() Magic { return Magic{Name: "env"} }

@@ -1,0 +1,3 @@
+package magics
+
+func helpMagic() Magic { return Magic{Name: "help"} }

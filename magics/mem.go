@@ -1,0 +1,3 @@
+package magics
+
+func memMagic() Magic { return Magic{Name: "mem"} }

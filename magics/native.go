@@ -1,0 +1,3 @@
+package magics
+
+func nativeMagic() Magic { return Magic{Name: "native"} }

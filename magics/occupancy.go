@@ -1,0 +1,3 @@
+package magics
+
+func occupancyMagic() Magic { return Magic{Name: "occupancy"} }

@@ -1,0 +1,3 @@
+package magics
+
+func provenanceMagic() Magic { return Magic{Name: "provenance"} }

@@ -1,0 +1,3 @@
+package magics
+
+func ptxMagic() Magic { return Magic{Name: "ptx"} }

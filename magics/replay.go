@@ -1,0 +1,3 @@
+package magics
+
+func replayMagic() Magic { return Magic{Name: "replay"} }

@@ -1,0 +1,3 @@
+package magics
+
+func resetMagic() Magic { return Magic{Name: "reset"} }

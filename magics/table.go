@@ -1,0 +1,25 @@
+package magics
+
+// All returns every magic, in the order that %help lists them.
+func All() []Magic {
+	return []Magic{
+		cudaMagic(),
+		timelineMagic(),
+		nativeMagic(),
+		timeMagic(),
+		timeitMagic(),
+		deviceMagic(),
+		occupancyMagic(),
+		ptxMagic(),
+		memMagic(),
+		calibrateMagic(),
+		provenanceMagic(),
+		whoMagic(),
+		resetMagic(),
+		replayMagic(),
+		envMagic(),
+		cdMagic(),
+		writefileMagic(),
+		helpMagic(),
+	}
+}

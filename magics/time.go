@@ -1,0 +1,3 @@
+package magics
+
+func timeMagic() Magic { return Magic{Name: "time"} }

@@ -1,0 +1,3 @@
+package magics
+
+func timeitMagic() Magic { return Magic{Name: "timeit"} }

@@ -1,0 +1,3 @@
+package magics
+
+func timelineMagic() Magic { return Magic{Name: "timeline"} }

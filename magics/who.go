@@ -1,0 +1,3 @@
+package magics
+
+func whoMagic() Magic { return Magic{Name: "who"} }

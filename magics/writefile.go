@@ -1,0 +1,3 @@
+package magics
+
+func writefileMagic() Magic { return Magic{Name: "writefile"} }
