@@ -1,0 +1,83 @@
+package record
+
+import (
+	"time"
+
+	"github.com/gpunb/gpunb/gpu/hook"
+)
+
+// Engine is a part of the device that works independently of the others.
+type Engine uint8
+
+// The engines. A card with one copy engine has Copy in place of Up and Down, and
+// a card with none copies on Compute.
+const (
+	Compute Engine = iota
+	Up
+	Down
+	Copy
+	HostThread // the driver's thread, which runs callbacks
+	Engines    // how many there are
+)
+
+func (e Engine) String() string {
+	return [...]string{"compute", "upload", "download", "copy", "callback"}[e]
+}
+
+func (k OpKind) String() string {
+	return [...]string{"kernel", "upload", "download", "device copy", "memset", "callback"}[k]
+}
+
+// Engine returns the engine on which the device runs a kind of operation.
+func (d *Device) Engine(k OpKind) Engine {
+	switch {
+	case k == Callback:
+		return HostThread
+	case k != Upload && k != Download, d.CopyEngines == 0:
+		return Compute
+	case d.CopyEngines == 1:
+		return Copy
+	case k == Upload:
+		return Up
+	}
+	return Down
+}
+
+// Label returns a kernel's name, or the kind of any other operation.
+func (o *Op) Label() string {
+	if o.Kind == Kernel && o.Name != "" {
+		return o.Name
+	}
+	return o.Kind.String()
+}
+
+// Transfer reports whether o is a copy between host and device.
+func (o *Op) Transfer() bool { return o.Kind == Upload || o.Kind == Download }
+
+// Duration returns how long o ran.
+func (o *Op) Duration() time.Duration { return o.End - o.Start }
+
+// Blocks returns the number of blocks in a kernel's grid.
+func (o *Op) Blocks() int { return volume(o.Grid) }
+
+// Threads returns the number of threads in each of a kernel's blocks.
+func (o *Op) Threads() int { return volume(o.Block) }
+
+func volume(d [3]int) int { return max(d[0], 1) * max(d[1], 1) * max(d[2], 1) }
+
+// Site returns the user's line for an operation, or the zero Site.
+func (l *Log) Site(op int) hook.Site {
+	o := &l.Ops[op]
+	if o.Site.Line == 0 && o.Call != None {
+		return l.Calls[o.Call].Site
+	}
+	return o.Site
+}
+
+// Issued returns when the call that issued an operation began; 0 if before the trace.
+func (l *Log) Issued(op int) time.Duration {
+	if c := l.Ops[op].Call; c != None {
+		return l.Calls[c].Start
+	}
+	return 0
+}

@@ -1,0 +1,147 @@
+// Package record holds what tracing saw, and no opinion about it. Package gpu
+// fills a Log, and package trace explains, draws and stores it.
+//
+// All times count from the start of the trace, on one clock for host and device.
+package record
+
+import (
+	"time"
+
+	"github.com/gpunb/gpunb/gpu/hook"
+)
+
+// None stands for a missing index.
+const None = -1
+
+// Log is one traced run.
+type Log struct {
+	Device  Device
+	Elapsed time.Duration // until the traced function had returned and the device was idle
+	Cost    time.Duration // host time that tracing added, in all; an estimate
+	Dropped int           // records that were lost
+	Method  string        // how device times were taken: "CUPTI", "events" or "model"
+
+	Streams []Stream // every stream that a call or an operation names
+	Calls   []Call   // each goroutine's in the order that it made them
+	Ops     []Op     // in any order, except that one call's are in the order of issue
+	Ranges  []Range
+}
+
+// Device is the card that ran the work.
+type Device struct {
+	Name            string
+	Simulated       bool
+	CopyEngines     int
+	Multiprocessors int
+	ThreadsPerSM    int    // most resident threads on one multiprocessor
+	Profile         []byte // the simulator's profile as its file holds it; nil on a real card
+}
+
+// DefaultStream is the ID of CUDA's legacy default stream.
+const DefaultStream = 0
+
+// Stream describes a stream.
+type Stream struct {
+	ID          int // the number that users see
+	NonBlocking bool
+	Priority    int // as in CUDA: lower runs first
+}
+
+// CallKind says what a host call does to the order of work.
+type CallKind uint8
+
+// The kinds of call.
+const (
+	Other       CallKind = iota // orders nothing: an allocation, a new stream, a pooled free
+	Issue                       // queues an operation on Stream
+	Replay                      // queues a graph's operations on Stream
+	RecordEvent                 // records Event on Stream
+	WaitEvent                   // makes Stream wait for Event
+	SyncStream                  // returns once Stream is idle; also a Stream.Done that said true
+	SyncEvent                   // returns once Event is complete; also an Event.Done that said true
+	SyncDevice                  // returns once the device is idle
+	Free                        // waits for the device unasked: a free of device or pinned memory
+	Poll                        // a run of queries of Stream or Event that said "not yet"
+	Work                        // host work that gpunb knows of: gpu.Fill, or work given a duration
+)
+
+// Call is a call that the host made. Calls made while capturing a graph are Other.
+// The wait with which tracing itself ends is not a call.
+type Call struct {
+	Kind       CallKind
+	Name       string // as the user wrote it: "CopyAsync", "Launch", "Sync", "Free"
+	Goroutine  int64
+	Site       hook.Site
+	Start, End time.Duration
+	Stream     int      // for kinds that name a stream
+	Event      int      // for kinds that name an event: any number but 0, unique to the event
+	Blocks     bool     // an Issue that by contract returns only when its work is done, as gpu.Copy does
+	Memory     []Access // host memory that Work read or wrote
+}
+
+// OpKind says what the device did.
+type OpKind uint8
+
+// The kinds of operation.
+const (
+	Kernel     OpKind = iota
+	Upload            // host to device
+	Download          // device to host
+	DeviceCopy        // device to device
+	Memset
+	Callback // a host function that a stream ran
+)
+
+// Op is a piece of work that the device ran.
+type Op struct {
+	Kind       OpKind
+	Name       string // a kernel's name; may be empty for other kinds
+	Call       int    // index of the Issue or Replay; None if issued before the trace began
+	Stream     int
+	Start, End time.Duration
+	Untimed    bool // it was issued, but the record of its times was lost
+
+	Bytes    int64
+	Pageable bool // the host side of the copy is not pinned
+	Staged   bool // part of gpu.Upload or Buffer.Download, which stage pageable memory themselves
+
+	Grid, Block [3]int
+	Shared      int // bytes for each block, static and dynamic
+	Registers   int // for each thread; 0 if unknown
+	BlocksPerSM int // blocks that fit on one multiprocessor; 0 if unknown
+
+	Memory []Access
+
+	// After lists, for a node of a replayed graph, the nodes that it depends on,
+	// each by its position among the operations of the same Replay. Nodes with no
+	// path between them are unordered, so a chain must list each predecessor.
+	After []int
+	// Site is where a graph's node was captured; other operations leave it zero.
+	Site hook.Site
+
+	// Changed is set by Watch on an upload whose source the host changed: it is the
+	// time at which that was first seen. It is 0 otherwise.
+	Changed time.Duration
+}
+
+// Host is the Buffer of an Access to host memory.
+const Host = 0
+
+// Access is a range of memory that an operation may touch. A kernel has one for
+// each buffer or mapped slice among its arguments; a const pointer only reads.
+type Access struct {
+	Buffer uint64 // a device allocation's number, never reused; or Host
+	Offset uint64 // bytes from the start of the allocation; for Host, the address
+	Bytes  uint64 // length; of one row, if there are several
+	Rows   uint64 // of a 2-D copy; 0 otherwise
+	Pitch  uint64 // bytes from one row to the next
+	Write  bool
+}
+
+// Range is a named stretch of one goroutine's time. Ranges may nest and hold calls.
+type Range struct {
+	Name       string
+	Goroutine  int64
+	Site       hook.Site
+	Start, End time.Duration
+}
