@@ -1,0 +1,60 @@
+// Package display shows rich output in a notebook: HTML, Markdown, images,
+// tables, progress bars and displays that change in place. Outside a kernel it
+// prints plain text to standard output, so the same code runs in any Go program.
+//
+// Every function may be called from any goroutine. Output goes to the cell that
+// ran last, in order with what that cell prints.
+package display
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/gpunb/gpunb/kernel/internal/outlet"
+)
+
+// Show displays each value in the richest forms that it has; see [Of].
+func Show(values ...any) {
+	for _, v := range values {
+		send(Of(v), "", false)
+	}
+}
+
+// HTML displays HTML source. It is not escaped.
+func HTML(source string) { Show(markup(mimeHTML, source)) }
+
+// Markdown displays Markdown source, which may hold LaTeX between dollar signs.
+func Markdown(source string) { Show(markup(mimeMarkdown, source)) }
+
+// Clear removes what the cell has shown so far.
+func Clear() { clearOutput(false) }
+
+// ClearOnNext removes what the cell has shown once it shows something else,
+// which redraws without flicker.
+func ClearOnNext() { clearOutput(true) }
+
+func clearOutput(wait bool) {
+	if o := outlet.Get(); o != nil {
+		o.Clear(wait)
+	}
+}
+
+func markup(mime, source string) Bundle {
+	return Bundle{Data: map[string]any{mime: source, mimeText: source}}
+}
+
+// send panics if the kernel refuses the bundle, so that the cell fails at the call.
+func send(b Bundle, id string, update bool) {
+	if len(b.Data) == 0 {
+		return
+	}
+	if o := outlet.Get(); o != nil {
+		if err := o.Display(b.Data, b.Metadata, id, update); err != nil {
+			panic(fmt.Errorf("display: %w", err))
+		}
+		return
+	}
+	if text, _ := b.Data[mimeText].(string); text != "" {
+		fmt.Println(strings.TrimSuffix(text, "\n"))
+	}
+}
