@@ -1,0 +1,81 @@
+package protocol
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"unicode/utf8"
+
+	"github.com/google/renameio/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// maxNotebookBytes is the largest notebook file that is read.
+const maxNotebookBytes = 512 << 20
+
+// ReadNotebook reads an .ipynb file, or a notebook in jupytext's Markdown or percent format.
+func ReadNotebook(path string) (*Notebook, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }()
+	tooLarge := fmt.Errorf("%s is larger than %d MiB, the limit for a notebook; clear its outputs", path, maxNotebookBytes>>20)
+	if info, err := f.Stat(); err == nil && info.Size() > maxNotebookBytes {
+		return nil, tooLarge
+	}
+	data, err := io.ReadAll(io.LimitReader(f, maxNotebookBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > maxNotebookBytes {
+		return nil, tooLarge
+	}
+	nb, err := ParseNotebook(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return nb, nil
+}
+
+// ParseNotebook is ReadNotebook for a file's contents. It takes UTF-8, or UTF-16
+// with a byte-order mark, and any line ends.
+func ParseNotebook(data []byte) (*Notebook, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+		return nil, errors.New("the file isn't UTF-8 text; save it as UTF-8")
+	}
+	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	switch start := bytes.TrimSpace(text); {
+	case len(start) == 0:
+		return nil, errors.New("the file is empty")
+	case start[0] == '{':
+		return parseNotebookJSON(text)
+	case bytes.EqualFold(start[:min(len(start), len("<!doctype html"))], []byte("<!doctype html")):
+		return nil, errors.New("this is a web page, not a notebook; download the raw file")
+	}
+	return parseNotebookText(string(text))
+}
+
+// WriteFile saves the notebook atomically: a reader finds the old file or the new
+// one, whole. A link is followed, and a file that exists keeps its permissions.
+func (nb *Notebook) WriteFile(path string) error {
+	data, err := nb.Encode()
+	if err != nil {
+		return err
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("can't save the notebook as %s: that isn't a regular file", path)
+	}
+	if err := renameio.WriteFile(path, data, 0o666, renameio.WithTempDir(filepath.Dir(path))); err != nil {
+		return fmt.Errorf("can't save the notebook as %s: %w", path, err)
+	}
+	return nil
+}
