@@ -1,0 +1,43 @@
+package driver
+
+import "time"
+
+// Tracer records what the device does. One trace runs at a time.
+type Tracer interface {
+	// StartTrace is called with the device idle.
+	StartTrace() error
+	// StopTrace is called with the device idle, or after a fault or an interrupt,
+	// when it returns what has finished and must not wait for the rest.
+	StopTrace() (*Recording, error)
+}
+
+// Recording is the device's side of a trace.
+type Recording struct {
+	Activities []Activity // in any order
+	Method     string     // "cupti", "events" or "simulated"
+	Dropped    int        // activities that were lost
+	// CallCost estimates the host time that recording added to each tagged call.
+	CallCost time.Duration
+}
+
+// ActivityKind says what the device did.
+type ActivityKind uint8
+
+// The kinds of activity.
+const (
+	KernelActivity ActivityKind = iota + 1
+	CopyActivity
+	MemsetActivity
+	CallbackActivity
+	GraphActivity // a whole replay, where its nodes cannot be told apart
+)
+
+// Activity is one operation on the device, caused by a tagged call.
+type Activity struct {
+	Tag        Tag
+	Kind       ActivityKind
+	Start, End time.Duration // on the clock of Now
+
+	// The rest identifies a node of a replayed graph, and may be zero otherwise.
+	Node int // 1 + the node's place among the captured launches, copies and memsets; 0 if unknown
+}

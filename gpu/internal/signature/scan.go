@@ -1,0 +1,210 @@
+package signature
+
+import (
+	"slices"
+	"strings"
+)
+
+// Declaration is a kernel or a device variable that a source defines.
+type Declaration struct {
+	Name     string   // with its namespaces, and with its template arguments if it is an instance
+	Line     int      // from 1
+	Template bool     // a kernel template, which needs arguments before it can be compiled
+	Params   []string // the names of a kernel's parameters, for messages; "" where there is none
+}
+
+// Scan finds the kernels and the __device__ and __constant__ variables that src
+// defines. It doesn't run the preprocessor: it misses what macros and included
+// files declare, and reports what any #if but "#if 0" leaves out. Overloads
+// appear once for each definition.
+func Scan(src string) (kernels, symbols []Declaration) {
+	var scopes []string // open namespaces; "" for extern "C" and unnamed ones
+	var head []token    // the declaration so far, with each bracketed group as one token
+	tokens := tokenize(src)
+	qualify := func(d Declaration) Declaration {
+		for _, scope := range slices.Backward(scopes) {
+			if scope != "" {
+				d.Name = scope + "::" + d.Name
+			}
+		}
+		return d
+	}
+	for i := 0; i < len(tokens); i++ {
+		t := tokens[i]
+		switch {
+		case t.text == "}":
+			scopes, head = scopes[:max(len(scopes)-1, 0)], nil
+		case t.text == "{" && opensScope(head):
+			scopes, head = append(scopes, scopeName(head)), nil
+		case t.text == ";":
+			if k, ok := kernelIn(head); ok && head[0].text == "template" && !k.Template && strings.HasSuffix(k.Name, ">") {
+				kernels = append(kernels, qualify(k))
+			}
+			for _, v := range variablesIn(head) {
+				symbols = append(symbols, qualify(v))
+			}
+			head = nil
+		case t.text == "(" || t.text == "[" || t.text == "{":
+			end := closing(tokens, i)
+			t.inside, i = tokens[i+1:end], end
+			if t.text != "{" || !isFunction(head) {
+				head = append(head, t)
+				break
+			}
+			if k, ok := kernelIn(head); ok {
+				kernels = append(kernels, qualify(k))
+			}
+			head = nil
+		default:
+			head = append(head, t)
+		}
+	}
+	return kernels, symbols
+}
+
+func has(tokens []token, text string) bool { return index(tokens, text) >= 0 }
+
+func index(tokens []token, text string) int {
+	return slices.IndexFunc(tokens, func(t token) bool { return t.text == text })
+}
+
+func opensScope(head []token) bool {
+	n := len(head)
+	return has(head, "namespace") || n >= 2 && head[n-2].text == "extern" && head[n-1].text == `"`
+}
+
+func scopeName(head []token) string {
+	if i := index(head, "namespace"); i >= 0 {
+		return join(head[i+1:])
+	}
+	return ""
+}
+
+// attributes are the words whose parentheses hold no parameters.
+var attributes = []string{"__launch_bounds__", "__attribute__", "__align__", "alignas", "__cluster_dims__", "__maxnreg__", "__block_size__", "decltype", "noexcept", "__declspec"}
+
+// outsideAngles calls f with the index of each token that is not a template argument or parameter, until f returns false.
+func outsideAngles(head []token, f func(i int) bool) {
+	depth, initialiser := 0, false
+	for i, t := range head {
+		switch {
+		case t.text == "<" && !initialiser && (i == 0 || head[i-1].text != "operator"):
+			depth++
+		case t.text == ">" && depth > 0:
+			depth--
+		case depth == 0:
+			initialiser = t.text == "=" || initialiser && t.text != ","
+			if !f(i) {
+				return
+			}
+		}
+	}
+}
+
+// parameters returns the index of a function's parameter list, or -1.
+func parameters(head []token) int {
+	found := -1
+	outsideAngles(head, func(i int) bool {
+		if head[i].text == "(" && i > 0 && !slices.Contains(attributes, head[i-1].text) {
+			found = i
+		}
+		return head[i].text != "=" && head[i].text != "->"
+	})
+	return found
+}
+
+func isFunction(head []token) bool { return parameters(head) >= 0 || has(head, "operator") }
+
+func kernelIn(head []token) (Declaration, bool) {
+	list := parameters(head)
+	if list < 0 || !has(head, "__global__") {
+		return Declaration{}, false
+	}
+	start := list - 1
+	for depth := 0; start > 0 && (depth > 0 || head[start].text == ">"); start-- {
+		switch head[start].text {
+		case ">":
+			depth++
+		case "<":
+			depth--
+		}
+	}
+	if !head[start].isName() {
+		return Declaration{}, false
+	}
+	for start >= 2 && head[start-1].text == "::" && head[start-2].isName() {
+		start -= 2
+	}
+	k := Declaration{Name: join(head[start:list]), Line: head[start].line, Params: parameterNames(head[list].inside)}
+	if i := index(head, "template"); i >= 0 && i+2 < len(head) && head[i+1].text == "<" {
+		k.Template = head[i+2].text != ">"
+		if !k.Template && !strings.HasSuffix(k.Name, ">") {
+			return Declaration{}, false // a specialisation whose arguments are deduced
+		}
+	}
+	return k, true
+}
+
+// declarators returns the name that each comma-separated part declares, or an empty token.
+func declarators(list []token) []token {
+	names, closed := []token{{}}, false
+	outsideAngles(list, func(i int) bool {
+		switch t := list[i]; {
+		case t.text == ",":
+			names, closed = append(names, token{}), false
+		case t.text == "=" || t.text == "[":
+			closed = true
+		case !closed && t.isName() && !slices.Contains(attributes, t.text):
+			names[len(names)-1] = t
+		}
+		return true
+	})
+	return names
+}
+
+var typeWords = []string{"void", "bool", "char", "short", "int", "long", "unsigned", "signed", "float", "double", "const", "__restrict__", "size_t"}
+
+func parameterNames(tokens []token) []string {
+	var list []token
+	for i := 0; i < len(tokens); i++ {
+		list = append(list, tokens[i])
+		if t := tokens[i].text; t == "(" || t == "[" || t == "{" {
+			i = closing(tokens, i)
+		}
+	}
+	if len(list) == 0 || len(list) == 1 && list[0].text == "void" {
+		return nil
+	}
+	var names []string
+	for _, t := range declarators(list) {
+		if slices.Contains(typeWords, t.text) {
+			t.text = ""
+		}
+		names = append(names, t.text)
+	}
+	return names
+}
+
+func variablesIn(head []token) []Declaration {
+	if !has(head, "__device__") && !has(head, "__constant__") || isFunction(head) {
+		return nil
+	}
+	for _, word := range []string{"template", "typedef", "using", "constexpr", "__shared__", "__managed__"} {
+		if has(head, word) {
+			return nil
+		}
+	}
+	if has(head, "extern") && !has(head, "=") {
+		return nil
+	}
+	var found []Declaration
+	for _, t := range declarators(head) {
+		if t.text != "" {
+			found = append(found, Declaration{Name: t.text, Line: t.line})
+		}
+	}
+	return found
+}
+
+// Canonical respells a C++ name the way Scan does, so that spacing doesn't matter.
+func Canonical(name string) string { return join(tokenize(name)) }
