@@ -1,0 +1,67 @@
+package profile
+
+import (
+	"embed"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Default names the profile that is used when none is chosen.
+const Default = "h100"
+
+//go:embed cards/*.profile
+var cards embed.FS
+
+// Names lists the built-in profiles, newest card first.
+func Names() []string {
+	return []string{"h100", "a100", "t4", "gtx750ti", "k20c", "c2050", "c1060"}
+}
+
+// Builtin returns a fresh copy of a built-in profile. Letter case, spaces and
+// hyphens in the name don't matter.
+func Builtin(name string) (*Profile, bool) {
+	name = squeeze(name)
+	if !slices.Contains(Names(), name) {
+		return nil, false
+	}
+	data, err := cards.ReadFile("cards/" + name + ".profile")
+	var p *Profile
+	if err == nil {
+		p, err = Parse(data)
+	}
+	if err != nil {
+		panic(fmt.Sprintf("built-in profile %s: %v", name, err))
+	}
+	return p, true
+}
+
+// Nearest returns a fresh copy of the built-in profile of the card with that name,
+// or else of the one closest in compute capability.
+func Nearest(card string, major, minor int) *Profile {
+	var best *Profile
+	distance := func(p *Profile) int {
+		d := (p.Major-major)*10 + p.Minor - minor
+		return max(d, -d)
+	}
+	for _, name := range Names() {
+		p, _ := Builtin(name)
+		if squeeze(p.Card) == squeeze(card) {
+			return p
+		}
+		if best == nil || distance(p) < distance(best) {
+			best = p
+		}
+	}
+	return best
+}
+
+func squeeze(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || r == '-' || r == '_' {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, name)
+}
