@@ -1,0 +1,79 @@
+// Package picture is what charts and timelines share: a list of shapes that is
+// written as small SVG or PNG, the colours, and the way that quantities are spelt.
+package picture
+
+import "image/color"
+
+// Picture is a list of shapes, in CSS pixels from the top left corner.
+type Picture struct {
+	Width, Height float64
+	Title         string      // read out in place of the picture
+	Background    color.NRGBA // transparent if zero
+	shapes        []any
+}
+
+// Point is a position in a picture.
+type Point struct{ X, Y float64 }
+
+// Rect is a filled rectangle.
+type Rect struct {
+	X, Y, W, H float64
+	Color      color.NRGBA
+}
+
+// Path is a line through points, or the area inside them if Width is 0.
+type Path struct {
+	Points []Point
+	Color  color.NRGBA
+	Width  float64
+	Dash   []float64
+}
+
+// Text is one line of text. At is on its baseline.
+type Text struct {
+	At      Point
+	Text    string
+	Size    float64
+	Bold    bool
+	Color   color.NRGBA
+	Anchor  Anchor
+	Upright bool // turned a quarter, to be read from below
+}
+
+// Anchor says which part of a text lies at its position.
+type Anchor int
+
+// The anchors.
+const (
+	Start Anchor = iota
+	Middle
+	End
+)
+
+// Fill adds a rectangle.
+func (p *Picture) Fill(r Rect) { p.shapes = append(p.shapes, r) }
+
+// Draw adds a path.
+func (p *Picture) Draw(path Path) {
+	if len(path.Points) > 1 {
+		p.shapes = append(p.shapes, path)
+	}
+}
+
+// Write adds a text.
+func (p *Picture) Write(t Text) {
+	if t.Text = Clean(t.Text); t.Text != "" {
+		p.shapes = append(p.shapes, t)
+	}
+}
+
+// RGB returns the opaque colour 0xRRGGBB.
+func RGB(hex uint32) color.NRGBA {
+	return color.NRGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 255}
+}
+
+// Fade returns c with an opacity from 0 to 1.
+func Fade(c color.NRGBA, opacity float64) color.NRGBA {
+	c.A = uint8(255*opacity + 0.5)
+	return c
+}

@@ -1,0 +1,80 @@
+package picture
+
+import (
+	"strings"
+	"sync"
+	"unicode"
+
+	"codeberg.org/go-fonts/liberation/liberationsansbold"
+	"codeberg.org/go-fonts/liberation/liberationsansregular"
+	"golang.org/x/image/font"
+	"golang.org/x/image/font/opentype"
+	"golang.org/x/image/font/sfnt"
+	"golang.org/x/image/math/fixed"
+)
+
+// fontFamily lists fonts with the widths of the embedded one, so that a layout
+// made here holds in a browser.
+const fontFamily = "Helvetica,Arial,Liberation Sans,sans-serif"
+
+var fonts = map[bool]func() *opentype.Font{
+	false: lazyFont(liberationsansregular.TTF),
+	true:  lazyFont(liberationsansbold.TTF),
+}
+
+func lazyFont(ttf []byte) func() *opentype.Font {
+	return sync.OnceValue(func() *opentype.Font {
+		f, err := opentype.Parse(ttf)
+		if err != nil {
+			panic("picture: the embedded font is damaged: " + err.Error())
+		}
+		return f
+	})
+}
+
+// TextWidth returns the width of s in pixels.
+func TextWidth(s string, size float64, bold bool) float64 {
+	const em = 1024
+	f := fonts[bold]()
+	var buf sfnt.Buffer
+	var width float64
+	for _, r := range s {
+		advance := fixed.I(em) // a browser's stand-in for a missing glyph is at most this wide
+		if glyph, err := f.GlyphIndex(&buf, r); err == nil && glyph != 0 {
+			advance, _ = f.GlyphAdvance(&buf, glyph, fixed.I(em), font.HintingNone)
+		}
+		width += float64(advance) / 64
+	}
+	return width * size / em
+}
+
+// Fit returns s, cut short with an ellipsis if it is wider than width. It returns
+// "" if too little would be left to read.
+func Fit(s string, size float64, bold bool, width float64) string {
+	const fewest = 3
+	room, keep, kept := width-TextWidth("…", size, bold), 0, 0
+	var used float64
+	for i, r := range s {
+		if used <= room {
+			keep = i
+			kept++
+		}
+		if used += TextWidth(string(r), size, bold); used > width {
+			if kept <= fewest {
+				return ""
+			}
+			return strings.TrimRight(s[:keep], " ") + "…"
+		}
+	}
+	return s
+}
+
+// Clean makes s one line of valid text that XML can hold and a terminal won't act on.
+func Clean(s string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || r == 0xFFFE || r == 0xFFFF {
+			return ' '
+		}
+		return r
+	}, strings.ToValidUTF8(s, "\uFFFD"))
+}

@@ -1,0 +1,3 @@
+package plot
+
+func onSimulator() bool { return false }

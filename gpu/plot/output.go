@@ -1,0 +1,83 @@
+package plot
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/renameio/v2"
+
+	"github.com/gpunb/gpunb/gpu/internal/picture"
+)
+
+// SVG returns the chart as SVG, with no background, to suit any theme.
+func (c *Chart) SVG() string { return c.render(onAnything).SVG() }
+
+// PNG returns the chart as PNG, with no background, to suit any theme.
+func (c *Chart) PNG() []byte { return c.render(onAnything).PNG(1) }
+
+// Save writes the chart, on white, to a file whose name ends in .png or .svg.
+func (c *Chart) Save(path string) error {
+	var data []byte
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".png":
+		data = c.render(onPaper).PNG(2)
+	case ".svg":
+		data = []byte(c.render(onPaper).SVG())
+	default:
+		return fmt.Errorf("plot: cannot save %q: the name must end in .png or .svg", path)
+	}
+	if err := renameio.WriteFile(path, data, 0o644); err != nil {
+		return fmt.Errorf("plot: cannot save %q: %w", path, err)
+	}
+	return nil
+}
+
+// String describes the chart in words, for places that show no picture.
+func (c *Chart) String() string {
+	lines := []string{c.heading()}
+	if h := c.heat; h != nil {
+		lines = append(lines, fmt.Sprintf("  %s: %d by %d cells, %s", cmp.Or(h.z.label, "values"), len(h.x.texts), len(h.y.texts), h.z.between(h.z.min, h.z.max)))
+	}
+	for i, s := range c.series {
+		var about string
+		switch s.kind {
+		case histKind:
+			about = fmt.Sprintf("%d values, %s", len(s.x), c.x.between(slices.Min(s.x), slices.Max(s.x)))
+		case barKind:
+			bars := make([]string, len(s.y))
+			for k, v := range s.y {
+				bars[k] = c.labels[int(s.x[k])] + " " + c.y.withUnit(v)
+			}
+			about = strings.Join(bars, ", ")
+		default:
+			about = fmt.Sprintf("%d points, %s", len(s.y), c.y.between(slices.Min(s.y), slices.Max(s.y)))
+		}
+		lines = append(lines, fmt.Sprintf("  %s: %s", cmp.Or(s.name, fmt.Sprint("series ", i+1)), about))
+	}
+	for i, line := range lines {
+		lines[i] = picture.Clean(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (c *Chart) heading() string {
+	s := cmp.Or(c.title, "Chart")
+	if c.simulated {
+		s += " (simulated)"
+	}
+	return s
+}
+
+func (a *axis) between(lo, hi float64) string {
+	return "from " + a.withUnit(lo) + " to " + a.withUnit(hi)
+}
+
+func (a *axis) withUnit(v float64) string {
+	if _, suffix := a.unit.scale(v); suffix == "" && a.unit != "" {
+		return a.unit.spell(v) + " " + string(a.unit)
+	}
+	return a.unit.spell(v)
+}

@@ -1,0 +1,197 @@
+package plot
+
+import (
+	"cmp"
+	"math"
+
+	gonum "gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/gpunb/gpunb/gpu/internal/picture"
+)
+
+const (
+	margin   = 10.0
+	textSize = 12.0
+)
+
+// A frame is one drawing of a chart.
+type frame struct {
+	*Chart
+	theme
+	pic    *picture.Picture
+	canvas *canvas
+	plot   *gonum.Plot
+	top    float64 // where the plot starts, below the title and legend
+	right  float64 // the room to leave beside it
+}
+
+// plotter adapts a function to gonum's interface. It gets the data area and the
+// functions from values to positions.
+type plotter func(area draw.Canvas, x, y func(float64) vg.Length)
+
+func (f plotter) Plot(area draw.Canvas, p *gonum.Plot) {
+	x, y := p.Transforms(&area)
+	f(area, x, y)
+}
+
+func (c *Chart) render(t theme) *picture.Picture {
+	pic := &picture.Picture{Width: cmp.Or(c.width, 680), Height: cmp.Or(c.height, 360), Title: c.heading(), Background: t.background}
+	f := &frame{Chart: c, theme: t, pic: pic, canvas: newCanvas(pic), plot: gonum.New(), top: margin, right: 2 * margin}
+	f.header()
+	f.legend()
+	f.styleAxes()
+	switch {
+	case c.heat != nil:
+		f.heatMap()
+	case len(c.series) == 0:
+		return pic
+	case c.series[0].kind == barKind:
+		f.bars()
+	case c.series[0].kind == histKind:
+		f.histograms()
+	default:
+		f.lines()
+	}
+	f.plot.Draw(draw.Crop(draw.NewCanvas(f.canvas, vg.Length(pic.Width), vg.Length(pic.Height)),
+		margin, -vg.Length(f.right), margin, -vg.Length(f.top)))
+	return pic
+}
+
+// write puts text at a point of gonum's canvas.
+func (f *frame) write(at vg.Point, s string, anchor picture.Anchor) {
+	f.pic.Write(picture.Text{At: f.canvas.place(at), Text: s, Size: textSize - 1, Color: f.ink, Anchor: anchor})
+}
+
+func (f *frame) header() {
+	if f.title == "" && !f.simulated {
+		return
+	}
+	room := f.pic.Width - 2*margin
+	if f.simulated {
+		f.pic.Write(picture.Text{At: picture.Point{X: f.pic.Width - 2*margin, Y: f.top + 12}, Text: "simulated", Size: textSize, Bold: true, Color: simulatedInk, Anchor: picture.End})
+		room -= 80
+	}
+	f.pic.Write(picture.Text{At: picture.Point{X: margin, Y: f.top + 12}, Text: picture.Fit(f.title, 14, true, room), Size: 14, Bold: true, Color: f.ink})
+	f.top += 24
+}
+
+// legend lists the series in rows above the plot, where it can hide no data.
+func (f *frame) legend() {
+	if len(f.series) == 0 || len(f.series) == 1 && f.ownLabel() == "" {
+		return
+	}
+	whole := draw.NewCanvas(f.canvas, vg.Length(f.pic.Width), vg.Length(f.pic.Height))
+	x, drawn := margin, false
+	for i, s := range f.series {
+		name := picture.Fit(s.name, textSize, false, f.pic.Width/2)
+		if name == "" {
+			continue
+		}
+		width := 28 + picture.TextWidth(name, textSize, false)
+		if x+width > f.pic.Width-margin {
+			if f.top > f.pic.Height/3 {
+				break
+			}
+			x, f.top = margin, f.top+18
+		}
+		at := vg.Point{X: vg.Length(x + 11), Y: vg.Length(f.pic.Height - f.top - 7)}
+		switch s.kind {
+		case barKind, histKind:
+			f.canvas.box(at.Sub(vg.Point{X: 2, Y: 5}), at.Add(vg.Point{X: 10, Y: 5}), seriesColor(i))
+		case lineKind:
+			whole.StrokeLine2(lineStyle(i, s), at.X-11, at.Y, at.X+11, at.Y)
+		}
+		if s.marked() {
+			whole.DrawGlyph(seriesMark(i), at)
+		}
+		f.pic.Write(picture.Text{At: picture.Point{X: x + 28, Y: f.top + 11}, Text: name, Size: textSize, Color: f.ink})
+		x, drawn = x+width+18, true
+	}
+	if drawn {
+		f.top += 24
+	}
+}
+
+// ownLabel returns the user's label for the axis that a lone series would otherwise name.
+func (f *frame) ownLabel() string {
+	if f.series[0].kind == histKind {
+		return f.x.label
+	}
+	return f.y.label
+}
+
+func (f *frame) styleAxes() {
+	sans := font.Font{Typeface: "Liberation", Variant: "Sans", Size: textSize}
+	f.plot.BackgroundColor = nil
+	for _, a := range []*gonum.Axis{&f.plot.X, &f.plot.Y} {
+		a.Label.TextStyle.Font, a.Label.TextStyle.Color, a.Label.Padding = sans, f.ink, 6
+		a.Tick.Label.Font, a.Tick.Label.Color = font.From(sans, textSize-1), f.ink
+		a.Tick.Length, a.Width, a.Padding = 0, 0, 4
+	}
+	x, y := f.x, f.y
+	if len(f.series) == 1 && f.series[0].kind == histKind {
+		x.label = cmp.Or(x.label, f.series[0].name)
+	} else if len(f.series) == 1 {
+		y.label = cmp.Or(y.label, f.series[0].name)
+	}
+	f.plot.X.Label.Text = picture.Fit(picture.Clean(x.caption()), textSize, false, f.pic.Width-100)
+	f.plot.Y.Label.Text = picture.Fit(picture.Clean(y.caption()), textSize, false, f.pic.Height-f.top-50)
+}
+
+// scaleX sets the range and ticks of the x axis. at lists the data's own values, sorted.
+func (f *frame) scaleX(a axis, pad float64, at []float64) {
+	lo, hi := a.span(pad, false)
+	n := int(f.pic.Width / 80)
+	if a.log && a.unit == "" && a.max < 1e4 {
+		n = int(f.pic.Width / 50)
+	}
+	setScale(&f.plot.X, a.log, lo, hi, a.ticks(lo, hi, n, at))
+}
+
+// scaleY sets the y axis, and draws its grid and the chart's levels. It starts at 0
+// if asked, or if that hides little, so that heights can be compared.
+func (f *frame) scaleY(a axis, fromZero bool) {
+	lo, hi := a.span(0.07, fromZero || a.min >= 0 && a.min < a.max*0.7)
+	ticks := a.ticks(lo, hi, int((f.pic.Height-f.top)/45), nil)
+	setScale(&f.plot.Y, a.log, lo, hi, ticks)
+	f.plot.Add(plotter(func(area draw.Canvas, _, y func(float64) vg.Length) {
+		rule := func(at vg.Length, t theme) {
+			f.canvas.box(vg.Point{X: area.Min.X, Y: at - 0.5}, vg.Point{X: area.Max.X, Y: at + 0.5}, t.grid)
+		}
+		for _, t := range ticks {
+			rule(y(t.Value), f.theme)
+		}
+		rule(area.Min.Y, theme{grid: f.ink})
+	}))
+}
+
+func (f *frame) drawLevels() {
+	f.plot.Add(plotter(func(area draw.Canvas, _, y func(float64) vg.Length) {
+		for _, l := range f.levels {
+			area.StrokeLine2(draw.LineStyle{Color: f.ink, Width: 1.2, Dashes: []vg.Length{2, 3}}, area.Min.X, y(l.y), area.Max.X, y(l.y))
+			f.write(vg.Point{X: area.Max.X, Y: y(l.y) + 4}, picture.Fit(l.name, textSize, false, area.Size().X.Points()), picture.End)
+		}
+	}))
+}
+
+func setScale(a *gonum.Axis, log bool, lo, hi float64, ticks []gonum.Tick) {
+	a.Min, a.Max, a.Tick.Marker = lo, hi, gonum.ConstantTicks(ticks)
+	if log {
+		a.Scale = gonum.LogScale{}
+	}
+}
+
+// labelColumns puts names at 0, 1, … on an axis. If each would get less than least
+// pixels of the axis's length, only some are shown; long ones are cut to width.
+func labelColumns(a *gonum.Axis, names []string, length, least float64, fit func(name string, room float64) string) {
+	each := length / float64(len(names))
+	stride := int(math.Ceil(max(least/each, 1)))
+	var ticks []gonum.Tick
+	for i := 0; i < len(names); i += stride {
+		ticks = append(ticks, gonum.Tick{Value: float64(i), Label: fit(names[i], each*float64(stride)-4)})
+	}
+	setScale(a, false, -0.5, float64(len(names))-0.5, ticks)
+}
