@@ -21,6 +21,9 @@ type Log struct {
 	Dropped int           // records that were lost
 	Method  string        // how device times were taken: "CUPTI", "events" or "model"
 
+	Goroutine int64         // the one that ran the traced function
+	Returned  time.Duration // when that function returned
+
 	Streams []Stream // every stream that a call or an operation names
 	Calls   []Call   // each goroutine's in the order that it made them
 	Ops     []Op     // in any order, except that one call's are in the order of issue
@@ -31,6 +34,7 @@ type Log struct {
 type Device struct {
 	Name            string
 	Simulated       bool
+	Major, Minor    int // compute capability
 	CopyEngines     int
 	Multiprocessors int
 	ThreadsPerSM    int    // most resident threads on one multiprocessor
