@@ -1,0 +1,122 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/google/renameio/v2"
+)
+
+// kernelSpec is Jupyter's kernel.json.
+type kernelSpec struct {
+	Argv          []string          `json:"argv"`
+	DisplayName   string            `json:"display_name"`
+	Language      string            `json:"language"`
+	InterruptMode string            `json:"interrupt_mode"`
+	Env           map[string]string `json:"env,omitempty"`
+}
+
+var kernelName = regexp.MustCompile(`^[a-z0-9_][a-z0-9._-]*$`)
+
+func runInstall(args []string) error {
+	cl := newCommandLine("install [--user | --sys-prefix | --prefix DIR] [--name NAME] [--device DEVICE]",
+		"Writes the kernelspec that tells Jupyter to start this program. Run it again if the program moves.")
+	user := cl.Bool("user", false, "install for this user (the default)")
+	sysPrefix := cl.Bool("sys-prefix", false, "install into the active conda or Python environment")
+	prefix := cl.String("prefix", "", "install under `DIR`/share/jupyter")
+	name := cl.String("name", "gpunb", "the kernel's name")
+	device := deviceFlag(cl)
+	if _, err := cl.parse(args, 0, 0); err != nil {
+		return err
+	}
+	if *user && *sysPrefix || *prefix != "" && (*user || *sysPrefix) {
+		return cl.misuse("choose one of --user, --sys-prefix and --prefix")
+	}
+	*name = strings.ToLower(strings.TrimSpace(*name))
+	if !kernelName.MatchString(*name) {
+		return cl.misuse(fmt.Sprintf("Jupyter allows only letters, digits, '.', '_' and '-' in a kernel's name, not %q", *name))
+	}
+
+	dataDir, err := userDataDir()
+	if *sysPrefix {
+		*prefix, err = environmentPrefix()
+	} else if *prefix != "" {
+		err = nil
+	}
+	if err != nil {
+		return err
+	}
+	if *prefix != "" {
+		dataDir = filepath.Join(*prefix, "share", "jupyter")
+	}
+	dir := filepath.Join(dataDir, "kernels", *name)
+	if err := writeKernelSpec(dir, *name, string(*device)); err != nil {
+		return fmt.Errorf("installing the kernel: %w", err)
+	}
+	fmt.Printf("Installed the kernel %s in %s\n", *name, dir)
+	return nil
+}
+
+func writeKernelSpec(dir, name, device string) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	if strings.HasPrefix(self, filepath.Join(os.TempDir(), "go-build")) {
+		return errors.New("`go run` deletes this program when it ends; build it with `make build` or `go install`")
+	}
+	spec := kernelSpec{
+		Argv:          []string{self, "kernel", "{connection_file}"},
+		DisplayName:   "Go (" + name + ")",
+		Language:      "go",
+		InterruptMode: "message",
+	}
+	if device != "" {
+		spec.Env = map[string]string{"GPUNB_DEVICE": device}
+	}
+	data, err := json.MarshalIndent(spec, "", "  ")
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	return renameio.WriteFile(filepath.Join(dir, "kernel.json"), append(data, '\n'), 0o644, renameio.WithTempDir(dir))
+}
+
+// userDataDir returns where Jupyter looks for this user's kernels.
+func userDataDir() (string, error) {
+	if dir := os.Getenv("JUPYTER_DATA_DIR"); dir != "" {
+		return dir, nil
+	}
+	if dir := os.Getenv("XDG_DATA_HOME"); dir != "" {
+		return filepath.Join(dir, "jupyter"), nil
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, ".local", "share", "jupyter"), err
+}
+
+// environmentPrefix returns Python's sys.prefix for the Jupyter that the user runs.
+func environmentPrefix() (string, error) {
+	for _, name := range []string{"VIRTUAL_ENV", "CONDA_PREFIX"} {
+		if dir := os.Getenv(name); dir != "" {
+			return dir, nil
+		}
+	}
+	pythons := []string{"python3"}
+	if jupyter, err := exec.LookPath("jupyter"); err == nil {
+		pythons = []string{filepath.Join(filepath.Dir(jupyter), "python3"), "python3"}
+	}
+	for _, python := range pythons {
+		if out, err := exec.Command(python, "-c", "import sys; print(sys.prefix)").Output(); err == nil {
+			return strings.TrimSpace(string(out)), nil
+		}
+	}
+	return "", errors.New("--sys-prefix found no active environment and no python3; use --prefix DIR or --user")
+}

@@ -1,0 +1,9 @@
+// Package notebooks holds the bundled course, which `gpunb examples` writes out.
+package notebooks
+
+import "embed"
+
+// Files holds the lessons, the exercises and the configuration for running a class.
+//
+//go:embed class/*.py
+var Files embed.FS
