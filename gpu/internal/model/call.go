@@ -29,6 +29,7 @@ const (
 	Pin        // page-locks Bytes; waits for nothing
 	Free       // device or pinned memory; waits as SyncDevice does
 	Pool       // a stream-ordered allocation or free
+	Gate       // holds its stream while Held
 )
 
 // Stream identifies a stream. The zero Stream is the legacy default stream, which
@@ -56,6 +57,7 @@ type Call struct {
 	Bytes    int64 // of a copy, Memset or Pin
 	Pageable bool  // the copy's host side is not page-locked
 	Blocking bool  // the call returns only when its own work has ended, as cudaMemcpy does
+	Held     bool  // the Callback or Gate lasts until Card.Release
 	Grid     Grid
 
 	// Cost is the call's host time apart from waiting, and Duration the work's time
@@ -109,10 +111,4 @@ type Timing struct {
 	Start, End       time.Duration // Start-Ready was spent in a queue or waiting for the engine
 	Engine           Engine
 	Nodes            []Timing // of a Replay, matching Call.Nodes
-}
-
-// Op is a call that a Card has been given. Its Timing fills in as the card advances.
-type Op struct {
-	Call Call
-	Timing
 }

@@ -1,0 +1,128 @@
+package model
+
+import (
+	"time"
+
+	"github.com/gpunb/gpunb/gpu/internal/occupancy"
+	"github.com/gpunb/gpunb/gpu/internal/profile"
+)
+
+// Cost returns the host time of a call according to the profile, apart from waiting.
+func Cost(p *profile.Profile, call Call) time.Duration {
+	c := &p.Calls
+	switch call.Kind {
+	case Launch, Memset, Callback, Gate:
+		return c.Launch
+	case Upload:
+		if call.Pageable && call.Bytes <= p.Link.Staging {
+			return c.Copy + atRate(call.Bytes, p.Link.PageableUploadCached)
+		}
+		return c.Copy
+	case Download, DeviceCopy:
+		return c.Copy
+	case Record:
+		return c.Record
+	case Wait:
+		return c.Wait
+	case Replay:
+		return c.Graph
+	case SyncStream, SyncEvent, SyncDevice:
+		return c.Sync
+	case Alloc:
+		return c.Alloc
+	case Pin:
+		return c.Pin + atRate(call.Bytes, c.PinRate)
+	case Free:
+		return c.Free
+	case Pool:
+		return c.Pool
+	}
+	return 0
+}
+
+// Alone returns the time of a call's work on an idle card, according to the
+// profile. For a kernel it is the time of an empty one with that grid.
+func Alone(p *profile.Profile, call Call) time.Duration {
+	l := &p.Link
+	switch call.Kind {
+	case Upload:
+		if call.Pageable && call.Bytes > l.Staging {
+			return p.Delays.Copy + staged(l, call.Bytes, min(l.PageableUploadCached, l.Upload), min(l.PageableUpload, l.Upload))
+		}
+		return p.Delays.Copy + atRate(call.Bytes, l.Upload)
+	case Download:
+		if call.Pageable {
+			return p.Delays.Copy + staged(l, call.Bytes, min(l.PageableDownloadCached, l.Download), min(l.PageableDownload, l.Download))
+		}
+		return p.Delays.Copy + atRate(call.Bytes, l.Download)
+	case DeviceCopy:
+		return p.Delays.Kernel + atRate(2*call.Bytes, Bandwidth(p, 2*call.Bytes))
+	case Memset:
+		return p.Delays.Kernel + atRate(call.Bytes, Bandwidth(p, call.Bytes))
+	case Launch:
+		return p.Delays.Kernel + Nanoseconds(float64(p.Delays.Block)*float64(call.Grid.Blocks/int64(p.Multiprocessors)))
+	}
+	return 0
+}
+
+// staged returns the time of a pageable copy, whose speed falls as it outgrows the host's cache.
+func staged(l *profile.Link, bytes int64, cached, uncached float64) time.Duration {
+	inCache := min(bytes, l.HostCache)
+	return atRate(inCache, cached) + atRate(bytes-inCache, uncached)
+}
+
+// Bandwidth returns the speed of device memory for work that touches so many
+// distinct bytes. What fits in half the L2 cache is taken to be there already.
+func Bandwidth(p *profile.Profile, footprint int64) float64 {
+	if footprint <= int64(p.Memory.L2/2) {
+		return max(p.Memory.L2Bandwidth, p.Memory.Bandwidth)
+	}
+	return p.Memory.Bandwidth
+}
+
+func atRate(bytes int64, perSecond float64) time.Duration {
+	return Nanoseconds(float64(bytes) * 1e9 / perSecond)
+}
+
+// duration returns the time of op's work on an idle card.
+func (c *Card) duration(op *Op) time.Duration {
+	d := op.Call.Duration
+	if d <= 0 {
+		d = Alone(c.p, op.Call)
+	}
+	if op.inGraph && op.Engine == Compute {
+		// A graph prepares each kernel while the one before it runs.
+		d = max(d-max(c.p.Delays.Kernel-c.p.Delays.GraphNode, 0), min(d, c.p.Delays.GraphNode))
+	}
+	return min(max(d, 1), horizon/2)
+}
+
+// Resident returns how many of the grid's blocks fit on one multiprocessor, and at least 1.
+func Resident(p *profile.Profile, g Grid) int64 {
+	block := occupancy.Block{Threads: g.Threads, Registers: g.Registers, Shared: g.Shared}
+	return int64(max(occupancy.Of(occupancy.CardOf(p), block).Blocks, 1))
+}
+
+// Rescale estimates the time on one card of a kernel that took d on another.
+// Nothing is known of what bounds the kernel, so the part of its time that the
+// grid spreads over the card scales halfway between arithmetic and memory speed.
+func Rescale(from, to *profile.Profile, g Grid, d time.Duration) time.Duration {
+	if from.Card == to.Card && from.Multiprocessors == to.Multiprocessors {
+		return d
+	}
+	// lanes is the arithmetic that the grid can use, in operations a second.
+	lanes := func(p *profile.Profile) (perSecond, share float64) {
+		all := float64(p.Multiprocessors * p.Cores)
+		used := all
+		if g.Blocks > 0 {
+			// A warp issues about every fourth cycle.
+			used = min(all, float64(g.Blocks)*min(float64(max(g.Threads, 1))/4, float64(p.Cores)))
+		}
+		return used * p.Clock, used / all
+	}
+	before, _ := lanes(from)
+	after, share := lanes(to)
+	arithmetic, memory := before/after, from.Memory.Bandwidth/to.Memory.Bandwidth
+	factor := arithmetic + float64(share*(memory-arithmetic))/2
+	return to.Delays.Kernel + Nanoseconds(float64(max(d-from.Delays.Kernel, 0))*factor)
+}

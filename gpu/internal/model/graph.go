@@ -1,0 +1,44 @@
+package model
+
+// expand queues a graph's nodes between two markers in the replaying stream. It
+// returns the first; the second is op itself.
+func (c *Card) expand(op *Op) *Op {
+	begin := c.newOp(Call{Stream: op.Call.Stream})
+	begin.stream = op.stream
+	c.unfinished++
+	c.append(&c.order, begin)
+
+	inner := newOrder()
+	nodes := make([]*Op, len(op.Call.Nodes))
+	for i, call := range op.Call.Nodes {
+		if call.Kind == Replay || !call.Kind.queuesWork() {
+			call = Call{Stream: call.Stream}
+		}
+		call.Stream.Priority = op.Call.Stream.Priority
+		node := c.newOp(call)
+		node.inGraph = true
+		s := inner.streams[call.Stream.ID]
+		if s == nil {
+			// Each branch gets the next hardware queue.
+			s = &stream{tail: begin, queue: (op.stream.queue + len(inner.streams)) % c.p.Queues.Work}
+			inner.streams[call.Stream.ID] = s
+		}
+		node.stream, nodes[i] = s, node
+		c.unfinished++
+		c.append(&inner, node)
+		c.joinQueue(node)
+		c.unblock(node)
+	}
+	c.append(&c.order, op)
+	c.followAll(&inner, op)
+	c.unblock(op)
+	op.then(func() {
+		op.Ready, op.Start = begin.Ready, begin.End
+		op.Nodes = make([]Timing, len(nodes))
+		for i, node := range nodes {
+			op.Nodes[i] = node.Timing
+			op.Nodes[i].Called, op.Nodes[i].Returned = op.Called, op.Returned
+		}
+	})
+	return begin
+}
