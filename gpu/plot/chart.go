@@ -211,6 +211,15 @@ func (c *Chart) XUnit(u Unit) *Chart { c.x.setUnit("XUnit", u); return c }
 // YUnit sets the unit of the y axis.
 func (c *Chart) YUnit(u Unit) *Chart { c.y.setUnit("YUnit", u); return c }
 
+// ZUnit sets the unit of a heat map's values.
+func (c *Chart) ZUnit(u Unit) *Chart {
+	if c.heat == nil {
+		fail("ZUnit", "the chart is not a heat map; use YUnit")
+	}
+	c.heat.z.setUnit("ZUnit", u)
+	return c
+}
+
 // LogX makes the x axis logarithmic. Bar charts and heat maps, whose columns are
 // evenly spaced, ignore it.
 func (c *Chart) LogX() *Chart { c.x.setLog("LogX"); return c }

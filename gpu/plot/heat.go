@@ -126,7 +126,7 @@ func (f *frame) colorScale(area draw.Canvas) {
 	f.write(vg.Point{X: left + 17, Y: area.Min.Y}, h.z.unit.spell(h.z.min), picture.Start)
 	f.write(vg.Point{X: left + 17, Y: area.Max.Y - 8}, h.z.unit.spell(h.z.max), picture.Start)
 	f.pic.Write(picture.Text{
-		At: f.canvas.place(vg.Point{X: left + 30, Y: area.Center().Y}), Text: picture.Fit(h.z.label, textSize, false, height.Points()-40),
+		At: f.canvas.place(vg.Point{X: left + 30, Y: area.Center().Y}), Text: picture.Fit(h.z.caption(), textSize, false, height.Points()-40),
 		Size: textSize, Color: f.ink, Anchor: picture.Middle, Upright: true,
 	})
 }

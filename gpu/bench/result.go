@@ -1,0 +1,156 @@
+package bench
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/perf/benchmath"
+
+	"github.com/gpunb/gpunb/gpu/internal/picture"
+	"github.com/gpunb/gpunb/gpu/plot"
+)
+
+// Result is the measurement of one piece of work.
+type Result struct {
+	Name string
+	At   []int // the parameters of a sweep's point
+
+	method     method
+	device     string // empty for plain Go
+	simulated  bool
+	samples    []float64 // seconds, in the order taken
+	issue      []float64 // for each sample; nil for plain Go
+	backToBack float64   // 0 if not measured
+	bytes      int64
+	throttled  int // samples that were dropped
+	notes      []string
+}
+
+// A method says what a sample is the time of.
+type method string
+
+const (
+	onDevice method = "on the device"
+	endToEnd method = "end to end"
+	onHost   method = "on the host"
+)
+
+const confidence = 0.95
+
+func sample(values []float64) *benchmath.Sample {
+	return benchmath.NewSample(slices.Clone(values), &benchmath.DefaultThresholds)
+}
+
+// summarise returns the median and its interval. With too few values for an
+// interval, it gives their range.
+func summarise(values []float64) (median, lo, hi float64) {
+	if len(values) == 0 {
+		return 0, 0, 0
+	}
+	s := benchmath.AssumeNothing.Summary(sample(values), confidence)
+	return s.Center, max(s.Lo, slices.Min(values)), min(s.Hi, slices.Max(values))
+}
+
+func median(values []float64) float64 {
+	m, _, _ := summarise(values)
+	return m
+}
+
+func duration(seconds float64) time.Duration { return time.Duration(math.Round(seconds * 1e9)) }
+
+// Median returns the median time of one run of the work.
+func (r *Result) Median() time.Duration { return duration(median(r.samples)) }
+
+// Interval returns the median's 95% confidence interval, or the range of the
+// samples if there are fewer than 6.
+func (r *Result) Interval() (lo, hi time.Duration) {
+	_, l, h := summarise(r.samples)
+	return duration(l), duration(h)
+}
+
+// Issue returns the median time that the host spent in the function.
+func (r *Result) Issue() time.Duration {
+	if r.method == onHost {
+		return r.Median()
+	}
+	return duration(median(r.issue))
+}
+
+// BackToBack returns the time for each run when many follow one another with no gate
+// and no flush. It is 0 in a sweep, and for work that wasn't gated.
+func (r *Result) BackToBack() time.Duration { return duration(r.backToBack) }
+
+// GBps returns the bytes moved in the median time, in 10⁹ bytes a second; 0 if there are none.
+func (r *Result) GBps() float64 { return r.rate(median(r.samples)) }
+
+func (r *Result) rate(seconds float64) float64 {
+	if seconds <= 0 {
+		return 0
+	}
+	return float64(r.bytes) / seconds / 1e9
+}
+
+// Seconds returns the raw samples, in the order taken.
+func (r *Result) Seconds() []float64 { return slices.Clone(r.samples) }
+
+// Simulated reports whether the times are modelled rather than measured.
+func (r *Result) Simulated() bool { return r.simulated }
+
+// Plot returns a histogram of the samples.
+func (r *Result) Plot() *plot.Chart {
+	return plot.Hist("time "+string(r.method), r.samples).XUnit(plot.Seconds).Title(r.Name).Simulated(r.simulated)
+}
+
+// Save writes the raw samples to a file, as Table.Save does.
+func (r *Result) Save(path string) error { return Collect(r).Save(path) }
+
+// spread spells the interval as a share of the median, such as "±0.3%".
+func (r *Result) spread() string {
+	m, lo, hi := summarise(r.samples)
+	if m <= 0 {
+		return "±0%"
+	}
+	return "±" + picture.Digits(math.Ceil(1000*max(m-lo, hi-m)/m-1e-6)/10, 2) + "%"
+}
+
+// String gives the median on one line, and how it was taken on the next.
+func (r *Result) String() string {
+	m, lo, hi := summarise(r.samples)
+	head := []string{picture.Seconds(m) + " " + r.spread() + " " + string(r.method)}
+	if r.simulated {
+		head[0] = picture.Seconds(m) + " " + string(r.method) + " (simulated)"
+	}
+	if r.bytes > 0 {
+		head = append(head, picture.Number(r.GBps())+" GB/s")
+	}
+	if r.method != onHost {
+		head = append(head, picture.Seconds(median(r.issue))+" to issue")
+	}
+	if r.backToBack > 0 {
+		head = append(head, picture.Seconds(r.backToBack)+" back to back")
+	}
+
+	how := fmt.Sprintf("median of %s samples", picture.Count(len(r.samples)))
+	unit, length := picture.TimeUnit(m)
+	between := picture.Digits(lo/length, 4) + " to " + picture.Digits(hi/length, 4) + " " + unit
+	switch {
+	case len(r.samples) == 1:
+		how = "1 sample"
+	case r.simulated && lo == hi:
+		how = fmt.Sprintf("%d equal samples", len(r.samples))
+	case len(r.samples) < minSamples:
+		how += ", from " + between
+	default:
+		how += ", 95% interval " + between
+	}
+	if r.throttled > 0 {
+		how += fmt.Sprintf("; %d more dropped as throttled", r.throttled)
+	}
+	if r.device != "" {
+		how += "; " + r.device
+	}
+	return strings.Join(append([]string{picture.Clean(r.Name) + ": " + strings.Join(head, " · "), how}, r.notes...), "\n  ")
+}

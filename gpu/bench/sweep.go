@@ -1,0 +1,134 @@
+package bench
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/internal/picture"
+)
+
+// Axis is a parameter of a sweep, with its values.
+type Axis struct {
+	name   string
+	values []int
+	labels []string // of each value
+	bytes  bool
+	named  bool // the values only number the labels
+}
+
+const maxPoints = 10_000
+
+// Over returns an axis with the given values.
+func Over(name string, values ...int) Axis {
+	a := Axis{name: name, values: slices.Clone(values)}
+	for _, v := range values {
+		a.labels = append(a.labels, strconv.Itoa(v))
+	}
+	return a
+}
+
+// Doubling returns an axis that doubles from one value up to another.
+func Doubling(name string, from, to int) Axis {
+	if from < 1 || to < from {
+		fail("Doubling", "%s cannot double from %d to %d; start at 1 or more, and end no lower", name, from, to)
+	}
+	var values []int
+	for v := from; v <= to && v > 0; v *= 2 {
+		values = append(values, v)
+	}
+	return Over(name, values...)
+}
+
+// Sizes is Doubling for a number of bytes.
+func Sizes(name string, from, to int) Axis { return Doubling(name, from, to).InBytes() }
+
+// InBytes returns the axis with its values shown as sizes, such as 4 MiB.
+func (a Axis) InBytes() Axis {
+	a.bytes, a.labels = true, nil
+	for _, v := range a.values {
+		a.labels = append(a.labels, picture.Bytes(float64(v)))
+	}
+	return a
+}
+
+// Labels returns an axis of named cases. The measured function gets each one's index.
+func Labels(name string, labels ...string) Axis {
+	a := Axis{name: name, labels: slices.Clone(labels), named: true}
+	for i := range labels {
+		a.values = append(a.values, i)
+	}
+	return a
+}
+
+// key spells a value exactly, for a result's name and for files.
+func (a Axis) key(value int) string {
+	if a.named {
+		return a.label(value)
+	}
+	return strconv.Itoa(value)
+}
+
+func (a Axis) label(value int) string { return a.labels[slices.Index(a.values, value)] }
+
+func (a Axis) check(op string) {
+	if a.name == "" || len(a.values) == 0 {
+		fail(op, `an axis needs a name and values, as in bench.Over("chunks", 1, 2, 4)`)
+	}
+	seen := map[string]bool{}
+	for i, v := range a.values {
+		key := strconv.Itoa(v)
+		if a.named {
+			key = a.labels[i]
+		}
+		if seen[key] {
+			fail(op, "%s has the value %s twice; list each once", a.name, key)
+		}
+		seen[key] = true
+	}
+}
+
+// Sweep measures f at each value of a parameter.
+func Sweep(name string, x Axis, f func(x int), options ...Option) *Table {
+	if f == nil {
+		fail("Sweep", "the function is nil")
+	}
+	x.check("Sweep")
+	return sweep("Sweep", name, []Axis{x}, func(x, _ int) { f(x) }, options)
+}
+
+// Sweep2 measures f at each pair of values of two parameters.
+func Sweep2(name string, x, y Axis, f func(x, y int), options ...Option) *Table {
+	if f == nil {
+		fail("Sweep2", "the function is nil")
+	}
+	x.check("Sweep2")
+	y.check("Sweep2")
+	return sweep("Sweep2", name, []Axis{x, y}, f, options)
+}
+
+func sweep(op, name string, axes []Axis, f func(x, y int), options []Option) *Table {
+	xs, ys := axes[0].values, []int{0}
+	if len(axes) == 2 {
+		ys = axes[1].values
+	}
+	if n := len(xs) * len(ys); n > maxPoints {
+		fail(op, "%d points are too many; a sweep has at most %d", n, maxPoints)
+	}
+	t := &Table{name: cmp.Or(name, "sweep"), axes: axes}
+	c := configure(sweepBudget, options)
+	report := hook.Notify().Progress(t.name, len(xs)*len(ys))
+	for _, y := range ys {
+		for _, x := range xs {
+			at, parts := []int{x, y}[:len(axes)], []string{t.name}
+			for i, a := range axes {
+				parts = append(parts, a.name+"="+a.key(at[i]))
+			}
+			t.Results = append(t.Results, c.run(strings.Join(parts, "/"), at, func() { f(x, y) }))
+			report(len(t.Results))
+		}
+	}
+	return t
+}
