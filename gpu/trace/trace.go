@@ -9,20 +9,24 @@ import (
 
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/trace/internal/cause"
+	"github.com/gpunb/gpunb/gpu/trace/internal/order"
 )
 
 // Trace is a record of the host's calls and the device's work. It never changes,
 // and is safe for many goroutines. Analysis is done on first use.
 type Trace struct {
 	log    *record.Log
+	order  func() *order.Graph
 	causes func() *cause.Analysis
 }
 
 // New makes a Trace that owns the log. It is how package gpu hands over what it
 // recorded; experiments call gpu.Trace or Load.
 func New(log *record.Log) *Trace {
+	log.Normalize()
 	t := &Trace{log: log}
-	t.causes = sync.OnceValue(func() *cause.Analysis { return cause.Analyze(log) })
+	t.order = sync.OnceValue(func() *order.Graph { return order.Build(log) })
+	t.causes = sync.OnceValue(func() *cause.Analysis { return cause.Analyze(t.order()) })
 	return t
 }
 

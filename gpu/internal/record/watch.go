@@ -6,6 +6,8 @@ import (
 	"sync"
 	"time"
 	"unsafe"
+
+	"github.com/gpunb/gpunb/gpu/hook"
 )
 
 // Limits that keep a Watch cheap beside the calls that it watches.
@@ -32,6 +34,7 @@ type Watch struct {
 type watched struct {
 	key    int
 	stream int
+	owner  int64 // the goroutine that issued it
 	source []byte
 	sum    uint64
 }
@@ -47,7 +50,7 @@ func (w *Watch) Upload(key, stream int, source []byte) {
 	if len(w.watched) == maxWatched {
 		w.watched = slices.Delete(w.watched, 0, 1)
 	}
-	w.watched = append(w.watched, watched{key, stream, source, sum})
+	w.watched = append(w.watched, watched{key, stream, hook.Goroutine(), source, sum})
 }
 
 // Release takes a last look at the sources that overlap host, and stops watching
@@ -65,12 +68,15 @@ const (
 	NoStream   = -2
 )
 
-// Sync looks at every source. Call it at the start of each call that waits for the
-// device (or after a query that said true) with that call's Start, and when the
-// traced function returns. Uploads on the given stream are then watched no longer.
+// Sync looks at the sources of the given stream, for the last time, and at the
+// others that the calling goroutine issued. Call it at the start of each call that
+// waits for the device (or after a query that said true) with that call's Start,
+// and when the traced function returns.
 func (w *Watch) Sync(now time.Duration, stream int) {
+	me := hook.Goroutine()
 	w.look(now, func(u *watched) (look, last bool) {
-		return true, stream == AllStreams || stream == u.stream
+		last = stream == AllStreams || stream == u.stream
+		return last || u.owner == me, last
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/trace/internal/order"
 )
 
 // Reason is what held an operation back last.
@@ -46,12 +47,10 @@ type Analysis struct {
 	Shares       []Share // largest first; they add up to the elapsed time
 }
 
-// Analyze explains a log.
-func Analyze(l *record.Log) *Analysis {
-	a := &Analysis{Waits: make([]Wait, len(l.Ops)), Critical: make([]bool, len(l.Ops)), CriticalCall: make([]bool, len(l.Calls))}
-	for i := range l.Ops {
-		a.Waits[i] = Wait{Op: record.None, For: l.Ops[i].Start - l.Issued(i)}
-	}
+// Analyze explains an ordered log.
+func Analyze(g *order.Graph) *Analysis {
+	a := &Analysis{Waits: waits(g)}
+	a.followCriticalPath(g)
 	return a
 }
 

@@ -1,0 +1,122 @@
+// Package race finds unordered uses of the same memory.
+package race
+
+import (
+	"slices"
+	"time"
+
+	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/trace/internal/memory"
+	"github.com/gpunb/gpunb/gpu/trace/internal/order"
+)
+
+// Race is an operation, and something later that nothing orders after it.
+type Race struct {
+	First memory.Use
+	// The later party is an operation, or else a call of host work, or else (if
+	// both are record.None) host code that changed the source of the upload First.
+	Op, Call int
+	Access   *record.Access // the later party's; nil for host code
+}
+
+// maxPartners is how many races are listed for one access.
+const maxPartners = 4
+
+// Find returns at least one race for everything that races with an earlier operation.
+func Find(g *order.Graph) []Race {
+	l := g.Log
+	f := finder{Graph: g, index: memory.NewIndex(l), explained: map[int]bool{}}
+	for c := range l.Calls {
+		call := &l.Calls[c]
+		for i := range call.Memory {
+			f.check(Race{Op: record.None, Call: c, Access: &call.Memory[i]}, call.Start)
+		}
+		for op, end := g.Ops(c); op < end; op++ {
+			f.operation(op)
+		}
+	}
+	return append(f.races, f.changedSources()...)
+}
+
+type finder struct {
+	*order.Graph
+	index     *memory.Index
+	races     []Race
+	explained map[int]bool // uploads whose source something in the log wrote to
+}
+
+func (f *finder) operation(op int) {
+	o := &f.Log.Ops[op]
+	var accesses []*record.Access
+	for i := range o.Memory {
+		// CUDA is done with pageable memory when the call returns.
+		if a := &o.Memory[i]; a.Buffer != record.Host || !o.Pageable && !o.Staged {
+			accesses = append(accesses, a)
+			f.check(Race{Op: op, Call: record.None, Access: a}, f.Log.Issued(op))
+		}
+	}
+	for _, a := range accesses {
+		f.index.Add(memory.Use{Op: op, Lane: f.Lane(op), Access: a})
+	}
+}
+
+// check completes r with each earlier use that conflicts with it.
+func (f *finder) check(r Race, now time.Duration) {
+	from := len(f.races)
+	visit := func(u memory.Use) memory.Action {
+		if f.Known[u.Op] <= now {
+			return memory.Forget
+		}
+		if r.Op == record.None {
+			f.explained[u.Op] = true
+		} else if r.Access.Buffer == record.Host && f.Log.Ops[r.Op].Changed != 0 {
+			f.explained[r.Op] = true
+		}
+		if r.Op != record.None && f.Before(u.Op, r.Op) {
+			return memory.Next
+		}
+		if len(f.races)-from == maxPartners {
+			return memory.Enough
+		}
+		if !slices.ContainsFunc(f.races[from:], func(r Race) bool { return r.First.Op == u.Op }) {
+			r.First = u
+			f.races = append(f.races, r)
+		}
+		return memory.Next
+	}
+	f.index.Search(r.Access, true, visit)
+	if r.Access.Write {
+		f.index.Search(r.Access, false, visit)
+	}
+}
+
+// changedSources returns the uploads whose source changed before the host had
+// waited for them. A callback may change it in stream order, so one excuses it.
+func (f *finder) changedSources() []Race {
+	l := f.Log
+	var pending []record.Interval
+	for op := range l.Ops {
+		if l.Ops[op].Kind == record.Callback {
+			pending = append(pending, record.Interval{Start: l.Issued(op), End: min(f.Known[op], l.Elapsed)})
+		}
+	}
+	callbacks := record.Union(pending)
+
+	// Host work that was reported against an upload stands for earlier ones of its line.
+	reported := map[hook.Site]bool{}
+	for _, r := range f.races {
+		if r.Call != record.None {
+			reported[l.Site(r.First.Op)] = true
+		}
+	}
+	var races []Race
+	for op := range l.Ops {
+		o := &l.Ops[op]
+		if o.Changed != 0 && o.Changed < f.Known[op] && !f.explained[op] && !reported[l.Site(op)] &&
+			callbacks.Within(l.Issued(op), o.Changed) == 0 {
+			races = append(races, Race{First: memory.Use{Op: op}, Op: record.None, Call: record.None})
+		}
+	}
+	return races
+}
