@@ -1,0 +1,124 @@
+package hostlib
+
+import (
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"maps"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gpunb/gpunb/kernel/internal/hostlib/ownapi"
+	"github.com/gpunb/gpunb/kernel/internal/hostlib/stdapi"
+)
+
+// Module is the path of gpunb's own module.
+const Module = "github.com/gpunb/gpunb"
+
+// ErrNotLinked is wrapped by the error for a package that is not in this binary.
+// The Go toolchain may still be able to build it.
+var ErrNotLinked = errors.New("not part of the standard library or of gpunb")
+
+// Importer imports the linked packages. All importers return the same packages,
+// which callers must not change.
+type Importer struct{}
+
+// NewImporter returns an importer.
+func NewImporter() *Importer { return &Importer{} }
+
+// Import implements [types.Importer].
+func (*Importer) Import(path string) (*types.Package, error) {
+	if !Linked(path) {
+		return nil, fmt.Errorf("package %s is %w", path, ErrNotLinked)
+	}
+	return Declared(path)
+}
+
+// Linked reports whether cells can import path without a toolchain.
+func Linked(path string) bool {
+	return path == "unsafe" || hasKey(stdapi.Tables(), path) || hasKey(ownapi.Tables(), path)
+}
+
+func hasKey[V any](m map[string]V, key string) bool {
+	_, ok := m[key]
+	return ok
+}
+
+// Paths lists the linked packages in order.
+func Paths() []string {
+	paths := slices.AppendSeq([]string{"unsafe"}, maps.Keys(stdapi.Tables()))
+	paths = slices.AppendSeq(paths, maps.Keys(ownapi.Tables()))
+	slices.Sort(paths)
+	return paths
+}
+
+// declarations holds each package's source by path. Beside the linked packages it
+// has those, internal or third-party, whose types show through their API.
+var declarations = sync.OnceValue(func() map[string]string {
+	sources := map[string]string{}
+	for _, archive := range append(stdapi.Archives(), ownapi.Archives()...) {
+		for _, section := range strings.Split(archive, "\n-- ")[1:] {
+			path, source, _ := strings.Cut(section, " --\n")
+			sources[path] = source
+		}
+	}
+	return sources
+})
+
+var checked = struct {
+	sync.Mutex
+	packages map[string]*types.Package
+}{packages: map[string]*types.Package{"unsafe": types.Unsafe}}
+
+// Declared returns any package that the linked API mentions, even one that cells
+// cannot import. Such a package has only the types that are mentioned.
+func Declared(path string) (*types.Package, error) {
+	checked.Lock()
+	defer checked.Unlock()
+	return lockedImporter{}.Import(path)
+}
+
+type lockedImporter struct{}
+
+func (lockedImporter) Import(path string) (*types.Package, error) {
+	if pkg := checked.packages[path]; pkg != nil {
+		return pkg, nil
+	}
+	source, ok := declarations()[path]
+	if !ok {
+		return nil, fmt.Errorf("package %s is %w", path, ErrNotLinked)
+	}
+	pkg, err := Check(path, source, lockedImporter{})
+	if err != nil {
+		return nil, fmt.Errorf("the declarations of %s are out of date; run go generate: %w", path, err)
+	}
+	checked.packages[path] = pkg
+	return pkg, nil
+}
+
+// fset starts above the positions of any file set of a session's own. The type
+// checker quotes imported objects' positions in some errors, and must not find a
+// cell there.
+var fset = func() *token.FileSet {
+	set := token.NewFileSet()
+	set.AddFile("", 1<<40, 0)
+	return set
+}()
+
+// Fset returns the file set of all imported packages.
+func (*Importer) Fset() *token.FileSet { return fset }
+
+// Check returns the package that some declarations, as package stub writes them, describe.
+func Check(path, source string, imports types.Importer) (*types.Package, error) {
+	file, err := parser.ParseFile(fset, path, source, parser.SkipObjectResolution)
+	if err != nil {
+		return nil, err
+	}
+	config := types.Config{Importer: imports, IgnoreFuncBodies: true, Sizes: types.SizesFor("gc", runtime.GOARCH)}
+	return config.Check(path, fset, []*ast.File{file}, nil)
+}

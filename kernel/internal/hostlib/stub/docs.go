@@ -1,0 +1,65 @@
+package stub
+
+import (
+	"cmp"
+	"go/ast"
+)
+
+// Docs indexes the doc comments of a package's files by key: "" for the package,
+// "Name" for a declaration, and "Type.Member" for a method or a field.
+func Docs(files []*ast.File) map[string]string {
+	docs := map[string]string{}
+	put := func(key string, groups ...*ast.CommentGroup) {
+		if text := cmp.Or(groups...).Text(); text != "" && docs[key] == "" {
+			docs[key] = text
+		}
+	}
+	members := func(owner string, list *ast.FieldList) {
+		for _, f := range list.List {
+			for _, name := range f.Names {
+				put(owner+"."+name.Name, f.Doc, f.Comment)
+			}
+		}
+	}
+	for _, file := range files {
+		put("", file.Doc)
+		for _, decl := range file.Decls {
+			switch decl := decl.(type) {
+			case *ast.FuncDecl:
+				if decl.Recv == nil {
+					put(decl.Name.Name, decl.Doc)
+				} else if len(decl.Recv.List) == 1 {
+					put(receiverName(decl.Recv.List[0].Type)+"."+decl.Name.Name, decl.Doc)
+				}
+			case *ast.GenDecl:
+				for _, spec := range decl.Specs {
+					switch spec := spec.(type) {
+					case *ast.ValueSpec:
+						for _, name := range spec.Names {
+							put(name.Name, spec.Doc, spec.Comment, decl.Doc)
+						}
+					case *ast.TypeSpec:
+						put(spec.Name.Name, spec.Doc, decl.Doc, spec.Comment)
+						switch t := spec.Type.(type) {
+						case *ast.StructType:
+							members(spec.Name.Name, t.Fields)
+						case *ast.InterfaceType:
+							members(spec.Name.Name, t.Methods)
+						}
+					}
+				}
+			}
+		}
+	}
+	return docs
+}
+
+func receiverName(recv ast.Expr) (name string) {
+	ast.Inspect(recv, func(n ast.Node) bool {
+		if id, ok := n.(*ast.Ident); ok && name == "" {
+			name = id.Name
+		}
+		return name == ""
+	})
+	return name
+}

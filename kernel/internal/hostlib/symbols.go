@@ -1,0 +1,68 @@
+package hostlib
+
+import (
+	"go/types"
+	"reflect"
+	"sync"
+
+	"github.com/gpunb/gpunb/kernel/internal/hostlib/ownapi"
+	"github.com/gpunb/gpunb/kernel/internal/hostlib/stdapi"
+)
+
+var indexes sync.Map // path → map[string]any
+
+// index returns the generated symbols of a package by name.
+func index(path string) map[string]any {
+	if m, ok := indexes.Load(path); ok {
+		return m.(map[string]any)
+	}
+	m := map[string]any{}
+	for _, s := range stdapi.Tables()[path] {
+		m[s.Name] = s.Value
+	}
+	for _, s := range ownapi.Tables()[path] {
+		m[s.Name] = s.Value
+	}
+	indexes.Store(path, m)
+	return m
+}
+
+func symbol(obj types.Object) (any, bool) {
+	if obj.Pkg() == nil || obj.Pkg().Scope().Lookup(obj.Name()) != obj {
+		return nil, false
+	}
+	v, ok := index(obj.Pkg().Path())[obj.Name()]
+	return v, ok
+}
+
+// Value returns a package-level function that is not generic, or an addressable
+// variable. Constants have no run-time side: their objects hold their values.
+func Value(obj types.Object) (reflect.Value, bool) {
+	v, ok := symbol(obj)
+	if ok {
+		switch obj.(type) {
+		case *types.Func:
+			return reflect.ValueOf(v), true
+		case *types.Var:
+			return reflect.ValueOf(v).Elem(), true
+		}
+	}
+	return reflect.Value{}, false
+}
+
+// Type returns the run-time type of a named type that is not generic. It also
+// finds those that cannot be named outside their package but show through its API,
+// such as the type of binary.LittleEndian.
+func Type(name *types.TypeName) (reflect.Type, bool) {
+	if v, ok := symbol(name); ok {
+		return reflect.TypeOf(v).Elem(), true
+	}
+	if name.Pkg() == nil {
+		t, ok := predeclared[name.Name()]
+		return t, ok
+	}
+	if name.Pkg() == types.Unsafe {
+		return predeclared["unsafe.Pointer"], true
+	}
+	return hiddenType(name.Pkg().Path(), name.Name())
+}
