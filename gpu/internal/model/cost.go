@@ -126,3 +126,16 @@ func Rescale(from, to *profile.Profile, g Grid, d time.Duration) time.Duration {
 	factor := arithmetic + float64(share*(memory-arithmetic))/2
 	return to.Delays.Kernel + Nanoseconds(float64(max(d-from.Delays.Kernel, 0))*factor)
 }
+
+// Blocks reports whether a call returns only when its own work has ended. The
+// driver sets a small pageable upload aside and returns, and cudaMemcpy doesn't
+// wait for a copy within the card.
+func Blocks(p *profile.Profile, call Call) bool {
+	switch {
+	case call.Kind == Upload && call.Pageable:
+		return call.Bytes > p.Link.Staging
+	case call.Kind == Upload || call.Kind == Download:
+		return call.Blocking || call.Pageable
+	}
+	return false
+}

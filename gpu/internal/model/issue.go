@@ -33,9 +33,10 @@ func (c *Card) Issue(call Call, returned func(*Op)) *Op {
 		first.earliest = max(first.earliest, c.now+cost+c.p.Delays.Submit)
 		first.Ready = max(first.Ready, c.now+cost)
 		c.after(cost, func() {
+			first.submitted = true
 			c.unblock(first)
 			switch {
-			case c.blocks(&op.Call):
+			case Blocks(c.p, call):
 				leaveAfter(op)
 			case !full.Done():
 				leaveAfter(full)
@@ -118,27 +119,6 @@ func (c *Card) enqueue(op *Op) (first, full *Op) {
 		s.backlog = append(s.backlog, op)
 	}
 	return first, full
-}
-
-// blocks reports whether the call returns only when its work has ended. The
-// driver buffers a small pageable upload; cudaMemcpy doesn't wait for a copy within the card.
-func (c *Card) blocks(call *Call) bool {
-	switch call.Kind {
-	case Upload:
-		if call.Pageable {
-			return !c.Buffered(call)
-		}
-		return call.Blocking
-	case Download:
-		return call.Blocking || call.Pageable
-	}
-	return false
-}
-
-// Buffered reports whether call is a pageable upload that the driver copies
-// aside in full, so that it returns before the card has the data.
-func (c *Card) Buffered(call *Call) bool {
-	return call.Kind == Upload && call.Pageable && call.Bytes <= c.p.Link.Staging
 }
 
 // hostTime returns how long the call takes before any waiting for the card.

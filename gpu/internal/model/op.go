@@ -17,6 +17,7 @@ type Op struct {
 	blockers  int   // ops that must end first, and the call's own host time
 	followers []*Op // ops that count this one among their blockers
 	whenDone  []func()
+	submitted bool // the call's own host time has passed
 	state     state
 
 	queue *queue
@@ -36,6 +37,9 @@ const (
 
 // Done reports whether the op's work has ended, as a query would see it.
 func (op *Op) Done() bool { return op == nil || op.state == done }
+
+// Waiting reports whether some work that the op depends on has yet to end.
+func (op *Op) Waiting() bool { return op.blockers > 1 || op.blockers == 1 && op.submitted }
 
 // before orders ops that want the same engine.
 func (op *Op) before(other *Op) bool {

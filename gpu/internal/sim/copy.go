@@ -1,0 +1,153 @@
+package sim
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+	"sync"
+
+	"github.com/gpunb/gpunb/gpu/internal/driver"
+	"github.com/gpunb/gpunb/gpu/internal/model"
+)
+
+var copyKinds = map[driver.Direction]model.Kind{
+	driver.HostToDevice: model.Upload, driver.DeviceToHost: model.Download, driver.DeviceToDevice: model.DeviceCopy,
+}
+
+// Copy queues a copy, and waits for it where CUDA would.
+func (d *Device) Copy(s driver.Stream, c driver.Copy, tag driver.Tag, cancel driver.Cancel) error {
+	call := model.Call{
+		Kind: copyKinds[c.Direction], Bytes: c.Bytes(), Blocking: c.Blocking,
+		Pageable: !c.Pinned && c.Direction != driver.DeviceToDevice,
+	}
+	blocks := model.Blocks(d.profile, call)
+	if call.Pageable && !blocks {
+		c.Host = bytes.Clone(c.Host)
+	}
+	var latest *copying
+	err := d.queue(d.stream(s), node{call: call, kind: driver.CopyActivity, effect: func(w work) model.Effect {
+		effect := &copying{work: w, Copy: c}
+		if blocks {
+			latest = effect
+		}
+		return effect
+	}}, tag, cancel)
+	switch {
+	case latest == nil:
+		return err
+	case err != nil:
+		latest.abandon()
+		return err
+	}
+	return d.report()
+}
+
+// copying is a copy on its way. All its bytes move at its end.
+type copying struct {
+	work
+	driver.Copy
+
+	mu        sync.Mutex
+	abandoned bool
+
+	stream *stream
+	op     *model.Op
+	stale  []byte // the source, as it was before a kernel that races with the copy
+}
+
+// abandon keeps a copy whose call was given up from touching the caller's memory later.
+func (c *copying) abandon() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.abandoned = true
+}
+
+func (c *copying) span(pitch int64) int64 { return (c.Rows-1)*pitch + c.Width }
+
+func (c *copying) End(op *model.Op) {
+	c.mu.Lock()
+	if !c.abandoned {
+		c.d.fail(hostError(driver.IllegalAddress, c.move()))
+	}
+	c.mu.Unlock()
+	c.unwatch()
+	c.work.End(op)
+}
+
+func (c *copying) move() (err error) {
+	dst, src := c.Host, c.Host
+	if c.Direction != driver.DeviceToHost {
+		if dst, err = c.d.machine.Bytes(uint64(c.Dst), int(c.span(c.DstPitch))); err != nil {
+			return err
+		}
+	}
+	if c.stale != nil {
+		src = c.stale
+	} else if c.Direction != driver.HostToDevice {
+		if src, err = c.d.machine.Bytes(uint64(c.Src), int(c.span(c.SrcPitch))); err != nil {
+			return err
+		}
+	}
+	for row := range c.Rows {
+		copy(dst[row*c.DstPitch:][:c.Width], src[row*c.SrcPitch:])
+	}
+	return nil
+}
+
+func (c *copying) watch(s *stream, op *model.Op) {
+	c.stream, c.op = s, op
+	c.d.reads[s] = append(c.d.reads[s], c)
+}
+
+func (c *copying) unwatch() {
+	if c.stream == nil {
+		return
+	}
+	reads := c.d.reads[c.stream]
+	if reads[0] = nil; len(reads) == 1 {
+		delete(c.d.reads, c.stream)
+	} else {
+		c.d.reads[c.stream] = reads[1:]
+	}
+}
+
+// keepStale is called before a kernel runs. A kernel writes all its results as it
+// starts, so a copy that doesn't wait for it would get them by luck. It gets what
+// was there before, as it would from a card.
+func (d *Device) keepStale(written []driver.Extent) {
+	for _, reads := range d.reads {
+		c := reads[0]
+		n := c.span(c.SrcPitch)
+		overlaps := func(e driver.Extent) bool { return e.Ptr < c.Src+driver.Ptr(n) && c.Src < e.Ptr+driver.Ptr(e.Bytes) }
+		if c.stale != nil || c.op.Waiting() || !slices.ContainsFunc(written, overlaps) {
+			continue
+		}
+		if src, err := d.machine.Bytes(uint64(c.Src), int(n)); err == nil {
+			c.stale = bytes.Clone(src)
+		}
+	}
+}
+
+// Memset queues a fill.
+func (d *Device) Memset(s driver.Stream, p driver.Ptr, value uint32, elemSize int, count int64, tag driver.Tag) error {
+	pattern := binary.LittleEndian.AppendUint32(nil, value)[:elemSize]
+	return d.queue(d.stream(s), node{
+		call: model.Call{Kind: model.Memset, Bytes: int64(elemSize) * count, Load: 1}, kind: driver.MemsetActivity,
+		effect: func(w work) model.Effect { return &filling{w, p, pattern} },
+	}, tag, nil)
+}
+
+type filling struct {
+	work
+	p       driver.Ptr
+	pattern []byte
+}
+
+func (f *filling) End(op *model.Op) {
+	dst, err := f.d.machine.Bytes(uint64(f.p), int(op.Call.Bytes))
+	f.d.fail(hostError(driver.IllegalAddress, err))
+	for n := copy(dst, f.pattern); n < len(dst); {
+		n += copy(dst[n:], dst[:n])
+	}
+	f.work.End(op)
+}

@@ -1,0 +1,160 @@
+// Package sim is the back end that needs no card. Package cpu runs its kernels,
+// and package model says when each piece of work starts and ends.
+//
+// There is one modelled clock, and only calls move it: Go code between two calls
+// takes no modelled time. A call waits in turn.go until every goroutine that could
+// still make an earlier one has stopped (crowd.go), so times don't depend on how
+// Go schedules goroutines. Work takes effect when the clock reaches it, not when
+// it is issued, so a program that forgets to wait sees stale data.
+package sim
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gpunb/gpunb/gpu/internal/driver"
+	"github.com/gpunb/gpunb/gpu/internal/model"
+	"github.com/gpunb/gpunb/gpu/internal/profile"
+	"github.com/gpunb/gpunb/gpu/internal/sim/cpu"
+)
+
+// Device is a simulated card. It implements driver.Device.
+type Device struct {
+	profile *profile.Profile
+	props   driver.Properties
+	machine *cpu.Machine
+
+	now        atomic.Int64
+	unfinished atomic.Int64 // queued work with an effect
+
+	// These belong to the goroutine that is driving.
+	card      *model.Card
+	due       []*turn                // calls that have returned in the model
+	reads     map[*stream][]*copying // unfinished copies out of device memory, in issue order
+	callbacks int                    // queued and not yet started
+	ranked    int                    // streams that have been used
+
+	mu sync.Mutex // guards the rest, and is never held while waiting
+	turns
+	crowd      crowd
+	handles    uintptr
+	streams    map[driver.Stream]*stream
+	events     map[driver.Event]*event
+	functions  map[driver.Function]*function
+	graphs     map[driver.Graph]*graph
+	sizes      map[driver.Ptr]int64
+	mapped     map[*byte]uint64
+	used       int64
+	launches   launches
+	recording  *driver.Recording
+	traceStart time.Duration
+}
+
+var _ driver.Device = (*Device)(nil)
+
+// Profiles lists the built-in profiles.
+func Profiles() []string { return profile.Names() }
+
+// Open returns a device with a built-in profile, or the profile in a file. The
+// empty name means the default.
+func Open(name string) (driver.Device, error) {
+	p, err := profile.Load(name)
+	if err != nil {
+		return nil, &driver.Error{Code: driver.InvalidDevice, Message: err.Error()}
+	}
+	d, err := New(p)
+	if err != nil {
+		return nil, err
+	}
+	if _, builtin := profile.Builtin(name); !builtin && name != "" {
+		d.props.Profile = name // so that "sim:" and this open the same device again
+	}
+	return d, nil
+}
+
+// New returns a device with the given profile, which it keeps.
+func New(p *profile.Profile) (*Device, error) {
+	if err := p.Validate(); err != nil {
+		return nil, &driver.Error{Code: driver.InvalidDevice, Message: err.Error()}
+	}
+	machine, err := cpu.New(cpu.Config{ClockHz: p.Clock, Multiprocessors: p.Multiprocessors})
+	if err != nil {
+		return nil, &driver.Error{Message: fmt.Sprintf("cannot start the simulator: %v", err)}
+	}
+	d := &Device{
+		profile: p, props: properties(p), machine: machine, card: model.New(p),
+		reads:     map[*stream][]*copying{},
+		crowd:     newCrowd(),
+		streams:   map[driver.Stream]*stream{driver.DefaultStream: {}},
+		events:    map[driver.Event]*event{},
+		functions: map[driver.Function]*function{},
+		graphs:    map[driver.Graph]*graph{},
+		sizes:     map[driver.Ptr]int64{},
+		mapped:    map[*byte]uint64{},
+	}
+	d.stirred = make(chan struct{}, 1)
+	d.enrol()
+	return d, nil
+}
+
+// Properties describes the profile's card.
+func (d *Device) Properties() *driver.Properties { return &d.props }
+
+// Profile returns a copy of the device's profile.
+func (d *Device) Profile() *profile.Profile { return d.profile.Clone() }
+
+// ProfileJSON returns the profile as a JSON value, for traces to carry.
+func (d *Device) ProfileJSON() []byte {
+	data, _ := json.Marshal(d.profile) // New has validated it
+	return data
+}
+
+// Sync waits for all work.
+func (d *Device) Sync(c driver.Cancel) error {
+	return d.wait(&turn{call: model.Call{Kind: model.SyncDevice}}, c)
+}
+
+// Idle reports whether all work has finished by the present modelled time.
+func (d *Device) Idle() (bool, error) { return d.unfinished.Load() == 0, nil }
+
+// Now returns the modelled time, which stands still while the caller runs.
+func (d *Device) Now() time.Duration { return time.Duration(d.now.Load()) }
+
+// Work lets modelled time pass for the calling goroutine.
+func (d *Device) Work(t time.Duration, c driver.Cancel) error {
+	if t <= 0 {
+		return nil
+	}
+	return d.take(&turn{call: model.Call{Cost: t}}, c)
+}
+
+// Speed returns the profile's clock rate. A simulated card is never throttled.
+func (d *Device) Speed() (kHz int, throttled bool) { return d.props.ClockKHz, false }
+
+// Close drops queued work and releases all memory.
+func (d *Device) Close() error {
+	d.stopKernel(0)
+	d.stopDriving()
+	return d.machine.Close()
+}
+
+// handle returns a new handle. The caller holds d.mu.
+func (d *Device) handle() uintptr {
+	d.handles++
+	return d.handles
+}
+
+// hostError turns an error of package cpu into one of package driver.
+func hostError(code driver.Code, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, cpu.ErrCanceled):
+		return driver.ErrCancelled
+	}
+	return &driver.Error{Code: code, Message: err.Error()}
+}

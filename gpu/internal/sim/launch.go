@@ -1,0 +1,197 @@
+package sim
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/gpunb/gpunb/gpu/internal/driver"
+	"github.com/gpunb/gpunb/gpu/internal/model"
+	"github.com/gpunb/gpunb/gpu/internal/sim/cpu"
+)
+
+// grace is how long an interrupt lets the running kernel try to finish.
+const grace = 250 * time.Millisecond
+
+// outputLimit is how much printf output is held back until the host next waits.
+const outputLimit = 1 << 20
+
+// launches is the state of running kernels, guarded by Device.mu.
+type launches struct {
+	running *run
+	era     int // counts stopped kernels; those queued in an earlier era are dropped
+	output  []byte
+	fault   error // the first that has not been reported
+}
+
+type run struct {
+	name           string
+	stop, finished chan struct{}
+}
+
+// Launch queues a kernel.
+func (d *Device) Launch(s driver.Stream, l *driver.Launch, tag driver.Tag) error {
+	d.mu.Lock()
+	f, in := d.functions[l.Function], d.streams[s]
+	d.mu.Unlock()
+	launch := cpu.Launch{Module: f.module, Kernel: f.kernel, Shared: int(l.Shared), Args: bytes.Clone(l.Args)}
+	grid := model.Grid{Blocks: 1, Threads: 1, Registers: f.registers, Shared: f.kernel.StaticShared + int(l.Shared)}
+	for i := range 3 {
+		launch.Grid[i], launch.Block[i] = int(l.Grid[i]), int(l.Block[i])
+		grid.Blocks *= int64(l.Grid[i])
+		grid.Threads *= int(l.Block[i])
+	}
+	buffers := slices.Clone(l.Buffers)
+	return d.queue(in, node{
+		call: model.Call{Kind: model.Launch, Grid: grid}, kind: driver.KernelActivity,
+		effect: func(w work) model.Effect {
+			d.mu.Lock()
+			defer d.mu.Unlock()
+			return &launching{w, launch, buffers, d.launches.era}
+		},
+	}, tag, nil)
+}
+
+// launching is a kernel on its way. It runs when it starts in the model, on the
+// data that is there then, and what it did sets its duration.
+type launching struct {
+	work
+	launch  cpu.Launch
+	buffers []driver.Extent
+	era     int
+}
+
+func compareLaunches(a, b model.Effect) int {
+	x, xOK := a.(*launching)
+	y, yOK := b.(*launching)
+	if !xOK || !yOK {
+		return 0
+	}
+	return cmp.Or(cmp.Compare(x.launch.Kernel.Name, y.launch.Kernel.Name), bytes.Compare(x.launch.Args, y.launch.Args))
+}
+
+func (l *launching) Start(op *model.Op) {
+	d := l.d
+	r := &run{l.launch.Kernel.Name, make(chan struct{}), make(chan struct{})}
+	d.mu.Lock()
+	dropped := l.era != d.launches.era || d.closed
+	if !dropped {
+		d.launches.running = r
+	}
+	d.mu.Unlock()
+	if dropped {
+		return
+	}
+
+	d.keepStale(l.buffers)
+	l.launch.StartNanos = uint64(op.Start)
+	var result cpu.Result
+	var err error
+	d.crowd.discount(func() {
+		go func() {
+			defer close(r.finished)
+			result, err = d.machine.Run(l.launch, r.stop)
+		}()
+		select {
+		case <-r.finished:
+		case <-d.cancel:
+			d.stopKernel(grace)
+			<-r.finished
+		}
+	})
+
+	d.mu.Lock()
+	d.launches.running = nil
+	d.launches.output = append(d.launches.output, result.Output...)
+	full := len(d.launches.output) > outputLimit
+	d.mu.Unlock()
+	switch {
+	case errors.Is(err, cpu.ErrCanceled):
+		d.flush()
+	case err != nil:
+		d.fail(faultError(err))
+	default:
+		op.Call.Duration, op.Call.Load = kernelTime(d.profile, op.Call.Grid, &result.Work)
+	}
+	if full {
+		d.flush()
+	}
+}
+
+// stopKernel ends the running kernel, unless it finishes within the given time,
+// and drops the kernels queued so far, which may be just as endless.
+func (d *Device) stopKernel(after time.Duration) {
+	d.mu.Lock()
+	r := d.launches.running
+	d.mu.Unlock()
+	if r == nil {
+		return
+	}
+	select {
+	case <-r.finished:
+		return
+	case <-time.After(after):
+	}
+	d.mu.Lock()
+	first := !fired(r.stop)
+	if first {
+		close(r.stop)
+		d.launches.era++
+	}
+	d.mu.Unlock()
+	<-r.finished
+	if first && after > 0 {
+		fmt.Fprintf(os.Stderr, "The simulator stopped kernel %s and dropped any queued behind it, so their results are incomplete.\n", r.name)
+	}
+}
+
+var faultCodes = map[cpu.FaultKind]driver.Code{
+	cpu.IllegalAddress: driver.IllegalAddress,
+	cpu.Misaligned:     driver.MisalignedAddress,
+	cpu.Assert:         driver.Assert,
+	cpu.Deadlock:       driver.LaunchTimeout,
+}
+
+func faultError(err error) error {
+	var fault *cpu.Fault
+	if errors.As(err, &fault) {
+		return &driver.Error{Code: cmp.Or(faultCodes[fault.Kind], driver.LaunchFailed), Message: fault.Message}
+	}
+	return hostError(driver.LaunchFailed, err)
+}
+
+// fail keeps err, if it is the first, for the next call that waits.
+func (d *Device) fail(err error) {
+	if err == nil {
+		return
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.launches.fault == nil {
+		d.launches.fault = err
+	}
+}
+
+func (d *Device) flush() {
+	d.mu.Lock()
+	output := d.launches.output
+	d.launches.output = nil
+	d.mu.Unlock()
+	if len(output) > 0 {
+		fmt.Fprintf(os.Stdout, "%s", output)
+	}
+}
+
+// report prints what kernels have printed, and returns a fault once.
+func (d *Device) report() error {
+	d.flush()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	err := d.launches.fault
+	d.launches.fault = nil
+	return err
+}

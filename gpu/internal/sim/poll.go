@@ -1,0 +1,51 @@
+package sim
+
+import (
+	"time"
+
+	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/internal/model"
+)
+
+// pollPatience is the real time after which a loop that does nothing but poll is
+// hurried along. One that sleeps between polls would otherwise take hours.
+const pollPatience = 2 * time.Second
+
+// polling is a goroutine's run of queries that found work unfinished.
+type polling struct {
+	since time.Time
+	calls int // the goroutine's count of calls after the latest of them
+}
+
+// query takes the time of one query and then asks done.
+func (d *Device) query(s *stream, done func() bool) (bool, error) {
+	d.mu.Lock()
+	m := d.crowd.member(hook.Goroutine())
+	if m.polling.calls != m.calls || m.polling.since.IsZero() {
+		m.polling.since = time.Now()
+	}
+	hurry := time.Since(m.polling.since) > pollPatience
+	m.polling.calls = m.calls + 1
+	d.mu.Unlock()
+
+	cost, answer := d.profile.Calls.Query, false
+	t := &turn{call: model.Call{Cost: cost}, stream: s, returned: func() { answer = done() }}
+	if hurry {
+		// Skip only whole polls that could learn nothing, so that times stay the same.
+		t.prepare = func(call *model.Call) {
+			if next, ok := d.card.Next(); ok && !done() {
+				call.Cost *= max((next-d.card.Now())/cost, 1)
+			}
+		}
+	}
+	if err := d.take(t, nil); err != nil {
+		return false, err
+	}
+	if !answer {
+		return false, nil
+	}
+	d.mu.Lock()
+	m.polling = polling{}
+	d.mu.Unlock()
+	return true, d.report()
+}
