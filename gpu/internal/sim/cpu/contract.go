@@ -1,43 +1,33 @@
 package cpu
 
-import "errors"
+import (
+	"errors"
 
-// ErrCanceled is returned by work whose cancel channel was closed.
-var ErrCanceled = errors.New("canceled")
+	"github.com/gpunb/gpunb/gpu/internal/driver"
+	"github.com/gpunb/gpunb/gpu/internal/signature"
+)
 
 var errUnwritten = errors.New("the simulator cannot run kernels yet")
 
-// Source is CUDA C to compile.
-type Source struct {
-	Name      string   // file name in messages, such as "In[3]"
-	Text      string   // may hold #line directives
-	Options   []string // NVRTC's options: -D, -U, -I and -std are used, code-generation options ignored
-	Instances []string // template kernels to instantiate, such as "reduce<float, 256>"
-	Arch      int      // value of __CUDA_ARCH__, such as 900
-}
-
-// CompileError holds the compiler's messages, at the lines of the Source.
-type CompileError struct{ Log string }
-
-func (e *CompileError) Error() string { return e.Log }
-
 // Program is compiled source, ready to load on any Machine.
 type Program struct {
-	Log       string // warnings
-	Kernels   []*Kernel
-	Templates []string // template kernels that the source defines
+	Log     string   // warnings
+	Kernels []Kernel // in the order of Source.Kernels
 }
 
 // Kernel describes a __global__ function.
 type Kernel struct {
-	Name         string // as in the source, with its namespace and template arguments
-	StaticShared int    // bytes
-	Registers    int    // for each thread, estimated from the source
-	MaxThreads   int    // from __launch_bounds__; 0 without
+	Name         string
+	Params       []signature.Type
+	StaticShared int // bytes
+	Registers    int // for each thread, estimated from the source
+	MaxThreads   int // from __launch_bounds__; 0 without
 }
 
-// Compile builds src with the host's C++ compiler, or finds it in the cache.
-func Compile(src Source, cancel <-chan struct{}) (*Program, error) { return nil, errUnwritten }
+// Compile builds src with __CUDA_ARCH__ set to arch, such as 900.
+func Compile(src driver.Source, arch int, cancel <-chan struct{}) (*Program, error) {
+	return nil, errUnwritten
+}
 
 // Config describes the device that a Machine stands for.
 type Config struct {
@@ -73,15 +63,7 @@ func (m *Machine) Bytes(addr uint64, n int) ([]byte, error) { return nil, errUnw
 // Module is a Program with its own __device__ and __constant__ variables.
 type Module struct {
 	*Program
-	Symbols []Symbol
-}
-
-// Symbol is a __device__ or __constant__ variable: ordinary device memory.
-type Symbol struct {
-	Name     string
-	Addr     uint64
-	Size     int
-	Constant bool
+	Symbols []driver.Symbol // in the order of Source.Symbols
 }
 
 // Load allocates and initialises p's variables.
@@ -90,7 +72,7 @@ func (m *Machine) Load(p *Program) (*Module, error) { return nil, errUnwritten }
 // Launch is one run of a kernel. The caller has checked it against the device's limits.
 type Launch struct {
 	Module      *Module
-	Kernel      *Kernel // one of Module.Kernels
+	Kernel      int // index in Module.Kernels
 	Grid, Block [3]int
 	Shared      int    // bytes of dynamic shared memory
 	Args        []byte // the parameters, each at the next multiple of its alignment
@@ -103,7 +85,7 @@ type Result struct {
 	Work   Work
 }
 
-// Run executes l to its end. The error is a *Fault, ErrCanceled, or a failure of
+// Run executes l to its end. The error is a *Fault, driver.ErrCancelled, or a failure of
 // the host. After any of them memory is intact, the Result holds the output so
 // far, and the next launch works.
 func (m *Machine) Run(l Launch, cancel <-chan struct{}) (Result, error) {
