@@ -1,0 +1,101 @@
+package timeline
+
+import (
+	_ "embed" // the viewer
+	"encoding/json"
+	"fmt"
+	"hash/fnv"
+	"html"
+	"strings"
+	"sync"
+
+	"github.com/gpunb/gpunb/gpu/internal/picture"
+)
+
+var (
+	//go:embed model.js
+	modelJS string
+	//go:embed paint.js
+	paintJS string
+	//go:embed viewer.js
+	viewerJS string
+	//go:embed viewer.css
+	viewerCSS string
+)
+
+// script is the viewer without comments and indents: every output carries a copy.
+var script = sync.OnceValue(func() string {
+	css, _ := json.Marshal(strings.ReplaceAll(squeeze(viewerCSS), "\n", "")) // a string always encodes
+	return `"use strict";const css=` + string(css) + ";\n" + squeeze(modelJS+paintJS+viewerJS)
+})
+
+// squeeze drops indents, and lines that hold only a comment.
+func squeeze(source string) string {
+	var b strings.Builder
+	for line := range strings.Lines(source) {
+		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "//") && !strings.HasPrefix(line, "/*") {
+			b.WriteString(line + "\n")
+		}
+	}
+	return b.String()
+}
+
+// HTML returns a fragment that needs nothing else. It holds the still picture, given
+// as a PNG, and the findings, in forms that sanitisers keep. Where scripts run, the
+// viewer takes the picture's place.
+func (v View) HTML(png []byte) string {
+	data, merged := v.data()
+	hash := fnv.New64a()
+	hash.Write([]byte(data))
+	id := fmt.Sprintf("%x", hash.Sum64())
+
+	var b strings.Builder
+	// The ignore classes keep MathJax away from dollar signs in labels.
+	fmt.Fprintf(&b, `<div class="gpunb-timeline gpunb-%s tex2jax_ignore mathjax_ignore" style="max-width:1400px">`, id)
+	b.WriteString(picture.ImageTag(png, width, v.title()))
+	for i, p := range v.panels {
+		p.writeNotes(&b, i)
+	}
+	if merged {
+		writeFootnote(&b, fmt.Sprintf("There are over %s spans, so short ones that lie close together are shown as one.", picture.Count(mostSpans)))
+	}
+	fmt.Fprintf(&b, "<script>(()=>{%sstart(%q,%q)})()</script></div>", script(), id, data)
+	return b.String()
+}
+
+// Page returns a whole HTML document.
+func (v View) Page(png []byte) string {
+	return `<!doctype html><html lang="en"><meta charset="utf-8"><meta name="color-scheme" content="light dark"><title>` +
+		html.EscapeString(v.title()) + `</title><body style="font:14px system-ui,sans-serif;margin:16px">` + v.HTML(png) + "</body></html>\n"
+}
+
+func escape(s string) string { return html.EscapeString(picture.Clean(s)) }
+
+// writeNotes uses the page's own text colour and translucent greys, to suit any theme.
+func (p *panel) writeNotes(b *strings.Builder, number int) {
+	if p.verdict() != "" {
+		fmt.Fprintf(b, `<div style="margin:10px 14px 4px;font-size:14px;line-height:1.4"><b>%s</b></div>`, escape(p.verdict()))
+	}
+	for i, f := range p.Findings {
+		accent := looks[kernel].fill
+		if f.Rule == "race" {
+			accent = alarm
+		}
+		fmt.Fprintf(b, `<div class="gpunb-finding-%d-%d" style="margin:5px 14px;padding:5px 10px;font-size:13px;line-height:1.5;`+
+			`border-left:3px solid %s;background-color:rgba(128,140,160,0.1)"><b>%s</b>`, number, i, picture.Hex(accent), escape(f.Rule))
+		if f.Where != "" {
+			fmt.Fprintf(b, ` at <span style="font-family:monospace">%s</span>`, escape(f.Where))
+		}
+		if gain := p.gain(f); gain != "" {
+			b.WriteString(" · " + escape(gain))
+		}
+		fmt.Fprintf(b, "<br>%s<br><i>Fix:</i> %s</div>", escape(f.Cause), escape(f.Fix))
+	}
+	if p.footnote() != "" {
+		writeFootnote(b, p.footnote())
+	}
+}
+
+func writeFootnote(b *strings.Builder, text string) {
+	fmt.Fprintf(b, `<div style="margin:4px 14px;font-size:12px;color:#7a828e">%s</div>`, escape(text))
+}

@@ -1,0 +1,174 @@
+// Paints a view on a canvas, with the measures of still.go.
+
+const LEFT = 108, RIGHT = 50, EDGE = 14, FAMILY = "px Helvetica,Arial,Liberation Sans,sans-serif";
+const LIGHT = {ink: "#1c2128", faint: "#626b78", lane: "#8090a818", grid: "#8090a838", simulated: "#a85c00", alarm: "#c62f2f"};
+const DARK = {ink: "#f0f3f6", faint: "#a2abb8", lane: "#90a0b81f", grid: "#90a0b830", simulated: "#f9b233", alarm: "#ff7b72"};
+
+// Gives each panel and row its place, and returns the height of the whole.
+function arrange(v) {
+  v.step = v.data.RowHeights[v.grouping];
+  v.bar = v.step - Math.ceil(v.step / 8);
+  let y = -10;
+  for (const p of v.data.Panels) {
+    p.head = y += 10;
+    p.top = y += p.Warning ? 48 : 30;
+    p.tops = [];
+    p.Lanes[v.grouping].forEach((lane, i, lanes) => {
+      lane.top = y += i && lanes[i - 1].Host && !lane.Host ? 7 : 0;
+      for (let r = 0; r < lane.Rows; r++, y += v.step) p.tops.push(y);
+    });
+    p.bottom = y;
+  }
+  v.axis = y;
+  return y + 24;
+}
+
+const xOf = (v, t) => LEFT + (t - v.from) / (v.to - v.from) * (v.width - LEFT - RIGHT);
+const timeAt = (v, x) => v.from + (x - LEFT) / (v.width - LEFT - RIGHT) * (v.to - v.from);
+const yOf = (v, s) => s.panel.tops[s.rows[v.grouping]];
+
+// Returns a span's left edge and width, cut to the lanes and at least a pixel wide.
+function extent(v, s) {
+  const x = Math.max(xOf(v, s.start), LEFT), w = Math.min(xOf(v, s.end), v.width - RIGHT) - x;
+  return [x, w > 3 ? w - 0.6 : Math.max(w, 1)];
+}
+
+const shown = (v, s) => s.end >= v.from && s.start <= v.to;
+
+function brush(v, c) {
+  return {
+    box(color, x, y, w, h) {
+      c.fillStyle = color;
+      c.fillRect(x, y, w, h);
+    },
+    // Writes text, cut to fit the room, and returns where it ends.
+    say(text, x, y, color, font, align = "left", room = 1e9) {
+      c.font = font + FAMILY;
+      c.fillStyle = color;
+      c.textAlign = align;
+      const whole = c.measureText(text).width;
+      if (whole > room) {
+        const keep = Math.floor(text.length * room / whole) - 2;
+        text = keep < 3 ? "" : text.slice(0, keep) + "…";
+      }
+      c.fillText(text, x, y, room);
+      return x + c.measureText(text).width;
+    },
+    line(color, width, dash, ...points) {
+      c.strokeStyle = color;
+      c.lineWidth = width;
+      c.setLineDash(dash);
+      c.beginPath();
+      for (const [x, y] of points) c.lineTo(x, y);
+      c.stroke();
+    },
+    clipped(draw) {
+      c.save();
+      c.beginPath();
+      c.rect(LEFT - 1, 0, v.width - LEFT - RIGHT + 2, v.axis);
+      c.clip();
+      draw();
+      c.restore();
+    },
+  };
+}
+
+function callLine(v, b, s, color, width) {
+  b.line(color, width, [], [xOf(v, s.call.start), yOf(v, s.call) + v.bar], [xOf(v, s.start), yOf(v, s)]);
+}
+
+function paint(v, c) {
+  const b = brush(v, c), t = v.theme, lanes = v.width - LEFT - RIGHT, right = v.width - EDGE;
+  const marks = ticks(v.from, v.to, lanes / (v.to > 300 * (v.to - v.from) ? 120 : 80));
+  for (const p of v.data.Panels) {
+    const base = p.head + 20, deviceFont = p.Simulated ? "bold 12" : "12";
+    const device = p.Simulated && v.width < 760 ? "simulated" : p.Device;
+    const taken = b.say(device, right, base, p.Simulated ? t.simulated : t.faint, deviceFont, "right", p.Simulated ? 1e9 : v.width / 3) - right;
+    const x = p.Label ? b.say(p.Label, EDGE, base, t.ink, "bold 14", "left", v.width / 3) + 12 : EDGE;
+    b.say(p.Figures, x, base, t.ink, p.Label ? "13" : "bold 13", "left", right - taken - x - 10);
+    b.say(p.Warning, EDGE, base + 18, t.alarm, "bold 12");
+    let lastLabel = 0;
+    for (const lane of p.Lanes[v.grouping]) {
+      const h = (lane.Rows - 1) * v.step + v.bar, size = Math.min(12, Math.max(v.step - 2, 10)), y = lane.top + h / 2 + size * 0.35;
+      b.box(t.lane, LEFT, lane.top, lanes, h);
+      if (lane.top - lastLabel < size) continue;
+      b.say(lane.Label, LEFT - 8, y, t.ink, size, "right");
+      b.say(lane.Load, right, y, t.faint, Math.min(size, 11), "right");
+      lastLabel = lane.top;
+    }
+    for (const [at] of marks) b.box(t.grid, Math.floor(xOf(v, at)), p.top, 1, p.bottom - p.top);
+    b.clipped(() => paintSpans(v, b, p));
+  }
+  b.box(t.faint, LEFT, v.axis + 1, lanes, 1);
+  for (const [at, label] of marks) {
+    b.box(t.faint, Math.floor(xOf(v, at)), v.axis + 1, 1, 4);
+    b.say(label, xOf(v, at), v.axis + 18, t.faint, 11, "center");
+  }
+}
+
+function paintSpans(v, b, p) {
+  const t = v.theme, spans = p.spans.filter(s => shown(v, s)), size = Math.min(11, v.bar - 3), thickness = Math.min(2.5, v.bar / 4);
+  if (v.callLines) {
+    const ops = spans.filter(s => s.call), stride = Math.ceil(ops.length / 300);
+    ops.forEach((s, i) => i % stride || callLine(v, b, s, t.faint + "55", 0.7));
+  }
+  // A span is skipped if it lies within what its row last got in the same colour.
+  const painted = [], marked = [];
+  for (const s of spans) {
+    const [x, w] = extent(v, s), y = yOf(v, s), [, fill, text] = v.data.Classes[s.cls], key = y * 16 + s.cls;
+    if (w > 1 || !(x < painted[key] - 0.5)) {
+      b.box(fill, x, y, w, v.bar);
+      painted[key] = x + w;
+    }
+    if (w > 24 && size >= 9) b.say(s.name, x + 4, y + v.bar / 2 + size * 0.3, text, size, "left", w - 7);
+  }
+  for (const s of v.critical ? spans : []) {
+    const [x, w] = extent(v, s), y = yOf(v, s);
+    if (!s.critical || w <= 1 && x < marked[y] - 0.5) continue;
+    b.box(t.ink, x, y + v.bar - thickness, w + 0.6, thickness);
+    marked[y] = x + w;
+  }
+  const end = xOf(v, p.Elapsed) + 0.5;
+  if (v.data.Panels.length > 1) b.line(t.faint, 1, [3, 3], [end, p.top], [end, p.bottom]);
+}
+
+// Paints what follows the pointer, on a canvas of its own above the spans.
+function paintPointer(v, c) {
+  const b = brush(v, c), t = v.theme, s = v.hover;
+  const outline = (s, color, dash) => {
+    const [x, w] = extent(v, s), y = yOf(v, s);
+    if (shown(v, s)) b.line(color, 1.5, dash, [x, y], [x + w, y], [x + w, y + v.bar], [x, y + v.bar], [x, y]);
+  };
+  b.clipped(() => {
+    for (const s of v.finding || []) outline(s, t.alarm, []);
+    if (s) {
+      outline(s, t.ink, []);
+      for (const op of s.call ? [s] : (s.issued || []).slice(0, 300)) {
+        callLine(v, b, op, t.ink, 1.2);
+        outline(op === s ? s.call : op, t.ink, []);
+      }
+      if (s.blocker) {
+        outline(s.blocker, t.alarm, [4, 2]);
+        b.line(t.alarm, 1.5, [], [xOf(v, s.blocker.end), yOf(v, s.blocker) + v.bar / 2], [xOf(v, s.start), yOf(v, s) + v.bar / 2]);
+      }
+    }
+    if (v.selection) {
+      const [from, to] = v.selection.map(at => xOf(v, at));
+      b.box("#2b6fdb33", from, 0, to - from, v.axis);
+      b.say(spellTime(Math.abs(v.selection[1] - v.selection[0])), (from + to) / 2, v.axis - 4, t.ink, "bold 12", "center");
+    }
+  });
+}
+
+// Returns the span under a point, or the nearest within three pixels.
+function spanAt(v, x, y) {
+  const p = v.data.Panels.find(p => y >= p.top && y < p.bottom), at = timeAt(v, x);
+  if (!p || x < LEFT - 3 || x > v.width - RIGHT + 3) return null;
+  const row = p.tops.findIndex(top => y >= top && y < top + v.step);
+  let best = null, least = timeAt(v, x + 3) - at;
+  for (const s of p.spans) {
+    const distance = Math.max(s.start - at, at - s.end, 0);
+    if (s.rows[v.grouping] === row && distance <= least) [best, least] = [s, distance];
+  }
+  return best;
+}

@@ -1,0 +1,151 @@
+// Package timeline lays traces out in lanes, and draws them as a picture, as text
+// and as an interactive page. All three come from one layout, so they agree.
+package timeline
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/gpunb/gpunb/gpu/internal/picture"
+	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/trace/internal/cause"
+)
+
+// Run is a trace, with what the analysis made of it.
+type Run struct {
+	Label    string // may be empty
+	Log      *record.Log
+	Causes   *cause.Analysis
+	Verdict  string
+	Findings []Finding
+}
+
+// Finding is a finding as the timeline shows it.
+type Finding struct {
+	Rule, Where, Cause, Fix string
+	Gain, Predicted         time.Duration
+	Ops                     []int
+}
+
+// Grouping says what a device lane stands for.
+type Grouping int
+
+// The groupings.
+const (
+	ByStream Grouping = iota
+	ByEngine
+	groupings
+)
+
+// View is one or more runs on one time axis.
+type View struct {
+	Grouping Grouping
+	From, To time.Duration // the part of the axis that is shown at first
+
+	end    time.Duration
+	panels []*panel
+}
+
+// New lays the runs out. The view may be copied, and the copy's exported fields changed.
+func New(runs ...Run) View {
+	v := View{end: 1}
+	for _, run := range runs {
+		p := layOut(run)
+		v.panels = append(v.panels, p)
+		v.end = max(v.end, run.Log.Elapsed)
+		for i := range p.spans {
+			v.end = max(v.end, p.spans[i].end)
+		}
+	}
+	v.To = v.end
+	return v
+}
+
+// figures sums up a panel: its time, its overlap, and how it compares with the first.
+func (v View) figures(p *panel) string {
+	s := picture.Duration(p.Log.Elapsed) + " elapsed"
+	if p.copies {
+		s += fmt.Sprintf(" · %.0f%% overlap", 100*p.overlap)
+	}
+	first := v.panels[0]
+	if p == first || first.Log.Elapsed <= 0 || p.Log.Elapsed <= 0 {
+		return s
+	}
+	switch ratio := float64(first.Log.Elapsed) / float64(p.Log.Elapsed); {
+	case ratio >= 1.01:
+		s += fmt.Sprintf(" · %.2f× faster", ratio)
+	case ratio <= 1/1.01:
+		s += fmt.Sprintf(" · %.2f× slower", 1/ratio)
+	}
+	return s
+}
+
+// device names the card, and says so if it is simulated.
+func (p *panel) device() string {
+	name := picture.Clean(p.Log.Device.Name)
+	if !p.Log.Device.Simulated || strings.Contains(strings.ToLower(name), "simulated") {
+		return name
+	}
+	return strings.TrimSpace("simulated " + name)
+}
+
+// heading says all of the above in one line.
+func (v View) heading(p *panel) string {
+	s := v.figures(p)
+	if p.Label != "" {
+		s = p.Label + ": " + s
+	}
+	if p.device() != "" {
+		s += " · " + p.device()
+	}
+	return s
+}
+
+func (v View) title() string {
+	headings := make([]string, len(v.panels))
+	for i, p := range v.panels {
+		headings[i] = v.heading(p)
+	}
+	return "Timeline. " + strings.Join(headings, "; ")
+}
+
+// warning says what is missing from the panel, or "".
+func (p *panel) warning() string {
+	if n := max(p.Log.Dropped, p.untimed); n > 0 {
+		return "dropped records: " + picture.Count(n) + ", so some work is missing"
+	}
+	return ""
+}
+
+// footnote says where the time went, and what tracing cost.
+func (p *panel) footnote() string {
+	var shares, parts []string
+	for _, s := range p.Causes.Shares {
+		if share := float64(s.Time) / float64(p.Log.Elapsed); share >= 0.01 {
+			shares = append(shares, fmt.Sprintf("%s %.0f%%", s.Name, 100*share))
+		}
+	}
+	if len(shares) > 0 {
+		parts = append(parts, "Critical path: "+strings.Join(shares, ", ")+".")
+	}
+	if p.Log.Cost > 0 && !p.Log.Device.Simulated {
+		parts = append(parts, fmt.Sprintf("Tracing with %s cost the host about %s.", picture.Clean(p.Log.Method), picture.Duration(p.Log.Cost)))
+	}
+	return strings.Join(parts, " ")
+}
+
+// gain spells what a finding would save, or "".
+func (p *panel) gain(f Finding) string {
+	if f.Gain <= 0 {
+		return ""
+	}
+	s := "saves about " + picture.Duration(f.Gain)
+	if f.Predicted > 0 {
+		s += ": " + picture.Duration(p.Log.Elapsed) + " → " + picture.Duration(f.Predicted)
+	}
+	if p.Log.Device.Simulated {
+		s += ", simulated"
+	}
+	return s
+}

@@ -1,0 +1,173 @@
+// Puts the viewer in the still picture's place, and answers the pointer and keys.
+// Text from the trace is only ever painted, or appended as a text node.
+
+// The same output may be in a page more than once. If anything fails, the picture stays.
+function start(id, encoded) {
+  for (const root of (document.currentScript?.getRootNode() || document).querySelectorAll(".gpunb-" + id)) {
+    if (root.started) continue;
+    root.started = true;
+    decode(encoded).then(data => mount(root, data));
+  }
+}
+
+function element(tag, className, ...children) {
+  const e = document.createElement(tag);
+  e.className = className;
+  e.append(...children);
+  return e;
+}
+
+function swatch(color) {
+  const e = element("i", "");
+  e.style.background = color;
+  return e;
+}
+
+function mount(root, data) {
+  const v = {data, from: data.From, to: data.To, grouping: data.Grouping, callLines: data.CallLines, critical: true};
+  const picture = root.querySelector("img"), host = element("div", "gpunb-viewer");
+  const canvas = element("canvas", ""), overlay = element("canvas", "overlay"), tip = element("div", "tip");
+  const stage = element("div", "stage", canvas, overlay, tip), toggles = [];
+  stage.tabIndex = 0;
+  stage.role = "img";
+  stage.ariaLabel = picture.alt;
+
+  const context = (c, height) => {
+    const scale = devicePixelRatio * Math.min(1, 16000 / (height * devicePixelRatio));
+    [c.width, c.height] = [v.width * scale, height * scale];
+    c.style.height = height + "px";
+    const context = c.getContext("2d");
+    context.scale(scale, scale);
+    return context;
+  };
+  const drawPointer = () => v.width && paintPointer(v, context(overlay, v.height));
+  const draw = () => {
+    // Light text means a dark page, whichever front end this is.
+    const dark = +getComputedStyle(root).color.match(/[\d.]+/g)[1] > 140;
+    Object.assign(host.dataset, {theme: dark ? "dark" : "light", from: Math.round(v.from), to: Math.round(v.to), lanes: v.grouping ? "engines" : "streams"});
+    for (const [button, on] of toggles) button.ariaPressed = on();
+    v.theme = dark ? DARK : LIGHT;
+    v.width = stage.clientWidth;
+    v.height = arrange(v);
+    if (v.width) paint(v, context(canvas, v.height));
+    drawPointer();
+  };
+  let frame = 0;
+  const redraw = () => frame ||= requestAnimationFrame(() => {
+    frame = 0;
+    draw();
+  });
+  const hover = (s, x, y) => {
+    tip.style.display = s ? "grid" : "none";
+    if (s !== v.hover) {
+      v.hover = s;
+      if (s) tip.replaceChildren(element("b", "", swatch(data.Classes[s.cls][1]), s.name), ...facts(s).flatMap(([label, value]) => [element("span", "label", label), element("span", "", value)]));
+      drawPointer();
+    }
+    if (!s) return;
+    tip.style.left = Math.max(x + 16 + tip.offsetWidth > v.width ? x - 16 - tip.offsetWidth : x + 16, 0) + "px";
+    tip.style.top = Math.max(Math.min(y + 12, root.offsetHeight - tip.offsetHeight - 4), 0) + "px";
+  };
+  const show = (from, length) => {
+    length = Math.min(Math.max(length, 10), data.End);
+    v.from = Math.min(Math.max(from, 0), data.End - length);
+    v.to = v.from + length;
+    hover(null);
+    redraw();
+  };
+  const zoom = (by, at = (v.from + v.to) / 2) => {
+    by = Math.max(by, 10 / (v.to - v.from));
+    show(at - (at - v.from) * by, (v.to - v.from) * by);
+  };
+  const pan = pixels => show(timeAt(v, LEFT + pixels), v.to - v.from);
+  const fit = () => show(0, data.End);
+
+  const button = (label, title, act, on) => {
+    const b = element("button", "", label);
+    b.title = title;
+    b.onclick = () => {
+      act();
+      redraw();
+    };
+    if (on) toggles.push([b, on]);
+    return b;
+  };
+  const used = new Set(data.Panels.flatMap(p => p.spans.map(s => s.cls)));
+  const bar = element("div", "bar",
+    element("div", "legend", ...data.Classes.filter((_, i) => used.has(i)).map(([name, fill]) => element("span", "", swatch(fill), name))),
+    element("div", "set", ...["Streams", "Engines"].map((name, g) => button(name, "Group lanes by " + name.toLowerCase() + "; the figure beside a lane is the time that it was busy", () => v.grouping = g, () => v.grouping === g))),
+    element("div", "set",
+      button("Critical path", "Underline the work that decided the elapsed time", () => v.critical = !v.critical, () => v.critical),
+      button("Calls", "Draw a line from each call to its work", () => v.callLines = !v.callLines, () => v.callLines)),
+    element("div", "set", button("−", "Zoom out (−)", () => zoom(2)), button("+", "Zoom in (+, Ctrl+wheel or Shift+drag); drag to pan", () => zoom(0.5)), button("Fit", "Show everything (0 or double-click)", fit)));
+  const shadow = host.attachShadow({mode: "open"});
+  shadow.append(element("style", "", css), stage, bar);
+
+  const point = e => {
+    const box = stage.getBoundingClientRect();
+    return [e.clientX - box.left, e.clientY - box.top];
+  };
+  let dragX = null;
+  stage.onpointerdown = e => {
+    if (e.button) return;
+    stage.setPointerCapture(e.pointerId);
+    dragX = point(e)[0];
+    if (e.shiftKey) v.selection = [timeAt(v, dragX), timeAt(v, dragX)];
+    hover(spanAt(v, ...point(e)), ...point(e));
+  };
+  // JupyterLab would take a press with Shift as selecting cells.
+  stage.onmousedown = e => {
+    if (!e.shiftKey) return;
+    e.stopPropagation();
+    e.preventDefault();
+  };
+  stage.onpointermove = e => {
+    const [x, y] = point(e);
+    if (dragX === null) return hover(spanAt(v, x, y), x, y);
+    if (v.selection) {
+      v.selection[1] = timeAt(v, x);
+      hover(null);
+      drawPointer();
+    } else pan(dragX - x);
+    dragX = x;
+  };
+  stage.onpointerup = stage.onpointercancel = () => {
+    const [a, b] = v.selection || [];
+    if (Math.abs(xOf(v, a) - xOf(v, b)) > 3) show(Math.min(a, b), Math.abs(a - b));
+    dragX = v.selection = null;
+    drawPointer();
+  };
+  stage.onpointerleave = () => hover(null);
+  stage.ondblclick = fit;
+  // The wheel scrolls the notebook as ever, unless Ctrl is held, as it is by a pinch.
+  stage.addEventListener("wheel", e => {
+    const scale = e.deltaMode ? 30 : 1;
+    if (e.ctrlKey || e.metaKey) zoom(Math.exp(Math.max(-0.5, Math.min(0.5, e.deltaY * scale / 100))), timeAt(v, point(e)[0]));
+    else if (Math.abs(e.deltaX) > Math.abs(e.deltaY)) pan(e.deltaX * scale);
+    else return;
+    e.preventDefault();
+  }, {passive: false});
+  host.dataset.lmSuppressShortcuts = "true";
+  stage.onkeydown = e => {
+    const act = {"+": () => zoom(0.5), "=": () => zoom(0.5), "-": () => zoom(2), 0: fit, ArrowLeft: () => pan(-80), ArrowRight: () => pan(80)}[e.key];
+    if (!act || e.ctrlKey || e.metaKey) return;
+    act();
+    e.preventDefault();
+    e.stopPropagation();
+  };
+
+  data.Panels.forEach((p, i) => p.Findings.forEach((spans, k) => {
+    const card = root.querySelector(`.gpunb-finding-${i}-${k}`);
+    card.onpointerenter = card.onpointerleave = e => {
+      v.finding = e.type === "pointerenter" && spans;
+      drawPointer();
+    };
+  }));
+
+  picture.after(host);
+  picture.style.display = "none";
+  draw();
+  new ResizeObserver(() => stage.clientWidth !== v.width && redraw()).observe(stage);
+  // An inherited colour that changes runs this transition, so a new theme is noticed with no global listener to leak.
+  stage.ontransitionend = redraw;
+}
