@@ -1,3 +1,71 @@
 package magics
 
-func envMagic() Magic { return Magic{Name: "env"} }
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+)
+
+func envMagic() Magic {
+	return Magic{
+		Name:    "env",
+		Usage:   "%env [NAME | NAME=VALUE | NAME VALUE | -u NAME]",
+		Summary: "list, show, set or unset environment variables",
+		Doc: `Quotes round the value are dropped. Settings outlast a crash. CUDA reads its
+variables, such as CUDA_VISIBLE_DEVICES, when the device is first used, so set
+them before that. The list hides values whose names suggest a secret, since
+notebooks get shared; %env NAME shows one.`,
+		Line: runEnv,
+	}
+}
+
+func runEnv(_ Host, c Call) error {
+	if c.Args == "" {
+		for _, pair := range slices.Sorted(slices.Values(os.Environ())) {
+			name, value, _ := strings.Cut(pair, "=")
+			fmt.Printf("%s=%s\n", name, concealed(name, value))
+		}
+		return nil
+	}
+	at := strings.IndexFunc(c.Args, func(r rune) bool { return r == '=' || isBlank(r) })
+	if at < 0 {
+		value, ok := os.LookupEnv(c.Args)
+		if !ok {
+			return usagef("%%env: %s is not set", c.Args)
+		}
+		fmt.Println(value)
+		return nil
+	}
+	name := c.Args[:at]
+	value := unquoted(strings.TrimFunc(strings.TrimPrefix(strings.TrimFunc(c.Args[at:], isBlank), "="), isBlank))
+	if name == "-u" {
+		return os.Unsetenv(value)
+	}
+	if os.Setenv(name, value) != nil {
+		return usagef("%%env: %q is not of the form NAME=VALUE", c.Args)
+	}
+	fmt.Printf("%s=%s\n", name, concealed(name, value))
+	return nil
+}
+
+func concealed(name, value string) string {
+	upper := strings.ToUpper(name)
+	for _, sign := range []string{"KEY", "TOKEN", "SECRET", "PASSW", "CREDENTIAL"} {
+		if strings.Contains(upper, sign) {
+			return "(hidden)"
+		}
+	}
+	if strings.Contains(value, "://") && strings.Contains(value, "@") { // a URL with a password
+		return "(hidden)"
+	}
+	return value
+}
+
+// unquoted drops one pair of quotes from round an argument.
+func unquoted(s string) string {
+	if len(s) >= 2 && s[0] == s[len(s)-1] && (s[0] == '"' || s[0] == '\'') {
+		return s[1 : len(s)-1]
+	}
+	return s
+}

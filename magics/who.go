@@ -1,3 +1,58 @@
 package magics
 
-func whoMagic() Magic { return Magic{Name: "who"} }
+import (
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"text/tabwriter"
+)
+
+func whoMagic() Magic {
+	return Magic{
+		Name:    "who",
+		Usage:   "%who [TYPE ...]",
+		Summary: "list the variables, with their types",
+		Doc:     "With arguments, lists only the variables whose type contains one of them, as in %who Buffer.",
+		Line:    listVariables,
+	}
+}
+
+func listVariables(h Host, c Call) error {
+	wanted := strings.Fields(c.Args)
+	var rows strings.Builder
+	w := tabwriter.NewWriter(&rows, 0, 0, 2, ' ', 0)
+	for _, v := range h.Variables() {
+		if len(wanted) == 0 || slices.ContainsFunc(wanted, func(t string) bool { return strings.Contains(v.Type, t) }) {
+			fmt.Fprintf(w, "%s\t%s\t%s\n", v.Name, v.Type, glimpse(v.Value))
+		}
+	}
+	if err := w.Flush(); err != nil {
+		return err
+	}
+	if rows.Len() == 0 {
+		fmt.Println("There are no such variables.")
+	}
+	for row := range strings.Lines(rows.String()) {
+		fmt.Fprintln(os.Stdout, strings.TrimRight(row, " \n"))
+	}
+	return nil
+}
+
+// glimpse describes a value in a few characters, at no cost that grows with it.
+func glimpse(value any) string {
+	const longest = 40
+	v := reflect.ValueOf(value)
+	switch kind := v.Kind(); {
+	case kind == reflect.Invalid, (kind == reflect.Pointer || kind == reflect.Func) && v.IsNil():
+		return "nil"
+	case kind == reflect.String && v.Len() <= longest:
+		return fmt.Sprintf("%q", v.String())
+	case kind == reflect.String, kind == reflect.Slice, kind == reflect.Array, kind == reflect.Map, kind == reflect.Chan:
+		return fmt.Sprintf("len %d", v.Len())
+	case kind <= reflect.Complex128:
+		return fmt.Sprint(value)
+	}
+	return ""
+}

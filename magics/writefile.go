@@ -1,3 +1,83 @@
 package magics
 
-func writefileMagic() Magic { return Magic{Name: "writefile"} }
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/renameio/v2"
+)
+
+func writefileMagic() Magic {
+	return Magic{
+		Name:    "writefile",
+		Usage:   "%%writefile [-a] FILE",
+		Summary: "write the rest of the cell to a file",
+		Doc: `-a appends. Otherwise the file is replaced in one step, and keeps its
+permissions. The text gets a final newline if it lacks one.`,
+		Cell: writeCell,
+	}
+}
+
+func writeCell(_ Host, c Call) error {
+	name, appending := c.Args, false
+	for _, flag := range []string{"-a", "--append"} {
+		if rest, ok := strings.CutPrefix(name+" ", flag+" "); ok {
+			name, appending = strings.TrimSpace(rest), true
+		} else if rest, ok := strings.CutSuffix(name, " "+flag); ok {
+			name, appending = strings.TrimSpace(rest), true
+		}
+	}
+	if name == "" || name[0] == '-' {
+		return usagef("usage: %s", "%%writefile [-a] FILE")
+	}
+	text := c.Body
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		text += "\n"
+	}
+	path, err := pathArgument(name)
+	verb := "Wrote"
+	if err == nil {
+		verb, err = writeText(path, text, appending)
+	}
+	if cause := (*fs.PathError)(nil); errors.As(err, &cause) {
+		err = cause.Err // its path is that of a temporary file
+	}
+	if err != nil {
+		return usagef("%%%%writefile %s: %v", path, err)
+	}
+	fmt.Printf("%s %s (%d bytes)\n", verb, path, len(text))
+	return nil
+}
+
+func writeText(path, text string, appending bool) (verb string, err error) {
+	verb = "Wrote"
+	if info, err := os.Stat(path); err == nil {
+		if !info.Mode().IsRegular() {
+			return "", errors.New("it is not a regular file")
+		}
+		// Renaming over a link would replace the link, and not what it points to.
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return "", err
+		}
+		verb = "Overwrote"
+	}
+	// Opening an existing file also refuses a read-only one, which a rename would not.
+	if appending || verb == "Overwrote" {
+		f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
+		if err != nil {
+			return "", err
+		}
+		if appending {
+			_, err = f.WriteString(text)
+			return "Appended to", errors.Join(err, f.Close())
+		}
+		if err := f.Close(); err != nil {
+			return "", err
+		}
+	}
+	return verb, renameio.WriteFile(path, []byte(text), 0o666, renameio.WithTempDir(filepath.Dir(path)))
+}

@@ -1,0 +1,142 @@
+package kernel
+
+import (
+	"slices"
+	"sort"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/gpunb/gpunb/kernel/internal/wire"
+	"github.com/gpunb/gpunb/protocol"
+)
+
+const (
+	maxHistory     = 64 << 20 // bytes; past it the oldest cells are forgotten
+	recordCost     = 128
+	historySession = 1 // history isn't saved, so there is only ever one session
+)
+
+// history is the cells that have run, for history requests, tracebacks and %replay.
+type history struct {
+	records []record
+	size    int
+	// A replay starts at the count replayFrom. %reset moves that, but only once
+	// another cell has succeeded, so that %reset then %replay starts afresh.
+	replayFrom int
+	wasReset   bool
+	// What the running cell has done.
+	resets, replays bool
+}
+
+type record struct {
+	wire.Cell
+	result     string
+	replayable bool
+}
+
+func (r record) cost() int { return len(r.Code) + len(r.result) + recordCost }
+
+func (h *history) begin() { h.resets, h.replays = false, false }
+
+func (h *history) reset() {
+	if !h.replays {
+		h.resets = true
+	}
+}
+
+func (h *history) add(cell wire.Cell, result string, succeeded bool) {
+	r := record{Cell: cell, result: result, replayable: succeeded && !h.replays}
+	switch {
+	case h.replays:
+		h.wasReset = false
+	case h.resets && len(strings.Fields(cell.Code)) <= 2: // the cell is just %reset, or %reset -f
+		h.wasReset, r.replayable = true, false
+	case r.replayable && (h.wasReset || h.resets):
+		h.replayFrom, h.wasReset = cell.Count, false
+	}
+	h.records, h.size = append(h.records, r), h.size+r.cost()
+	for h.size > maxHistory {
+		h.size -= h.records[0].cost()
+		h.records[0] = record{}
+		h.records = h.records[1:]
+	}
+}
+
+func (h *history) replay() []wire.Cell {
+	h.replays = true
+	var cells []wire.Cell
+	for _, r := range h.records {
+		if r.replayable && r.Count >= h.replayFrom {
+			cells = append(cells, r.Cell)
+		}
+	}
+	return cells
+}
+
+func (h *history) source(count int) string {
+	i := sort.Search(len(h.records), func(i int) bool { return h.records[i].Count >= count })
+	if i < len(h.records) && h.records[i].Count == count {
+		return h.records[i].Code
+	}
+	return ""
+}
+
+// query returns the rows of a history_reply.
+func (h *history) query(q protocol.HistoryRequest) [][3]any {
+	var found []record
+	seen := map[string]bool{}
+	for _, r := range slices.Backward(h.records) {
+		if q.AccessType == "range" {
+			if q.Session != 0 && q.Session != historySession || r.Count < q.Start || q.Stop != nil && *q.Stop > 0 && r.Count >= *q.Stop {
+				continue
+			}
+		} else if q.N != nil && len(found) >= *q.N {
+			break
+		}
+		if q.AccessType == "search" {
+			if q.Pattern != "" && !matchGlob(q.Pattern, r.Code) || q.Unique && seen[r.Code] {
+				continue
+			}
+			seen[r.Code] = true
+		}
+		found = append(found, r)
+	}
+	rows := make([][3]any, 0, len(found))
+	for _, r := range slices.Backward(found) {
+		row := [3]any{historySession, r.Count, r.Code}
+		if q.Output && r.result == "" {
+			row[2] = []any{r.Code, nil}
+		} else if q.Output {
+			row[2] = []any{r.Code, r.result}
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// matchGlob reports whether all of text matches a pattern with * and ?. Unlike
+// path.Match, it lets them match slashes, which code is full of.
+func matchGlob(pattern, text string) bool {
+	p, t, star, resume := 0, 0, -1, 0
+	for t < len(text) {
+		switch {
+		case p < len(pattern) && pattern[p] == '*':
+			p, star, resume = p+1, p, t
+		case p < len(pattern) && pattern[p] == '?':
+			_, n := utf8.DecodeRuneInString(text[t:])
+			p, t = p+1, t+n
+		case p < len(pattern) && pattern[p] == text[t]:
+			p, t = p+1, t+1
+		case star >= 0:
+			_, n := utf8.DecodeRuneInString(text[resume:])
+			resume += n
+			p, t = star+1, resume
+		default:
+			return false
+		}
+	}
+	for p < len(pattern) && pattern[p] == '*' {
+		p++
+	}
+	return p == len(pattern)
+}

@@ -1,0 +1,44 @@
+// Package family ends the processes that a worker has started.
+package family
+
+import (
+	"os"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+)
+
+// Kill kills every process, but the caller, in the session that leader began.
+// A session, unlike a process group, holds shell commands and their jobs too.
+func Kill(leader int) {
+	killed := map[int]bool{os.Getpid(): true}
+	// A process can fork between being listed and being killed.
+	for again := true; again; {
+		again = false
+		for _, pid := range Members(leader) {
+			if !killed[pid] {
+				killed[pid], again = true, true
+				_ = unix.Kill(pid, unix.SIGKILL) // it may have ended by itself
+			}
+		}
+	}
+}
+
+// Members lists the processes of the session that leader began.
+func Members(leader int) []int {
+	dir, err := os.Open("/proc")
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = dir.Close() }()
+	names, _ := dir.Readdirnames(0) // a partial list is still of use
+	var pids []int
+	for _, name := range names {
+		if pid, err := strconv.Atoi(name); err == nil {
+			if session, err := unix.Getsid(pid); err == nil && session == leader {
+				pids = append(pids, pid)
+			}
+		}
+	}
+	return pids
+}

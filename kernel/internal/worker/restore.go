@@ -1,0 +1,121 @@
+package worker
+
+import (
+	"fmt"
+	"go/types"
+	"io"
+	"math"
+	"os"
+	"reflect"
+	"strings"
+
+	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/kernel/internal/carry"
+	"github.com/gpunb/gpunb/kernel/internal/wire"
+	"github.com/gpunb/gpunb/magics"
+)
+
+// restore redoes the journal's declarations, then takes in the last worker's values.
+func (w *worker) restore(journal []wire.Entry) (o wire.Outcome) {
+	r := restorer{worker: w, ran: map[place]map[string]any{}, defined: map[string]any{}}
+	for i, e := range journal {
+		if e.Magic != "" || i == 0 || journal[i-1].Magic != "" {
+			// Only a magic is at all likely to crash, so a run of Go entries counts as one.
+			w.link.send(wire.Event{Kind: wire.Restoring, Index: i})
+		}
+		if err := guard(func() error { hook.Poll(); return r.redo(e) }); err != nil {
+			reason, _, _ := strings.Cut(err.Error(), "\n")
+			o.Unrestored = append(o.Unrestored, fmt.Sprintf("In[%d] (%s)", e.Count, reason))
+		}
+	}
+	w.link.send(wire.Event{Kind: wire.Restoring, Index: len(journal)})
+
+	scope := w.session.Scope()
+	for _, name := range scope.Names() {
+		switch scope.Lookup(name).(type) {
+		case *types.Const, *types.TypeName, *types.Func:
+			o.Restored = append(o.Restored, name)
+		}
+	}
+	for _, v := range w.session.Variables() {
+		if _, ok := r.defined[v.Name]; ok {
+			o.Restored = append(o.Restored, v.Name)
+		}
+	}
+	var err error
+	if o.Carried, err = w.loadValues(); err != nil {
+		o.Unrestored = append(o.Unrestored, err.Error())
+	}
+	w.link.send(wire.Event{Kind: wire.Declared, Variables: o.Carried})
+	return o
+}
+
+type place struct {
+	count, line int
+	code        string
+}
+
+type restorer struct {
+	*worker
+	ran     map[place]map[string]any // what each magic defined
+	defined map[string]any
+}
+
+func (r *restorer) redo(e wire.Entry) error {
+	if e.Magic == "" {
+		if err := r.session.Restore(e.Code, e.Count, e.Line); err != nil {
+			return err
+		}
+	} else if err := r.redoMagic(e); err != nil {
+		return err
+	}
+	r.link.send(wire.Event{Kind: wire.Declared, Entry: &e})
+	return nil
+}
+
+func (r *restorer) redoMagic(e wire.Entry) error {
+	key := place{e.Count, e.Line, e.Code}
+	h := &host{worker: r.worker, count: e.Count, defined: map[string]any{}}
+	if len(r.ran[key]) == 0 {
+		m, _ := magics.Lookup(e.Magic)
+		step := magics.Step{Magic: &m, CellForm: e.CellForm, Call: magics.Call{Args: e.Args, Body: e.Code, Cell: e.Count, Line: e.Line}}
+		if err := step.Run(h); err != nil {
+			return err
+		}
+		r.ran[key] = h.defined
+	}
+	for name, value := range r.ran[key] {
+		r.defined[name] = value
+		if err := r.session.Define(name, value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *worker) saveValues() error {
+	var variables []carry.Variable
+	for _, v := range w.session.Variables() {
+		// A variable of interface type gives its value's type, which isn't its own.
+		if t, ok := w.typeOf(v.Name); ok && t == reflect.TypeOf(v.Value) {
+			variables = append(variables, carry.Variable{Name: v.Name, Value: reflect.ValueOf(v.Value)})
+		}
+	}
+	file := os.NewFile(wire.CarryOutFD, "values")
+	defer func() { _ = file.Close() }() // it is only memory
+	return carry.Save(file, variables, memoryKind)
+}
+
+func (w *worker) loadValues() (names []string, err error) {
+	file := os.NewFile(wire.CarryInFD, "values")
+	defer func() { _ = file.Close() }() // which frees the memory, once the supervisor closes it too
+	variables, err := carry.Load(io.NewSectionReader(file, 0, math.MaxInt64), w.typeOf, allocatePinned)
+	for _, v := range variables {
+		if w.session.Assign(v.Name, v.Value.Interface()) == nil {
+			names = append(names, v.Name)
+		}
+	}
+	return names, err
+}
+
+func (w *worker) typeOf(name string) (reflect.Type, bool) { return nil, false }

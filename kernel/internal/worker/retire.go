@@ -1,0 +1,67 @@
+package worker
+
+import (
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/gpunb/gpunb/kernel/internal/wire"
+)
+
+// quietWait is how long the device may stay busy after an interrupt before the user is told.
+const quietWait = 100 * time.Millisecond
+
+// checkDevice returns the failure that the worker must retire with, if the cell
+// has left the device unusable. After an interrupt it waits for the device to
+// finish; the supervisor ends that wait with RetireIfBusy.
+func (w *worker) checkDevice(j *job, failure *wire.Failure) *wire.Failure {
+	if failure != nil && failure.Name == wire.Interrupted {
+		for start, told := time.Now(), false; deviceBusy(); time.Sleep(2 * time.Millisecond) {
+			if !told && time.Since(start) > quietWait {
+				told = true
+				fmt.Fprintln(os.Stderr, "gpunb: a running GPU kernel can't be interrupted. Unless the device finishes within a second, the worker process will be replaced to end it.")
+			}
+		}
+	}
+	fault := deviceFault()
+	if fault == nil {
+		return nil
+	}
+	f := describe(fault)
+	switch {
+	case failure == nil:
+	case failure.Name == wire.GPUError:
+		f = failure
+	default:
+		f.Message = fmt.Sprintf("%s\nThe cell also failed with %s: %s", f.Message, failure.Name, failure.Message)
+		f.Sites = failure.Sites
+	}
+	f.Name = wire.GPUError
+	addLaunches(f)
+	return f
+}
+
+// dismiss gives up on a job that hasn't ended since its interrupt.
+func (w *worker) dismiss(j *job, force bool) {
+	switch {
+	case j == nil || !j.wasInterrupted():
+	case deviceBusy():
+		f := &wire.Failure{Name: wire.Interrupted, Message: "the GPU was still working after the grace period, and only ending its process stops a running kernel"}
+		addLaunches(f)
+		w.retire(j, f)
+	case force:
+		w.retire(j, &wire.Failure{Name: wire.Interrupted, Message: "the cell was in a call that can't be interrupted, such as compiled code, a lock or a system call"})
+	}
+}
+
+// retire ends a job, unless it has ended, by saving values for the next worker.
+// The supervisor then kills this one.
+func (w *worker) retire(j *job, f *wire.Failure) {
+	j.ending.Do(func() {
+		w.link.send(wire.Event{Kind: wire.Retiring})
+		if err := guard(w.saveValues); err != nil {
+			f.Message += "\nThe variables' values could not be saved: " + err.Error()
+		}
+		w.finish(j, wire.Outcome{Failure: f, Retired: true})
+	})
+}

@@ -1,0 +1,186 @@
+// Package worker is the process that runs cells. It takes jobs from the
+// supervisor one at a time, and holds nothing that the supervisor would need in
+// order to replace it.
+package worker
+
+import (
+	"encoding/json"
+	"os"
+	"os/signal"
+	"slices"
+	"sync"
+	"syscall"
+
+	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/kernel/internal/cell"
+	"github.com/gpunb/gpunb/kernel/internal/family"
+	"github.com/gpunb/gpunb/kernel/internal/outlet"
+	"github.com/gpunb/gpunb/kernel/internal/wire"
+)
+
+type worker struct {
+	link    *link
+	session *cell.Session
+	stdin   *stdin
+	stdio   stdio
+	jobs    chan *job
+	past    chan []wire.Cell
+
+	mu      sync.Mutex
+	current *job // the last job to arrive
+	// The directory and environment as the supervisor knows them.
+	dir string
+	env []string
+}
+
+// job is a command that ends in a Done event.
+type job struct {
+	wire.Command
+	interrupted chan struct{}
+	interrupt   sync.Once
+	ending      sync.Once // a job can finish just as it is told to retire
+}
+
+func (j *job) wasInterrupted() bool {
+	select {
+	case <-j.interrupted:
+		return true
+	default:
+		return false
+	}
+}
+
+// Main serves the supervisor that started this process, and never returns.
+func Main() {
+	_ = os.Unsetenv(wire.WorkerEnv) // or a gpunb that a cell starts would think itself a worker
+	for fd := wire.CommandFD; fd < wire.Descriptors; fd++ {
+		syscall.CloseOnExec(fd)
+	}
+	_ = syscall.SetNonblock(wire.CommandFD, true) // the runtime's poller then hands commands over faster
+	w := &worker{
+		link: newLink(os.NewFile(wire.EventFD, "events")),
+		jobs: make(chan *job, 1), past: make(chan []wire.Cell, 1), env: os.Environ(),
+	}
+	w.dir, _ = os.Getwd()
+	var err error
+	if w.stdin, err = newStdin(w.link); err != nil {
+		panic(err)
+	}
+	w.stdio.renew()
+	outlet.Set(w.link)
+	hook.Observe(observer{})
+	go w.listen(os.NewFile(wire.CommandFD, "commands"))
+	go w.watchSignals()
+
+	// Cells leave the main goroutine alone: runtime.Goexit ends only their own.
+	w.session = cell.NewSession()
+	for j := range w.jobs {
+		w.serve(j)
+	}
+}
+
+func (w *worker) listen(commands *os.File) {
+	dec := json.NewDecoder(commands)
+	for {
+		var c wire.Command
+		if dec.Decode(&c) != nil {
+			// The supervisor has gone, and with it whoever would end our children.
+			family.Kill(os.Getpid())
+			_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
+			return
+		}
+		switch c.Verb {
+		case wire.Interrupt:
+			w.interrupt()
+		case wire.RetireIfBusy, wire.Retire:
+			go w.dismiss(w.running(), c.Verb == wire.Retire)
+		case wire.Shown:
+			w.link.shown <- struct{}{}
+		case wire.Line:
+			w.stdin.answer(c.Text, c.EOF)
+		case wire.Past:
+			w.past <- c.Cells
+		default:
+			j := &job{Command: c, interrupted: make(chan struct{})}
+			w.mu.Lock()
+			w.current = j
+			w.mu.Unlock()
+			w.jobs <- j
+		}
+	}
+}
+
+func (w *worker) watchSignals() {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt)
+	for range signals {
+		w.interrupt()
+	}
+}
+
+func (w *worker) running() *job {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.current
+}
+
+func (w *worker) interrupt() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if j := w.current; j != nil {
+		j.interrupt.Do(func() { close(j.interrupted) })
+		hook.Interrupt()
+		w.stdin.interrupt()
+	}
+}
+
+func (w *worker) serve(j *job) {
+	var outcome wire.Outcome
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		outcome.Failure = &wire.Failure{Name: wire.Panic, Message: "runtime.Goexit ended the cell"}
+		defer hook.Begin()()
+		if j.wasInterrupted() { // before Begin, when hook had nothing to stop
+			hook.Interrupt()
+		}
+		var o wire.Outcome
+		if err := guard(func() error { o = w.do(j); return nil }); err != nil {
+			o.Failure = describe(err)
+		}
+		outcome = o
+	}()
+	<-ended
+	if j.Verb == wire.Execute {
+		if f := w.checkDevice(j, outcome.Failure); f != nil {
+			w.retire(j, f)
+		}
+	}
+	j.ending.Do(func() { w.finish(j, outcome) })
+}
+
+func (w *worker) do(j *job) wire.Outcome {
+	switch j.Verb {
+	case wire.Execute:
+		return w.execute(j)
+	case wire.Restore:
+		return w.restore(j.Journal)
+	case wire.Complete:
+		return w.complete(j.Cell.Code, j.Offset)
+	case wire.Inspect:
+		return wire.Outcome{Text: w.inspect(j.Cell.Code, j.Offset)}
+	}
+	return isComplete(j.Cell.Code)
+}
+
+func (w *worker) finish(j *job, o wire.Outcome) {
+	if j.Verb == wire.Execute {
+		if dir, err := syscall.Getwd(); err == nil && dir != w.dir {
+			w.dir, o.Dir = dir, dir
+		}
+		if env := os.Environ(); !slices.Equal(env, w.env) {
+			w.env, o.Env = env, env
+		}
+	}
+	w.link.send(wire.Event{Kind: wire.Done, Outcome: o})
+}

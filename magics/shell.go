@@ -1,0 +1,64 @@
+package magics
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+
+	"github.com/gpunb/gpunb/gpu/hook"
+)
+
+// shellGrace is how long an interrupted command has before it is killed.
+const shellGrace = 300 * time.Millisecond
+
+func shellMagic() Magic {
+	return Magic{
+		Name:    "!",
+		Usage:   "!command",
+		Summary: "run a shell command",
+		Doc: `The command runs in bash, or sh where there is none, with no standard input.
+A backslash at the end of a line carries it on. As in IPython, a command that
+fails doesn't fail the cell; its exit status is printed.`,
+		Line: runShell,
+	}
+}
+
+func runShell(_ Host, c Call) error {
+	if c.Args == "" {
+		return usagef("! needs a command, such as !nvidia-smi")
+	}
+	shell, err := exec.LookPath("bash")
+	if err != nil {
+		shell = "/bin/sh"
+	}
+	cmd := exec.Command(shell, "-c", c.Args)
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // so that a whole pipeline can be stopped
+	if err := cmd.Start(); err != nil {
+		return usagef("the shell didn't start: %v", err)
+	}
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		_ = cmd.Wait() // ProcessState has the outcome
+	}()
+	select {
+	case <-ended:
+		if !cmd.ProcessState.Success() {
+			fmt.Fprintf(os.Stderr, "[%v]\n", cmd.ProcessState)
+		}
+		return nil
+	case <-hook.Done():
+	}
+	group := -cmd.Process.Pid
+	_ = syscall.Kill(group, syscall.SIGINT) // the group may have ended by itself
+	select {
+	case <-ended:
+	case <-time.After(shellGrace):
+	}
+	_ = syscall.Kill(group, syscall.SIGKILL)
+	<-ended
+	return hook.ErrInterrupted
+}
