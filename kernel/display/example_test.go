@@ -1,0 +1,32 @@
+package display_test
+
+import (
+	"time"
+
+	"github.com/gpunb/gpunb/kernel/display"
+)
+
+func ExampleTable() {
+	type result struct {
+		Chunks int
+		Time   time.Duration
+	}
+	display.Table(nil, []result{{1, 15 * time.Millisecond}, {16, 6 * time.Millisecond}})
+	// Output:
+	// Chunks  Time
+	//      1  15ms
+	//     16   6ms
+}
+
+func ExampleProgress() {
+	bar := display.NewProgress("sweep", 4)
+	for range 4 {
+		bar.Add(1)
+	}
+	// Output: sweep [####################] 4/4
+}
+
+func ExampleBundle() {
+	display.Show(display.Bundle{Data: map[string]any{"text/latex": `$\frac{1}{2}$`, "text/plain": "1/2"}})
+	// Output: 1/2
+}
