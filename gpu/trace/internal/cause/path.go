@@ -99,7 +99,7 @@ func (w *walker) call(i int) point {
 	c := &l.Calls[i]
 	w.CriticalCall[i] = true
 	w.charge(Latency, c.End)
-	if op := w.g.Awaited[i]; op != record.None && !w.Critical[op] && l.Ops[op].End > w.waitingSince(i) {
+	if op := w.g.Awaited[i]; op != record.None && !w.Critical[op] && l.Ops[op].End > w.g.WaitingSince(i) {
 		return point{op, record.None}
 	}
 	if c.Kind == record.Work {
@@ -109,13 +109,4 @@ func (w *walker) call(i int) point {
 	}
 	w.charge(HostWork, w.g.Host[i].From)
 	return point{record.None, w.g.Host[i].Latest}
-}
-
-// waitingSince returns when a call began to wait, counting the polls that led up to it.
-func (w *walker) waitingSince(i int) time.Duration {
-	calls := w.g.Log.Calls
-	if p := w.g.Host[i].Latest; p != record.None && calls[p].Kind == record.Poll {
-		return calls[p].Start
-	}
-	return calls[i].Start
 }

@@ -73,6 +73,15 @@ func (g *Graph) Blocks(call int) bool {
 	return first < end && (g.Log.Calls[call].Blocks || g.Log.Ops[end-1].Kind == record.Download && g.Log.Ops[end-1].Pageable)
 }
 
+// WaitingSince returns when a call began to wait, counting the polls that led up to it.
+func (g *Graph) WaitingSince(call int) time.Duration {
+	calls := g.Log.Calls
+	if p := g.Host[call].Latest; p != record.None && calls[p].Kind == record.Poll {
+		return calls[p].Start
+	}
+	return calls[call].Start
+}
+
 // Build orders a normalized log.
 func Build(l *record.Log) *Graph {
 	g := &Graph{

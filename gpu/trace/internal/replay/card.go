@@ -1,0 +1,140 @@
+package replay
+
+import (
+	"slices"
+	"time"
+
+	"github.com/gpunb/gpunb/gpu/internal/model"
+	"github.com/gpunb/gpunb/gpu/internal/profile"
+	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/trace/internal/cause"
+)
+
+// card returns the profile to schedule on. For a real card it starts from the
+// nearest that is known, and takes every figure that it can from the trace itself.
+func (r *Run) card() *profile.Profile {
+	d := &r.Log.Device
+	p, err := profile.Parse(d.Profile)
+	if err != nil {
+		if p = profile.Nearest(d.Name, d.Major, d.Minor); d.Multiprocessors > 0 {
+			p.Multiprocessors = d.Multiprocessors
+		}
+		p.Queues.CopyEngines = d.CopyEngines
+	}
+	if !d.Simulated {
+		r.fitLink(p)
+		r.fitDelays(p)
+		r.fitCalls(p)
+	}
+	return p
+}
+
+// large is the size from which a copy's time shows the link's speed.
+const large = 1 << 20
+
+// fitLink measures each direction on copies that ran alone, and both together on
+// copies that didn't. Where the trace shows only some, the rest scale alike.
+func (r *Run) fitLink(p *profile.Profile) {
+	link := &p.Link
+	rates := map[record.OpKind]*float64{record.Upload: &link.Upload, record.Download: &link.Download}
+	alone := map[record.OpKind][]float64{} // speeds, as a share of the profile's
+	var shared []int
+	for op := range r.Log.Ops {
+		o := &r.Log.Ops[op]
+		if !o.Transfer() || o.Pageable || o.Staged || o.Bytes < large || o.Duration() <= 2*p.Delays.Copy {
+			continue
+		}
+		if against := r.against(o); against < o.Duration()/10 {
+			alone[o.Kind] = append(alone[o.Kind], float64(o.Bytes)/(o.Duration()-p.Delays.Copy).Seconds() / *rates[o.Kind])
+		} else if against > o.Duration()/2 {
+			shared = append(shared, op)
+		}
+	}
+	either := median(slices.Concat(alone[record.Upload], alone[record.Download]), 1)
+	for kind, rate := range rates {
+		*rate *= median(alone[kind], either)
+	}
+	var speeds []float64
+	for _, op := range shared {
+		o := &r.Log.Ops[op]
+		against := r.against(o).Seconds()
+		needed := float64(o.Bytes) / *rates[o.Kind] + p.Delays.Copy.Seconds()
+		speeds = append(speeds, (needed-(o.Duration().Seconds()-against))/against)
+	}
+	if link.Both *= either; len(speeds) > 0 {
+		link.Both = min(max(median(speeds, 1), 0.5), 1) * (link.Upload + link.Download)
+	}
+}
+
+// fitDelays measures the pauses between operations that were queued in good time.
+func (r *Run) fitDelays(p *profile.Profile) {
+	l := r.Log
+	samples := map[*time.Duration][]time.Duration{}
+	for op, w := range r.Causes.Waits {
+		o := &l.Ops[op]
+		if w.Op == record.None || w.Reason == cause.Queue || o.Untimed || o.Pageable || o.Call == record.None ||
+			l.Calls[o.Call].Kind == record.Replay || l.Calls[o.Call].End+2*p.Delays.Submit > l.Ops[w.Op].End {
+			continue
+		}
+		first := &l.Ops[w.Op]
+		var delay *time.Duration
+		switch {
+		case o.Kind == record.Kernel && first.Kind == record.Kernel && w.Reason == cause.StreamOrder:
+			delay = &p.Delays.KernelGap
+		case o.Transfer() && first.Kind == o.Kind:
+			delay = &p.Delays.CopyGap
+		case o.Transfer() && first.Kind == record.Kernel, o.Kind == record.Kernel && first.Transfer():
+			delay = &p.Delays.Signal
+		default:
+			continue
+		}
+		samples[delay] = append(samples[delay], max(o.Start-first.End, 0))
+	}
+	fit(samples)
+}
+
+// fitCalls measures the host time of the calls that a change may add.
+func (r *Run) fitCalls(p *profile.Profile) {
+	samples := map[*time.Duration][]time.Duration{}
+	for i := range r.Log.Calls {
+		c := &r.Log.Calls[i]
+		op, end := r.Ops(i)
+		if c.Kind != record.Issue || end != op+1 || r.Blocks(i) {
+			continue
+		}
+		if o := &r.Log.Ops[op]; o.Kind == record.Kernel {
+			samples[&p.Calls.Launch] = append(samples[&p.Calls.Launch], c.End-c.Start)
+		} else if o.Transfer() && !o.Pageable {
+			samples[&p.Calls.Copy] = append(samples[&p.Calls.Copy], c.End-c.Start)
+		}
+	}
+	fit(samples)
+}
+
+// fit sets each figure that has enough samples to their median.
+func fit(samples map[*time.Duration][]time.Duration) {
+	for figure, s := range samples {
+		if len(s) >= 5 {
+			*figure = median(s, 0)
+		}
+	}
+}
+
+func median[T float64 | time.Duration](xs []T, ifNone T) T {
+	if len(xs) == 0 {
+		return ifNone
+	}
+	slices.Sort(xs)
+	return xs[len(xs)/2]
+}
+
+// Saturation returns the number of resident threads that keeps a card's arithmetic
+// busy: each can issue about every fourth cycle.
+func Saturation(p *profile.Profile) float64 { return 4 * float64(p.Multiprocessors*p.Cores) }
+
+// Load estimates the share of a card's throughput that a grid uses.
+func Load(p *profile.Profile, g model.Grid) float64 {
+	return min(float64(g.Blocks)*float64(max(g.Threads, warp))/Saturation(p), 1)
+}
+
+const warp = 32

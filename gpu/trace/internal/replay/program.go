@@ -1,0 +1,186 @@
+package replay
+
+import (
+	"iter"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/gpunb/gpunb/gpu/internal/model"
+	"github.com/gpunb/gpunb/gpu/internal/profile"
+	"github.com/gpunb/gpunb/gpu/internal/record"
+)
+
+// Program is a run's steps and card, free to be changed.
+type Program struct {
+	Run   *Run
+	Card  *profile.Profile
+	Steps []Step
+
+	// Rewired says that a change may have lost the order between an operation and
+	// its producers. Events that cost nothing then restore it.
+	Rewired bool
+
+	merged  map[int]int // operations that another now stands for
+	streams int
+}
+
+// Program returns a copy of the run as recorded.
+func (r *Run) Program() *Program {
+	return &Program{Run: r, Card: r.Card.Clone(), Steps: slices.Clone(r.Steps)}
+}
+
+// NewStream returns a stream that nothing uses yet.
+func (p *Program) NewStream() model.Stream {
+	p.streams++
+	last := 0
+	if all := p.Run.Log.Streams; len(all) > 0 {
+		last = all[len(all)-1].ID
+	}
+	return model.Stream{ID: last + p.streams}
+}
+
+// Merge adds one copy's bytes to another, which takes over its place in the flow of data.
+func (p *Program) Merge(into, from *Step) {
+	if p.merged == nil {
+		p.merged = map[int]int{}
+	}
+	p.merged[from.Op], p.Rewired = into.Op, true
+	into.Bytes += from.Bytes
+	into.Duration, into.Cost = 0, 0
+	from.Erase()
+}
+
+// Capture replaces steps of one thread by the replay of a graph of them.
+func (p *Program) Capture(stretch []int) {
+	graph := Step{Origin: p.Steps[stretch[0]].Origin, Op: record.None}
+	graph.Kind, graph.Stream = model.Replay, p.Steps[stretch[0]].Stream
+	graph.Nodes, graph.nodeOps = make([]model.Call, len(stretch)), make([]int, len(stretch))
+	for n, i := range stretch {
+		s := &p.Steps[i]
+		graph.Nodes[n], graph.nodeOps[n] = s.Call, s.Op
+		p.Rewired = p.Rewired || s.Stream != graph.Stream
+		if s.Erase(); n > 0 {
+			s.Gap = 0
+		}
+	}
+	p.Steps[stretch[0]].Exchange(graph)
+}
+
+// Pause is the least time between two calls that counts as work of the host's own.
+const Pause = 50 * time.Microsecond
+
+// Stretches yields each thread's longest runs of steps that keep accepts, by index.
+// Erased steps don't end a run; nor does a Pause, unless tight is set.
+func Stretches(steps []Step, tight bool, keep func(*Step) bool) iter.Seq[[]int] {
+	return func(yield func([]int) bool) {
+		var all [][]int
+		open := map[int]int{} // by thread
+		for i := range steps {
+			s := &steps[i]
+			if len(s.After) > 0 || tight && s.Gap >= Pause {
+				delete(open, s.Thread)
+			}
+			if s.Erased() {
+				continue
+			}
+			if s.Origin == record.None || !keep(s) {
+				delete(open, s.Thread)
+				continue
+			}
+			n, ok := open[s.Thread]
+			if !ok {
+				n, all = len(all), append(all, nil)
+				open[s.Thread] = n
+			}
+			all[n] = append(all[n], i)
+		}
+		slices.Values(all)(yield)
+	}
+}
+
+// Predict returns the elapsed time that the program would have on the run's card.
+func (p *Program) Predict() time.Duration {
+	return model.Nanoseconds(float64(p.time()) * p.Run.correction())
+}
+
+func (p *Program) time() time.Duration {
+	calls, _ := p.calls()
+	return model.Elapsed(model.Schedule(p.Card, calls))
+}
+
+// calls returns the program for the model, and the index there of each step.
+func (p *Program) calls() (calls []model.Call, index []int) {
+	needs, signals := p.lostOrder()
+	calls, index = make([]model.Call, 0, len(p.Steps)+2*len(needs)+1), make([]int, len(p.Steps))
+	placed := slices.Repeat([]int{record.None}, len(p.Run.Log.Calls))
+	event := func(step int) int { return math.MinInt + step } // apart from the recorded ones
+	for i := range p.Steps {
+		s, first := &p.Steps[i], len(calls)
+		for _, producer := range needs[i] {
+			calls = append(calls, model.Call{Kind: model.Wait, Stream: s.Stream, Event: event(producer), Cost: instant})
+		}
+		index[i], calls = len(calls), append(calls, s.Call)
+		if signals[i] {
+			calls = append(calls, model.Call{Kind: model.Record, Stream: s.Stream, Event: event(i), Cost: instant})
+		}
+		if s.Tail > 0 {
+			calls = append(calls, model.Call{Cost: s.Tail})
+		}
+		for j := first; j < len(calls); j++ {
+			calls[j].Thread, calls[j].Gap, calls[j].After = s.Thread, 0, nil
+		}
+		calls[first].Gap = s.Gap
+		for _, call := range s.After {
+			calls[first].After = append(calls[first].After, placed[call])
+		}
+		if s.slot != record.None {
+			placed[s.slot] = len(calls) - 1
+		}
+	}
+	return calls, index
+}
+
+// lostOrder returns, for each step, the earlier steps on other streams whose results
+// it needs, and the set of those.
+func (p *Program) lostOrder() (needs map[int][]int, signals map[int]bool) {
+	if !p.Rewired {
+		return nil, nil
+	}
+	needs, signals = map[int][]int{}, map[int]bool{}
+	stepOf := slices.Repeat([]int{record.None}, len(p.Run.Log.Ops))
+	for i := range p.Steps {
+		s := &p.Steps[i]
+		if s.Op != record.None {
+			stepOf[s.Op] = i
+		}
+		for _, op := range s.nodeOps {
+			if op != record.None {
+				stepOf[op] = i
+			}
+		}
+	}
+	for op, into := range p.merged {
+		stepOf[op] = stepOf[into]
+	}
+	type wait struct{ stream, on int }
+	latest := map[wait]int{} // one more than the last step that a stream has waited for on another
+	for op, producers := range p.Run.Flow().Producers {
+		for _, producer := range producers {
+			from, to := stepOf[producer], stepOf[op]
+			if from == record.None || from >= to || ordered(p.Steps[from].Stream, p.Steps[to].Stream) {
+				continue
+			}
+			if w := (wait{p.Steps[to].Stream.ID, p.Steps[from].Stream.ID}); latest[w] <= from {
+				latest[w] = from + 1
+				needs[to], signals[from] = append(needs[to], from), true
+			}
+		}
+	}
+	return needs, signals
+}
+
+// ordered reports whether work on two streams runs in the order of issue without any event.
+func ordered(a, b model.Stream) bool {
+	return a.ID == b.ID || a.ID == record.DefaultStream && !b.NonBlocking || b.ID == record.DefaultStream && !a.NonBlocking
+}

@@ -1,0 +1,78 @@
+// Package replay turns a log back into a program for the simulator's model, so that
+// it can be changed and scheduled again. The program keeps the measured time of
+// every call and operation; the model decides only what waits for what.
+package replay
+
+import (
+	"sync"
+	"time"
+
+	"github.com/gpunb/gpunb/gpu/internal/model"
+	"github.com/gpunb/gpunb/gpu/internal/profile"
+	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/trace/internal/cause"
+	"github.com/gpunb/gpunb/gpu/trace/internal/memory"
+	"github.com/gpunb/gpunb/gpu/trace/internal/order"
+)
+
+// Run is a recorded run with all that is known about it. It never changes.
+type Run struct {
+	*order.Graph
+	Causes *cause.Analysis
+	Flow   func() *memory.Flow
+	Card   *profile.Profile
+	Alone  []time.Duration // for each operation, its time on an idle card
+	Busy   record.Busy     // when the device was doing anything
+	Steps  []Step          // the program as recorded
+
+	uploads, downloads record.Busy
+	modelled           func() time.Duration // the model's time for Steps
+}
+
+// New prepares a run for re-scheduling.
+func New(g *order.Graph, causes *cause.Analysis) *Run {
+	l := g.Log
+	r := &Run{
+		Graph:     g,
+		Causes:    causes,
+		Flow:      sync.OnceValue(func() *memory.Flow { return memory.Follow(g) }),
+		Busy:      l.Busy(func(*record.Op) bool { return true }),
+		uploads:   l.Busy(func(o *record.Op) bool { return o.Kind == record.Upload && !o.Pageable }),
+		downloads: l.Busy(func(o *record.Op) bool { return o.Kind == record.Download && !o.Pageable }),
+	}
+	r.Card = r.card()
+	r.Alone = r.alone()
+	r.Steps = r.steps()
+	r.modelled = sync.OnceValue(func() time.Duration { return (&Program{Run: r, Card: r.Card, Steps: r.Steps}).time() })
+	return r
+}
+
+// Modelled returns the model's elapsed time for the program as it was recorded.
+func (r *Run) Modelled() time.Duration { return r.modelled() }
+
+// correction is the factor from the model's times to predictions. Delays that the
+// model misses are taken to shrink with the rest; delays that only the model has
+// must not count as gains, so the factor is never below 1.
+func (r *Run) correction() float64 {
+	return max(float64(r.Log.Elapsed)/float64(max(r.Modelled(), 1)), 1)
+}
+
+// Idle returns how long the device did nothing between two times.
+func (r *Run) Idle(start, end time.Duration) time.Duration {
+	return max(end-start, 0) - r.Busy.Within(start, end)
+}
+
+// Waited returns how long a call waited for the device, with the polls before it.
+func (r *Run) Waited(call int) time.Duration {
+	op := r.Awaited[call]
+	if op == record.None {
+		return 0
+	}
+	c := &r.Log.Calls[call]
+	return max(min(r.Log.Ops[op].End, c.End)-r.WaitingSince(call), 0)
+}
+
+var kinds = [...]model.Kind{
+	record.Kernel: model.Launch, record.Upload: model.Upload, record.Download: model.Download,
+	record.DeviceCopy: model.DeviceCopy, record.Memset: model.Memset, record.Callback: model.Callback,
+}
