@@ -1,6 +1,12 @@
 package trace
 
-import "time"
+import (
+	"slices"
+	"time"
+
+	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/internal/picture"
+)
 
 // Finding is one thing worth changing.
 type Finding struct {
@@ -17,10 +23,41 @@ type Finding struct {
 	Gain      time.Duration // the time that the change would save; 0 for a race
 	Predicted time.Duration // the elapsed time after the change; 0 for a race
 
+	// With names the rules whose changes must be made too before this one pays.
+	// Predicted is then the time after all of them, and Gain this one's part.
+	With []string
+
 	// OtherCell, OtherFile and OtherLine give the second place in a race.
 	OtherCell int
 	OtherFile string
 	OtherLine int
 
 	ops []int // the operations concerned, for the timeline to mark
+}
+
+// Findings returns what is worth changing: races first, then by gain. A run with
+// nothing to gain has none, and Verdict says what limits it.
+func (t *Trace) Findings() []Finding {
+	var findings []Finding
+	for _, f := range t.found() {
+		findings = append(findings, Finding{
+			Rule: f.Rule, Cell: f.Site.Cell, File: f.Site.File, Line: f.Site.Line,
+			Cause: f.Cause, Fix: f.Fix, Count: f.Count, Gain: f.Gain, Predicted: f.Predicted, With: slices.Clone(f.With),
+			OtherCell: f.Other.Cell, OtherFile: f.Other.File, OtherLine: f.Other.Line, ops: f.Ops,
+		})
+	}
+	return findings
+}
+
+// String returns the finding as one paragraph.
+func (f Finding) String() string {
+	text := f.Rule
+	if f.Line != 0 {
+		text += " at " + hook.Site{Cell: f.Cell, File: f.File, Line: f.Line}.String()
+	}
+	text += ": " + f.Cause + " " + f.Fix
+	if f.Gain > 0 {
+		text += " Predicted: " + picture.Duration(f.Predicted) + ", which saves " + picture.Duration(f.Gain) + "."
+	}
+	return text
 }

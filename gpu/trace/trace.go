@@ -10,14 +10,18 @@ import (
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/trace/internal/cause"
 	"github.com/gpunb/gpunb/gpu/trace/internal/order"
+	"github.com/gpunb/gpunb/gpu/trace/internal/replay"
+	"github.com/gpunb/gpunb/gpu/trace/internal/rule"
 )
 
 // Trace is a record of the host's calls and the device's work. It never changes,
 // and is safe for many goroutines. Analysis is done on first use.
 type Trace struct {
-	log    *record.Log
-	order  func() *order.Graph
-	causes func() *cause.Analysis
+	log      *record.Log
+	order    func() *order.Graph
+	causes   func() *cause.Analysis
+	replayed func() *replay.Run
+	found    func() []rule.Finding
 }
 
 // New makes a Trace that owns the log. It is how package gpu hands over what it
@@ -27,6 +31,8 @@ func New(log *record.Log) *Trace {
 	t := &Trace{log: log}
 	t.order = sync.OnceValue(func() *order.Graph { return order.Build(log) })
 	t.causes = sync.OnceValue(func() *cause.Analysis { return cause.Analyze(t.order()) })
+	t.replayed = sync.OnceValue(func() *replay.Run { return replay.New(t.order(), t.causes()) })
+	t.found = sync.OnceValue(func() []rule.Finding { return rule.Find(t.replayed()) })
 	return t
 }
 
@@ -46,8 +52,23 @@ func (t *Trace) Dropped() int { return t.log.Dropped }
 // Cost returns an estimate of the host time that tracing added.
 func (t *Trace) Cost() time.Duration { return t.log.Cost }
 
-// Findings returns what is worth changing: races first, then by gain.
-func (t *Trace) Findings() []Finding { return nil }
-
 // Verdict says in one sentence what limits the run.
-func (t *Trace) Verdict() string { return "" }
+func (t *Trace) Verdict() string { return rule.Verdict(t.log, t.causes(), t.found()) }
+
+// Share is a part of the elapsed time.
+type Share struct {
+	// Name is "kernels", "uploads", "downloads", "device copies", "callbacks",
+	// "GPU calls", "host work" or "latency".
+	Name string
+	Time time.Duration
+}
+
+// Breakdown says where the elapsed time went along the critical path, largest
+// share first. The shares add up to Elapsed.
+func (t *Trace) Breakdown() []Share {
+	var shares []Share
+	for _, s := range t.causes().Shares {
+		shares = append(shares, Share(s))
+	}
+	return shares
+}

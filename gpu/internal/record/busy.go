@@ -42,6 +42,9 @@ func (l *Log) Busy(choose func(*Op) bool) Busy {
 	return Union(intervals)
 }
 
+// Intervals returns the set's intervals, in order.
+func (b Busy) Intervals() []Interval { return b.intervals }
+
 // Total returns the length of the set.
 func (b Busy) Total() time.Duration {
 	n := len(b.intervals)

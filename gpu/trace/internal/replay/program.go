@@ -21,8 +21,8 @@ type Program struct {
 	// its producers. Events that cost nothing then restore it.
 	Rewired bool
 
-	merged  map[int]int // operations that another now stands for
-	streams int
+	merged          map[int]int // operations that another now stands for
+	streams, events int         // how many have been added
 }
 
 // Program returns a copy of the run as recorded.
@@ -183,4 +183,32 @@ func (p *Program) lostOrder() (needs map[int][]int, signals map[int]bool) {
 // ordered reports whether work on two streams runs in the order of issue without any event.
 func ordered(a, b model.Stream) bool {
 	return a.ID == b.ID || a.ID == record.DefaultStream && !b.NonBlocking || b.ID == record.DefaultStream && !a.NonBlocking
+}
+
+// EachOp lets change alter the call of every operation, those in graphs too.
+func (p *Program) EachOp(change func(op int, c *model.Call)) {
+	for i := range p.Steps {
+		s := &p.Steps[i]
+		if s.Op != record.None {
+			change(s.Op, &s.Call)
+		}
+		s.Nodes = slices.Clone(s.Nodes)
+		for n, op := range s.nodeOps {
+			if op != record.None {
+				change(op, &s.Nodes[n])
+			}
+		}
+	}
+}
+
+// AppendJoin appends steps that cost nothing, and make next's stream wait for another.
+// They are for inserting just before next, whose pause they take over.
+func (p *Program) AppendJoin(steps []Step, next *Step, other model.Stream) []Step {
+	p.events++
+	signal := Step{Origin: next.Origin, Op: record.None, slot: record.None}
+	signal.Call = model.Call{Kind: model.Record, Stream: other, Event: -p.events, Cost: instant, Thread: next.Thread}
+	wait := signal
+	wait.Kind, wait.Stream = model.Wait, next.Stream
+	signal.Gap, signal.After, next.Gap, next.After = next.Gap, next.After, 0, nil
+	return append(steps, signal, wait)
 }

@@ -19,6 +19,18 @@ func (p *Program) Pin() {
 	}
 }
 
+// SetCopyEngines changes the number of the card's copy engines.
+func (p *Program) SetCopyEngines(n int) {
+	if link := &p.Card.Link; p.Card.Queues.CopyEngines < 2 && n >= 2 {
+		// Nothing has measured both directions at once on such a card.
+		link.Both = max(link.Both, bothWays*(link.Upload+link.Download))
+	}
+	p.Card.Queues.CopyEngines = n
+}
+
+// bothWays is the usual share of its speed that a link keeps with copies in both directions.
+const bothWays = 0.87
+
 // MoveTo puts the program on another card. The host's own work takes as long as before.
 func (p *Program) MoveTo(card *profile.Profile) {
 	from := p.Card
@@ -58,11 +70,12 @@ func (p *Program) Log() *record.Log {
 	correction := r.correction()
 	at := func(t time.Duration) time.Duration { return model.Nanoseconds(float64(t) * correction) }
 
+	card, _ := p.Card.MarshalText() // without it, the nearest built-in profile serves
 	l := &record.Log{
 		Device: record.Device{
 			Name: p.Card.Card, Simulated: true, Major: p.Card.Major, Minor: p.Card.Minor,
 			CopyEngines: p.Card.Queues.CopyEngines, Multiprocessors: p.Card.Multiprocessors,
-			ThreadsPerSM: p.Card.Limits.ThreadsPerSM, Profile: p.Card.Format(),
+			ThreadsPerSM: p.Card.Limits.ThreadsPerSM, Profile: card,
 		},
 		Elapsed: at(model.Elapsed(timings)), Returned: at(timings[index[len(index)-1]].Called),
 		Dropped: r.Log.Dropped, Method: "model", Goroutine: r.Log.Goroutine,

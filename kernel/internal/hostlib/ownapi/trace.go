@@ -9,7 +9,16 @@ import (
 func init() { tables["github.com/gpunb/gpunb/gpu/trace"] = traceSymbols }
 
 var traceSymbols = []Symbol{
+	{"Change", (*gputrace.Change)(nil)},
+	{"Compare", gputrace.Compare},
+	{"CopyEngines", gputrace.CopyEngines},
 	{"Finding", (*gputrace.Finding)(nil)},
+	{"Load", gputrace.Load},
 	{"New", gputrace.New},
+	{"OnProfile", gputrace.OnProfile},
+	{"Pinned", gputrace.Pinned},
+	{"Share", (*gputrace.Share)(nil)},
+	{"Span", (*gputrace.Span)(nil)},
+	{"Timeline", (*gputrace.Timeline)(nil)},
 	{"Trace", (*gputrace.Trace)(nil)},
 }

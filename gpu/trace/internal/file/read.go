@@ -1,0 +1,157 @@
+package file
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/internal/record"
+)
+
+// Limits on a file, after decompression.
+const (
+	maxRecords = 5_000_000
+	maxLine    = 4 << 20
+	maxBytes   = 2 << 30
+)
+
+var errNotTrace = errors.New("not a gpunb trace: Trace.Save writes one")
+
+// Read loads a log, which may be compressed with gzip.
+func Read(r io.Reader) (*record.Log, error) {
+	buffered := bufio.NewReader(r)
+	r = buffered
+	if magic, _ := buffered.Peek(2); bytes.Equal(magic, []byte{0x1f, 0x8b}) {
+		z, err := gzip.NewReader(buffered)
+		if err != nil {
+			return nil, fmt.Errorf("damaged compression: %w", err)
+		}
+		r = z
+	}
+	in := lines{Scanner: bufio.NewScanner(r)}
+	in.Buffer(nil, maxLine)
+
+	h, err := readHeader(&in)
+	if err != nil {
+		return nil, err
+	}
+	d := &h.Device
+	l := &record.Log{
+		Device: record.Device{
+			Name: d.Name, Simulated: d.Simulated, Major: d.Major, Minor: d.Minor,
+			CopyEngines: d.CopyEngines, Multiprocessors: d.Multiprocessors, ThreadsPerSM: d.ThreadsPerSM,
+		},
+		Method: h.Method, Elapsed: h.Elapsed, Returned: h.Returned, Cost: h.Cost, Dropped: h.Dropped, Goroutine: h.Goroutine,
+	}
+	if d.Profile != "" {
+		l.Device.Profile = []byte(d.Profile)
+	}
+	for read := 0; ; read++ {
+		line, err := in.next()
+		switch {
+		case err != nil:
+			return nil, err
+		case line == nil && read < h.Records:
+			return nil, fmt.Errorf("the file is cut short: it has %d of its %d records", read, h.Records)
+		case line == nil:
+			return l, nil
+		case read == h.Records:
+			return nil, fmt.Errorf("line %d: more than the %d records that the header counts", in.number, h.Records)
+		}
+		if err := add(l, line); err != nil {
+			return nil, fmt.Errorf("line %d is damaged or cut short: %w", in.number, err)
+		}
+	}
+}
+
+// lines reads the lines that aren't blank.
+type lines struct {
+	*bufio.Scanner
+	number, bytes int
+}
+
+// next returns the next line, or nil at the end.
+func (in *lines) next() ([]byte, error) {
+	for in.Scan() {
+		in.number++
+		if in.bytes += len(in.Bytes()) + 1; in.bytes > maxBytes {
+			return nil, fmt.Errorf("larger than the limit of %d GiB", maxBytes>>30)
+		}
+		if line := bytes.TrimSpace(bytes.TrimPrefix(in.Bytes(), []byte("\ufeff"))); len(line) > 0 {
+			return line, nil
+		}
+	}
+	if errors.Is(in.Err(), bufio.ErrTooLong) {
+		return nil, fmt.Errorf("line %d is longer than the limit of %d MiB", in.number+1, maxLine>>20)
+	}
+	if errors.Is(in.Err(), io.ErrUnexpectedEOF) {
+		return nil, errors.New("the file is cut short")
+	}
+	return nil, in.Err()
+}
+
+func readHeader(in *lines) (*header, error) {
+	line, err := in.next()
+	if err != nil {
+		return nil, err
+	}
+	// A later version's header may not fit this one's type.
+	var id struct {
+		Format  string
+		Version int
+	}
+	switch {
+	case line == nil:
+		return nil, errors.New("the file is empty")
+	case bytes.HasPrefix(line, []byte{0xff, 0xfe}) || bytes.HasPrefix(line, []byte{0xfe, 0xff}):
+		return nil, errors.New("the file is in UTF-16: save it as UTF-8")
+	case bytes.Contains(line, []byte(`"traceEvents"`)):
+		return nil, errors.New("this is Chrome trace JSON, which is for Perfetto: Trace.Save writes what Load reads")
+	case string(line) == "{":
+		return nil, fmt.Errorf("%w, with each record on one line; this is indented JSON", errNotTrace)
+	case json.Unmarshal(line, &id) != nil || id.Format != format:
+		return nil, errNotTrace
+	case id.Version > version:
+		return nil, fmt.Errorf("format version %d is newer than this gpunb reads (%d): update gpunb", id.Version, version)
+	case id.Version < 1:
+		return nil, errors.New("the header has no format version")
+	}
+	var h header
+	if err = json.Unmarshal(line, &h); err == nil {
+		err = h.check()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("damaged header: %w", err)
+	}
+	return &h, nil
+}
+
+func add(l *record.Log, line []byte) error {
+	var e entry
+	if err := json.Unmarshal(line, &e); err != nil {
+		return err
+	}
+	switch {
+	case e.Stream != nil:
+		l.Streams = append(l.Streams, record.Stream(*e.Stream))
+		return within("stream", e.Stream.ID, 0, maxCount)
+	case e.Call != nil:
+		c, err := e.Call.load()
+		l.Calls = append(l.Calls, c)
+		return errors.Join(err, e.Call.check())
+	case e.Op != nil:
+		o, err := e.Op.load()
+		l.Ops = append(l.Ops, o)
+		return errors.Join(err, e.Op.check(len(l.Calls)))
+	case e.Range != nil:
+		r := e.Range
+		l.Ranges = append(l.Ranges, record.Range{Name: r.Name, Goroutine: r.Goroutine, Site: hook.Site(r.Site), Start: r.Start, End: r.End})
+		return interval(r.Start, r.End)
+	}
+	return errors.New("it holds no stream, call, op or range")
+}

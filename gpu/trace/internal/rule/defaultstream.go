@@ -1,0 +1,100 @@
+package rule
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/gpunb/gpunb/gpu/internal/model"
+	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/trace/internal/cause"
+	"github.com/gpunb/gpunb/gpu/trace/internal/replay"
+)
+
+// defaultStream blames work on the default stream among work on blocking streams.
+func defaultStream(r *replay.Run) []proposal {
+	l := r.Log
+	blame := make([]time.Duration, len(l.Ops))
+	others := false
+	for op, w := range r.Causes.Waits {
+		if s := l.Stream(l.Ops[op].Stream); s.ID != record.DefaultStream && !s.NonBlocking {
+			others = true
+		}
+		if w.Reason == cause.DefaultStream {
+			blame[op] += w.For
+			blame[w.Op] += w.For
+		}
+	}
+	if !others {
+		return nil
+	}
+	var calls tally
+	for i := range l.Calls {
+		c := &l.Calls[i]
+		first, end := r.Ops(i)
+		switch {
+		case c.Stream != record.DefaultStream:
+		case c.Kind == record.RecordEvent || c.Kind == record.WaitEvent:
+			calls.add(c.Site, i, 0)
+		case first < end && !l.Ops[first].Staged:
+			calls.add(c.Site, i, blame[first]+l.Ops[first].Duration())
+		}
+	}
+	// An event on each of a loop's turns is a barrier. One before and one after are a stopwatch.
+	for _, at := range calls.lines {
+		at.blame = max(at.blame, time.Duration(len(at.members)-1))
+	}
+
+	var proposals []proposal
+	for _, chosen := range calls.choices() {
+		first := &l.Calls[calls.index[chosen.site].members[0]]
+		fix := "Issue it on the stream whose data it uses, or on a new one from gpu.NewStream()."
+		if first.Blocks {
+			fix = "gpu.Copy uses the default stream: use s.CopyAsync on the stream that needs the data."
+		}
+		var ops []int
+		for _, c := range chosen.members {
+			for op, end := r.Ops(c); op < end; op++ {
+				ops = append(ops, op)
+			}
+		}
+		proposals = append(proposals, proposal{
+			Finding: Finding{
+				Site: chosen.site, Ops: ops, Count: len(chosen.members),
+				Cause: fmt.Sprintf("%s%s went to the default stream, which waits for all earlier work on the other streams and holds back all that follows.",
+					count(len(chosen.members), "call", "calls"), calls.elsewhere(chosen)),
+				Fix: fix,
+			},
+			apply: func(p *replay.Program) bool { return leaveDefaultStream(p, chosen) },
+		})
+	}
+	return proposals
+}
+
+// leaveDefaultStream moves each of some calls to a stream of its piece of work, or to a new one.
+func leaveDefaultStream(p *replay.Program, calls *line) bool {
+	chain := p.Run.Flow().Chain
+	home := map[int]model.Stream{}
+	for i := range p.Steps {
+		if s := &p.Steps[i]; s.Op != record.None && s.Stream.ID != record.DefaultStream {
+			if _, ok := home[chain[s.Op]]; !ok {
+				home[chain[s.Op]] = s.Stream
+			}
+		}
+	}
+	spare := p.NewStream()
+	for i := range p.Steps {
+		s := &p.Steps[i]
+		if !calls.has(s.Origin) || !s.Queues() {
+			continue
+		}
+		s.Stream = spare
+		if s.Op != record.None {
+			if stream, ok := home[chain[s.Op]]; ok {
+				s.Stream = stream
+			}
+			s.Unblock()
+		}
+	}
+	p.Rewired = true
+	return true
+}

@@ -1,0 +1,125 @@
+package rule
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/gpunb/gpunb/gpu/internal/model"
+	"github.com/gpunb/gpunb/gpu/internal/picture"
+	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/trace/internal/replay"
+)
+
+// element is the size assumed of what one thread could work on.
+const element = 4
+
+// lowOccupancy blames kernels that kept few threads resident, though their data
+// had work for many more. A kernel with a thread for each element and few of both
+// is small, not at fault.
+func lowOccupancy(r *replay.Run) []proposal {
+	l := r.Log
+	var kernels tally
+	faster := map[int]widened{}
+	for op := range l.Ops {
+		if o := &l.Ops[op]; o.Kind == record.Kernel && o.Call != record.None {
+			if w := widen(r, op); w.duration < r.Alone[op]*2/3 {
+				faster[op] = w
+				kernels.add(l.Site(op), op, r.Alone[op]-w.duration)
+			}
+		}
+	}
+	var proposals []proposal
+	for _, chosen := range kernels.choices() {
+		why, fix := explainOccupancy(r, &l.Ops[kernels.index[chosen.site].members[0]])
+		proposals = append(proposals, proposal{
+			Finding: Finding{
+				Site: chosen.site, Ops: chosen.members, Count: len(chosen.members),
+				Cause: why + kernels.elsewhere(chosen) + ".", Fix: fix,
+			},
+			apply: func(p *replay.Program) bool {
+				p.EachOp(func(op int, c *model.Call) {
+					if chosen.has(op) {
+						c.Grid, c.Duration = faster[op].grid, faster[op].duration
+						c.Load = replay.Load(p.Card, c.Grid)
+					}
+				})
+				return true
+			},
+		})
+	}
+	return proposals
+}
+
+type widened struct {
+	grid     model.Grid
+	duration time.Duration
+}
+
+// widen estimates a kernel's time with as many threads resident as its data and the card allow.
+func widen(r *replay.Run, op int) widened {
+	o, card, took := &r.Log.Ops[op], r.Card, r.Alone[op]
+	var largest, traffic float64
+	for _, a := range o.Memory {
+		largest, traffic = max(largest, float64(a.Bytes)), traffic+float64(a.Bytes)
+	}
+	if len(o.Memory) == 1 && o.Memory[0].Write { // its only buffer is input as well as output
+		traffic *= 2
+	}
+	capacity := float64(card.Multiprocessors * card.Limits.ThreadsPerSM)
+	launched := float64(o.Blocks()) * float64(o.Threads())
+	items := max(largest/element, launched)
+	possible := min(items, capacity)
+	if possible < 2*float64(o.Threads()) || took < 4*card.Delays.Kernel {
+		return widened{duration: took}
+	}
+	resident := float64(min(o.Blocks(), blocksPerSM(r, o)*card.Multiprocessors)) * float64(o.Threads())
+	if resident > possible/2 {
+		return widened{duration: took}
+	}
+
+	// Arithmetic speeds up until every lane is busy, and a block's threads share one
+	// multiprocessor. Waiting for memory goes on shrinking until the bus is full.
+	lanes := replay.Saturation(card)
+	used := min(resident, lanes, float64(o.Blocks())*lanes/float64(card.Multiprocessors))
+	speedUp := min(possible, lanes) / used
+	if perItem := float64(took) * resident / items; perItem < 4*float64(card.Memory.Latency) {
+		speedUp = possible / resident
+	}
+	const block = 256
+	grid := model.Grid{Blocks: int64(items-1)/block + 1, Threads: block}
+	floor := max(
+		card.Delays.Kernel+model.Nanoseconds(traffic*1e9/model.Bandwidth(card, int64(traffic))),
+		model.Alone(card, model.Call{Kind: model.Launch, Grid: grid}))
+	return widened{grid, max(card.Delays.Kernel+model.Nanoseconds(float64(took-card.Delays.Kernel)/speedUp), floor)}
+}
+
+func blocksPerSM(r *replay.Run, o *record.Op) int {
+	if o.BlocksPerSM > 0 {
+		return o.BlocksPerSM
+	}
+	return int(model.Resident(r.Card, replay.GridOf(o)))
+}
+
+// explainOccupancy names what kept a kernel's threads few.
+func explainOccupancy(r *replay.Run, o *record.Op) (why, fix string) {
+	card, fit := r.Card, blocksPerSM(r, o)
+	if o.Blocks() < fit*card.Multiprocessors {
+		return fmt.Sprintf("%s ran as %s of %s, on a card with %d multiprocessors and room for %s threads",
+				o.Label(), count(o.Blocks(), "block", "blocks"), count(o.Threads(), "thread", "threads"),
+				card.Multiprocessors, picture.Count(card.Multiprocessors*card.Limits.ThreadsPerSM)),
+			"Give each element a thread of its own: launch with gpu.Cover(n, 256)."
+	}
+	limit, fix := "registers", "Use fewer registers in each thread, with __launch_bounds__ or a simpler kernel."
+	withoutShared := replay.GridOf(o)
+	withoutShared.Shared = 0
+	switch {
+	case fit >= card.Limits.BlocksPerSM:
+		limit, fix = "small blocks", "Use blocks of 128 to 256 threads, as in gpu.Cover(n, 256)."
+	case int(model.Resident(card, withoutShared)) > fit:
+		limit = picture.Bytes(float64(o.Shared)) + " of shared memory for each block"
+		fix = "Ask for less shared memory, or put more threads in each block."
+	}
+	return fmt.Sprintf("%s kept only %d of a multiprocessor's %s threads resident, because of its %s",
+			o.Label(), fit*o.Threads(), picture.Count(card.Limits.ThreadsPerSM), limit),
+		fix + " %occupancy shows what fits."
+}

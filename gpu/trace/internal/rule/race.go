@@ -1,0 +1,89 @@
+package rule
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/trace/internal/order"
+	"github.com/gpunb/gpunb/gpu/trace/internal/race"
+)
+
+// mostRaces is how many pairs of lines are reported.
+const mostRaces = 10
+
+// races reports each pair of lines that used the same memory in no fixed order.
+func races(g *order.Graph) []Finding {
+	var found []Finding
+	index := map[[2]hook.Site]int{}
+	for _, r := range race.Find(g) {
+		here, other := raceSites(g.Log, r)
+		n, ok := index[[2]hook.Site{here, other}]
+		if !ok {
+			if len(found) == mostRaces {
+				continue
+			}
+			n = len(found)
+			index[[2]hook.Site{here, other}], index[[2]hook.Site{other, here}] = n, n
+			why, fix := explainRace(g.Log, r)
+			found = append(found, Finding{Rule: "race", Site: here, Other: other, Cause: why, Fix: fix})
+		}
+		f := &found[n]
+		if f.Count, f.Ops = f.Count+1, append(f.Ops, r.First.Op); r.Op != record.None {
+			f.Ops = append(f.Ops, r.Op)
+		}
+	}
+	return found
+}
+
+// raceSites returns the line that needs a wait before it, or the copy that needs one after, and the other line.
+func raceSites(l *record.Log, r race.Race) (here, other hook.Site) {
+	switch {
+	case r.Op != record.None:
+		return l.Site(r.Op), l.Site(r.First.Op)
+	case r.Call != record.None:
+		return l.Site(r.First.Op), l.Calls[r.Call].Site
+	}
+	return l.Site(r.First.Op), hook.Site{}
+}
+
+func explainRace(l *record.Log, r race.Race) (why, fix string) {
+	first := &l.Ops[r.First.Op]
+	if r.Op == record.None {
+		who := "The host changed"
+		if r.Call != record.None {
+			c := &l.Calls[r.Call]
+			who = cmp.Or(c.Name, "Host work") + at(c.Site) + map[bool]string{true: " changed", false: " read"}[r.Access.Write]
+		}
+		return fmt.Sprintf("%s the slice of this %s before anything had waited for the %[2]s to end, so the result depends on timing.", who, first.Label()),
+			"Wait with s.Sync(), or with Sync on an event recorded after it, before touching the slice; or alternate two slices."
+	}
+
+	second := &l.Ops[r.Op]
+	why = fmt.Sprintf("This %s on %s %s memory that the %s%s on %s %s, and nothing orders the two, so the result depends on timing.",
+		subject(second), streamName(second.Stream), verb(second, r.Access),
+		subject(first), at(l.Site(r.First.Op)), streamName(first.Stream), verb(first, r.First.Access))
+	fix = "Put both on one stream, or record an event after the earlier and make the later's stream wait: b.Wait(a.Record())."
+	if first.Kind == record.Kernel || second.Kind == record.Kernel {
+		fix += " If a kernel only reads, declare its pointer const; if it uses only a part, pass that part with Slice."
+	}
+	return why, fix
+}
+
+func subject(o *record.Op) string {
+	if o.Kind == record.Kernel && o.Name != "" {
+		return "launch of " + o.Name
+	}
+	return o.Kind.String()
+}
+
+func verb(o *record.Op, a *record.Access) string {
+	switch {
+	case !a.Write:
+		return "reads"
+	case o.Kind == record.Kernel:
+		return "may write"
+	}
+	return "writes"
+}

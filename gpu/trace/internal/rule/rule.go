@@ -1,0 +1,77 @@
+// Package rule finds what is worth changing in a run. Each rule, in a file of its
+// own, recognises a mechanism and proposes changes to the recorded program. A
+// proposal becomes a finding only if re-scheduling shows that it pays.
+package rule
+
+import (
+	"time"
+
+	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/trace/internal/replay"
+)
+
+// Finding is one thing worth changing.
+type Finding struct {
+	Rule        string
+	Site, Other hook.Site // the line to change, and the second line of a race
+	Cause, Fix  string
+	Ops         []int // the operations concerned
+	Count       int
+
+	Gain, Predicted time.Duration
+	With            []string // the rules whose changes this one needs before it pays
+}
+
+// proposal is a change, and the finding that it would be.
+type proposal struct {
+	Finding
+	// apply makes the change, and reports whether there was anything to change. It
+	// may be given a program that the rules before its own have already changed.
+	apply func(*replay.Program) bool
+	// least is the smallest gain worth reporting, where that is more than usual.
+	least time.Duration
+	// lastResort marks a change that is worth making only if it still pays after all others.
+	lastResort bool
+}
+
+// rules lists the rules in the order in which their changes are combined. Each
+// returns alternatives, the simplest first.
+var rules = []struct {
+	name    string
+	propose func(*replay.Run) []proposal
+}{
+	{"pageable-copy", pageableCopy},
+	{"implicit-sync", implicitSync},
+	{"sync-in-loop", syncInLoop},
+	{"default-stream", defaultStream},
+	{"host-gap", hostGap},
+	{"low-occupancy", lowOccupancy},
+	{"small-copies", smallCopies},
+	{"single-stream", singleStream},
+	{"issue-order", issueOrder},
+	{"copy-engine", copyEngine},
+	{"launch-bound", launchBound},
+}
+
+// Find returns the races in a run, and then the changes that pay, by gain.
+func Find(r *replay.Run) []Finding {
+	found := make(chan []Finding, 1)
+	go func() { found <- races(r.Graph) }()
+	var changes []Finding
+	if len(r.Log.Ops) > 0 && !tooPatchy(r.Log) {
+		changes = weigh(r)
+	}
+	return append(<-found, changes...)
+}
+
+// tooPatchy reports whether so much was lost that idle time in the trace may not have been idle.
+func tooPatchy(l *record.Log) bool {
+	untimed := 0
+	for op := range l.Ops {
+		if l.Ops[op].Untimed {
+			untimed++
+		}
+	}
+	return max(untimed, l.Dropped)*100 > len(l.Ops)
+}

@@ -1,0 +1,129 @@
+package rule
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gpunb/gpunb/gpu/internal/model"
+	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/trace/internal/replay"
+)
+
+const (
+	// crowded is the share of the device's work on one stream from which the others don't count.
+	crowded = 0.9
+	// spreadOver is how many streams independent work is given.
+	spreadOver = 8
+)
+
+// singleStream blames one stream for running, in turn, work that could run side by side.
+func singleStream(r *replay.Run) []proposal {
+	l := r.Log
+	stream, ok := crowdedStream(l)
+	if !ok {
+		return nil
+	}
+	chain := r.Flow().Chain
+	var ops, starts []int
+	reuses := false
+	for op := range l.Ops {
+		if o := &l.Ops[op]; o.Stream == stream && o.Call != record.None && l.Calls[o.Call].Kind == record.Issue && !o.Staged {
+			if ops = append(ops, op); chain[op] == op {
+				starts = append(starts, op)
+			}
+			old := r.Flow().Reuses[op]
+			reuses = reuses || old != record.None && chain[old] != chain[op]
+		}
+	}
+	if len(starts) == 0 {
+		return nil
+	}
+	proposals := splitting(r, stream, ops)
+	if len(starts) == 1 {
+		return proposals
+	}
+
+	spreading := proposal{
+		Finding: Finding{
+			Site: l.Site(starts[1]), Ops: ops, Count: len(ops),
+			Cause: fmt.Sprintf("%s of work were all issued on %s, which runs one operation at a time, so nothing overlapped.",
+				count(len(starts), "separate piece", "separate pieces"), streamName(stream)),
+			Fix: fmt.Sprintf("Take streams := gpu.NewStreams(%d), and issue piece i on streams[i%%len(streams)].", min(len(starts), spreadOver)),
+		},
+		apply: func(p *replay.Program) bool { return spread(p, stream) },
+	}
+	if slices.ContainsFunc(starts, func(op int) bool { return len(r.Flow().Producers[op]) > 0 }) || dependent(r, ops) {
+		spreading.Fix += " Where a piece needs another's result, use b.Wait(a.Record())."
+	}
+	if reuses {
+		spreading.Fix += " Each stream needs buffers of its own."
+	}
+	proposals = append(proposals, spreading)
+	if r.Card.Queues.Work == 1 || r.Card.Queues.CopyEngines == 1 {
+		staged := spreading
+		staged.Fix += " On this card, issue all uploads first, then all kernels, then all downloads."
+		staged.apply = func(p *replay.Program) bool { return spread(p, stream) && reorder(p, byStage) }
+		proposals = append(proposals, staged)
+	}
+	return proposals
+}
+
+func crowdedStream(l *record.Log) (id int, ok bool) {
+	work := map[int]float64{}
+	var all float64
+	for op := range l.Ops {
+		o := &l.Ops[op]
+		work[o.Stream] += float64(o.Duration())
+		all += float64(o.Duration())
+	}
+	for id, own := range work {
+		if own > crowded*all {
+			return id, true
+		}
+	}
+	return 0, false
+}
+
+// dependent reports whether any of the operations reads the result of another piece of work.
+func dependent(r *replay.Run, ops []int) bool {
+	flow := r.Flow()
+	return slices.ContainsFunc(ops, func(op int) bool {
+		return slices.ContainsFunc(flow.Producers[op], func(p int) bool { return flow.Chain[p] != flow.Chain[op] })
+	})
+}
+
+// spread deals one stream's pieces of work out to new streams. Whatever waited for
+// that stream then waits for them all.
+func spread(p *replay.Program, id int) bool {
+	chain := p.Run.Flow().Chain
+	streams := make([]model.Stream, spreadOver)
+	for i := range streams {
+		streams[i] = p.NewStream()
+	}
+	turns := map[int]int{} // by chain
+	var used [spreadOver]bool
+	steps := make([]replay.Step, 0, len(p.Steps))
+	for _, s := range p.Steps {
+		switch {
+		case s.Stream.ID != id || s.Origin == record.None:
+		case s.Op != record.None && !p.Run.Log.Ops[s.Op].Staged:
+			turn, ok := turns[chain[s.Op]]
+			if !ok {
+				turn = len(turns) % spreadOver
+				turns[chain[s.Op]] = turn
+			}
+			s.Stream, used[turn] = streams[turn], true
+			s.Unblock()
+		case s.Kind == model.SyncStream || s.Kind == model.Record || s.Kind == model.Replay:
+			for turn := range used {
+				if used[turn] {
+					steps = p.AppendJoin(steps, &s, streams[turn])
+				}
+			}
+			clear(used[:])
+		}
+		steps = append(steps, s)
+	}
+	p.Steps, p.Rewired = steps, true
+	return true
+}

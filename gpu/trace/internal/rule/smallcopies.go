@@ -1,0 +1,84 @@
+package rule
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/gpunb/gpunb/gpu/internal/model"
+	"github.com/gpunb/gpunb/gpu/internal/picture"
+	"github.com/gpunb/gpunb/gpu/trace/internal/replay"
+)
+
+// leastBatch is how many small copies are worth gathering into one.
+const leastBatch = 8
+
+// smallCopies blames many copies that each spent longer on overhead than on moving data.
+func smallCopies(r *replay.Run) []proposal {
+	l := r.Log
+	var copies tally
+	var bytes float64
+	var took time.Duration
+	for _, batch := range batches(r, r.Steps) {
+		for _, i := range batch {
+			s := &r.Steps[i]
+			overhead := max(s.Cost+s.Tail, s.Duration+r.Card.Delays.CopyGap)
+			copies.add(l.Site(s.Op), s.Op, overhead)
+			bytes, took = bytes+float64(s.Bytes), took+overhead
+		}
+	}
+	if len(copies.lines) == 0 {
+		return nil
+	}
+	all := copies.all()
+	n := len(all.members)
+	return []proposal{{
+		Finding: Finding{
+			Site: all.site, Ops: all.members, Count: n,
+			Cause: fmt.Sprintf("%s of about %s%s each took %s, mostly in overhead, which makes %s on a link that can do %s.",
+				count(n, "copy", "copies"), picture.Bytes(bytes/float64(n)), copies.elsewhere(all),
+				picture.Duration(took/time.Duration(n)), speed(bytes, took), speed(r.Card.Link.Upload, time.Second)),
+			Fix: "Gather the data in one pinned slice and one buffer, move it with one CopyAsync, and give each kernel its part with Slice.",
+		},
+		apply: func(p *replay.Program) bool {
+			for _, batch := range batches(r, p.Steps) {
+				// Uploads gather before the first is needed, and downloads after the last is ready.
+				into := batch[0]
+				if p.Steps[into].Kind == model.Download {
+					into = batch[len(batch)-1]
+				}
+				for _, i := range batch {
+					if i != into {
+						p.Merge(&p.Steps[into], &p.Steps[i])
+					}
+				}
+			}
+			return true
+		},
+	}}
+}
+
+// batches returns the sets of small copies that could be one: those in one
+// direction that a thread makes without waiting for the device in between.
+func batches(r *replay.Run, steps []replay.Step) [][]int {
+	card := r.Card
+	overhead := card.Calls.Copy + card.Delays.Copy + card.Delays.CopyGap
+	small := func(s *replay.Step) bool {
+		return s.Transfer() && float64(s.Bytes)/card.Link.Upload < overhead.Seconds() &&
+			(s.Kind == model.Download || len(r.Flow().Producers[s.Op]) == 0)
+	}
+	var all [][]int
+	for stretch := range replay.Stretches(steps, true, func(s *replay.Step) bool { return s.Queues() || s.Kind == model.Host }) {
+		for _, kind := range []model.Kind{model.Upload, model.Download} {
+			var batch []int
+			for _, i := range stretch {
+				if steps[i].Kind == kind && small(&steps[i]) {
+					batch = append(batch, i)
+				}
+			}
+			if len(batch) >= leastBatch {
+				all = append(all, batch)
+			}
+		}
+	}
+	return all
+}

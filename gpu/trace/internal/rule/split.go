@@ -1,0 +1,107 @@
+package rule
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/gpunb/gpunb/gpu/internal/model"
+	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/trace/internal/replay"
+)
+
+const (
+	// splitInto is how many chunks one large piece of work is cut into.
+	splitInto = 8
+	// mostToSplit is the most operations that are still one piece, to a reader.
+	mostToSplit = 12
+	// leastSplitShare is the least gain that is worth rewriting a kernel's launch for.
+	leastSplitShare = 0.2
+)
+
+// splitting is single-stream's proposal for one large piece of work: upload
+// everything, compute, download everything.
+func splitting(r *replay.Run, stream int, ops []int) []proposal {
+	l := r.Log
+	stage := map[record.OpKind]int{record.Upload: 0, record.Memset: 0, record.Kernel: 1, record.DeviceCopy: 1, record.Callback: 1, record.Download: 2}
+	isKernel := func(op int) bool { return l.Ops[op].Kind == record.Kernel }
+	isTransfer := func(op int) bool { return l.Ops[op].Transfer() }
+	if len(ops) > mostToSplit || !slices.ContainsFunc(ops, isKernel) || !slices.ContainsFunc(ops, isTransfer) {
+		return nil
+	}
+	flow := r.Flow()
+	for i, op := range ops {
+		if i > 0 && stage[l.Ops[op].Kind] < stage[l.Ops[ops[i-1]].Kind] || flow.Chain[op] != flow.Chain[ops[0]] {
+			return nil
+		}
+	}
+	all := &line{members: ops}
+	propose := func(byStage bool, advice string) proposal {
+		return proposal{
+			Finding: Finding{
+				Site: l.Site(ops[0]), Ops: ops, Count: len(ops),
+				Cause: fmt.Sprintf("The data went through %s in one piece, so each copy and kernel had to wait for the whole of the one before.", streamName(stream)),
+				Fix: fmt.Sprintf("If the kernel can work on a part of the data, cut it into %d chunks with Slice, and give each a stream from gpu.NewStreams(%[1]d).%s",
+					splitInto, advice),
+			},
+			least: time.Duration(leastSplitShare * float64(l.Elapsed)),
+			apply: func(p *replay.Program) bool { return split(p, all, byStage) },
+		}
+	}
+	return []proposal{
+		propose(false, ""),
+		propose(true, " On this card, issue all uploads first, then all kernels, then all downloads."),
+	}
+}
+
+// split replaces some operations by chunks of them, where the last one was.
+func split(p *replay.Program, ops *line, byStage bool) bool {
+	var pieces []replay.Step
+	last := 0
+	for i := range p.Steps {
+		if s := &p.Steps[i]; ops.has(s.Op) {
+			pieces, last = append(pieces, chunkOf(p, s.Extra())), i
+			s.Erase()
+		}
+	}
+	if len(pieces) == 0 {
+		return false
+	}
+	chunks := make([]replay.Step, splitInto*len(pieces))
+	join := p.Steps[last].Extra()
+	join.Stream = pieces[0].Stream
+	var joins []replay.Step
+	for c := range splitInto {
+		stream := p.NewStream()
+		for n, piece := range pieces {
+			piece.Stream, piece.Thread = stream, join.Thread
+			if byStage {
+				chunks[n*splitInto+c] = piece
+			} else {
+				chunks[c*len(pieces)+n] = piece
+			}
+		}
+		joins = p.AppendJoin(joins, &join, stream)
+	}
+	p.Steps = slices.Insert(p.Steps, last+1, append(chunks, joins...)...)
+	return true
+}
+
+// chunkOf returns one chunk of a step. A kernel's blocks take as long as before, so
+// a chunk is only as much quicker as it has fewer waves of them.
+func chunkOf(p *replay.Program, s replay.Step) replay.Step {
+	s.Unblock()
+	fixed, share := p.Card.Delays.Copy, 1.0/splitInto
+	s.Bytes /= splitInto
+	if s.Kind == model.Launch {
+		before := s.Load
+		s.Grid.Blocks = (s.Grid.Blocks-1)/splitInto + 1
+		s.Load = replay.Load(p.Card, s.Grid)
+		fixed, share = p.Card.Delays.Kernel, min(share*before/s.Load, 1)
+	}
+	s.Duration = min(s.Duration, fixed) + model.Nanoseconds(float64(s.Duration-fixed)*share)
+	if s.Pageable {
+		s.Cost, s.Tail = s.Cost/splitInto, s.Tail/splitInto
+	}
+	return s
+}

@@ -1,0 +1,124 @@
+package rule
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/internal/picture"
+)
+
+// line is the calls or operations of one line of code that a rule blames.
+type line struct {
+	site    hook.Site
+	members []int
+	blame   time.Duration
+}
+
+// tally merges repeats by line. The lines stay in the order of first use.
+type tally struct {
+	lines []*line
+	index map[hook.Site]*line
+}
+
+func (t *tally) add(site hook.Site, member int, blame time.Duration) {
+	l := t.index[site]
+	if l == nil {
+		if t.index == nil {
+			t.index = map[hook.Site]*line{}
+		}
+		l = &line{site: site}
+		t.index[site], t.lines = l, append(t.lines, l)
+	}
+	l.members, l.blame = append(l.members, member), l.blame+blame
+}
+
+// worst returns the lines, most blamed first.
+func (t *tally) worst() []*line {
+	return slices.SortedStableFunc(slices.Values(t.lines), func(a, b *line) int { return cmp.Compare(b.blame, a.blame) })
+}
+
+// main returns the first line whose blame is anywhere near the most.
+func (t *tally) main() *line {
+	most := t.worst()[0].blame
+	return t.lines[slices.IndexFunc(t.lines, func(l *line) bool { return l.blame >= most/3 })]
+}
+
+// all returns every member, under the main line's site.
+func (t *tally) all() *line {
+	all := &line{site: t.main().site}
+	for _, l := range t.lines {
+		all.members, all.blame = append(all.members, l.members...), all.blame+l.blame
+	}
+	slices.Sort(all.members)
+	return all
+}
+
+// choices returns the two worst lines, each alone, and then all lines together.
+func (t *tally) choices() []*line {
+	if len(t.lines) < 2 {
+		return t.lines
+	}
+	return append(t.worst()[:2], t.all())
+}
+
+// elsewhere names the other lines that l takes in, as " (also at In[3]:7)".
+func (t *tally) elsewhere(l *line) string {
+	if t.index[l.site] == l {
+		return ""
+	}
+	var names []string
+	for _, other := range t.worst() {
+		if other.site != l.site && other.site.Line != 0 {
+			names = append(names, other.site.String())
+		}
+	}
+	const most = 3
+	if len(names) > most {
+		names = append(names[:most], "and "+strconv.Itoa(len(names)-most)+" more")
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return " (also at " + strings.Join(names, ", ") + ")"
+}
+
+// has reports whether a call or an operation is among the line's.
+func (l *line) has(member int) bool {
+	_, ok := slices.BinarySearch(l.members, member)
+	return ok
+}
+
+// count spells "1 copy" or "8 copies".
+func count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return picture.Count(n) + " " + many
+}
+
+// times spells "once" or "8 times".
+func times(n int) string {
+	if n == 1 {
+		return "once"
+	}
+	return picture.Count(n) + " times"
+}
+
+func speed(bytes float64, d time.Duration) string {
+	return picture.Number(bytes/float64(max(d, 1))) + " GB/s"
+}
+
+func percent(part, whole time.Duration) string {
+	return strconv.FormatFloat(100*float64(part)/float64(max(whole, 1)), 'f', 0, 64) + "%"
+}
+
+func streamName(id int) string {
+	if id == 0 {
+		return "the default stream"
+	}
+	return "stream " + strconv.Itoa(id)
+}

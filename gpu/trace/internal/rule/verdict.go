@@ -1,0 +1,68 @@
+package rule
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/gpunb/gpunb/gpu/internal/picture"
+	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/trace/internal/cause"
+)
+
+// tie is how close two engines' busy times are when the earlier stage gets the blame.
+const tie = 0.95
+
+// Verdict says in one sentence what limits a run that has these findings.
+func Verdict(l *record.Log, causes *cause.Analysis, found []Finding) string {
+	switch {
+	case tooPatchy(l):
+		return "Too many records were lost to say what limits the run: trace a shorter one."
+	case len(l.Ops) == 0:
+		return "No work ran on the device."
+	}
+	raced := ""
+	for _, f := range found {
+		if f.Rule != "race" {
+			return fmt.Sprintf("The run took %s%s, and could take %s: see %s%s.",
+				picture.Duration(l.Elapsed), raced, picture.Duration(f.Predicted), strings.Join(append([]string{f.Rule}, f.With...), " and "), at(f.Site))
+		}
+		raced = ", has a race"
+	}
+	if raced != "" {
+		raced = " has a race, and"
+	}
+
+	engine, busy := busiest(l)
+	if busy < l.Elapsed/2 && len(causes.Shares) > 0 {
+		if top := causes.Shares[0]; top.Name == cause.HostWork || top.Name == cause.Calls || top.Name == cause.Latency {
+			return fmt.Sprintf("The run%s spent %s of its time on %s; the device's busiest engine worked for %s.",
+				raced, percent(top.Time, l.Elapsed), top.Name, percent(busy, l.Elapsed))
+		}
+		if len(causes.Shares) > 1 {
+			a, b := causes.Shares[0], causes.Shares[1]
+			return fmt.Sprintf("The run%s is a chain of steps that wait for each other: %s take %s of its time, and %s %s.",
+				raced, a.Name, percent(a.Time, l.Elapsed), b.Name, percent(b.Time, l.Elapsed))
+		}
+	}
+	var bytes float64
+	for op := range l.Ops {
+		if o := &l.Ops[op]; o.Transfer() && !o.Untimed && l.Device.Engine(o.Kind) == engine {
+			bytes += float64(o.Bytes)
+		}
+	}
+	rate := ""
+	if engine != record.Compute && bytes > 0 {
+		rate = " at " + speed(bytes, busy)
+	}
+	return fmt.Sprintf("The run%s is at the limit of the %s engine, which was busy for %s of the time%s.", raced, engine, percent(busy, l.Elapsed), rate)
+}
+
+func busiest(l *record.Log) (engine record.Engine, busy time.Duration) {
+	for _, e := range []record.Engine{record.Up, record.Copy, record.Compute, record.Down, record.HostThread} {
+		if t := l.Busy(func(o *record.Op) bool { return l.Device.Engine(o.Kind) == e }).Total(); tie*float64(t) > float64(busy) {
+			engine, busy = e, t
+		}
+	}
+	return engine, busy
+}

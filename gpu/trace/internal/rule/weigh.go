@@ -1,0 +1,208 @@
+package rule
+
+import (
+	"cmp"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gpunb/gpunb/gpu/trace/internal/replay"
+)
+
+// A change matters if it saves this share of the elapsed time, and this much at least.
+const (
+	leastShare = 0.08
+	leastGain  = 20 * time.Microsecond
+)
+
+// candidate is a rule's proposals, and the best of them.
+type candidate struct {
+	proposals []proposal
+	best      *proposal
+	pays      bool
+}
+
+type scales struct {
+	run        *replay.Run
+	candidates []*candidate
+	least      time.Duration
+}
+
+// weigh returns the proposals that pay, largest gain first.
+func weigh(r *replay.Run) []Finding {
+	s := scales{run: r, least: max(time.Duration(leastShare*float64(r.Log.Elapsed)), leastGain)}
+	for _, rule := range rules {
+		if proposals := rule.propose(r); len(proposals) > 0 {
+			for i := range proposals {
+				proposals[i].Rule = rule.name
+			}
+			s.candidates = append(s.candidates, &candidate{proposals: proposals, best: &proposals[len(proposals)-1]})
+		}
+	}
+	s.weighAlone()
+	s.weighTogether()
+	s.dropLastResorts()
+
+	var found []Finding
+	for _, c := range s.candidates {
+		if c.pays {
+			found = append(found, c.best.Finding)
+		}
+	}
+	slices.SortStableFunc(found, func(a, b Finding) int {
+		// What pays only after another change comes after the changes that pay now.
+		return cmp.Or(cmp.Compare(min(len(a.With), 1), min(len(b.With), 1)), cmp.Compare(b.Gain, a.Gain))
+	})
+	return found
+}
+
+// predict returns the elapsed time with the proposal that pick gives, if any, for each candidate.
+func (s *scales) predict(pick func(*candidate) *proposal) time.Duration {
+	var p *replay.Program
+	changed := false
+	for _, c := range s.candidates {
+		if change := pick(c); change != nil {
+			if p == nil {
+				p = s.run.Program()
+			}
+			changed = change.apply(p) || changed
+		}
+	}
+	if !changed {
+		return s.run.Log.Elapsed
+	}
+	return min(p.Predict(), s.run.Log.Elapsed)
+}
+
+// choose makes best the simplest proposal that no other clearly beats, given the
+// time before the change and the time after each.
+func (s *scales) choose(c *candidate, before time.Duration, after []time.Duration) {
+	c.pays = false
+	for i := range c.proposals {
+		p := &c.proposals[i]
+		if before-after[i] >= max(s.least, p.least) && (!c.pays || c.best.Predicted-after[i] > c.best.Predicted/20) {
+			c.best, c.pays = p, true
+			p.Gain, p.Predicted = before-after[i], after[i]
+		}
+	}
+}
+
+func (s *scales) weighAlone() {
+	jobs := []func(){func() { s.run.Modelled() }}
+	after := make([][]time.Duration, len(s.candidates))
+	for n, c := range s.candidates {
+		after[n] = make([]time.Duration, len(c.proposals))
+		for i := range c.proposals {
+			jobs = append(jobs, func() { after[n][i] = s.predict(replacing(c, &c.proposals[i], none)) })
+		}
+	}
+	inParallel(jobs)
+	for n, c := range s.candidates {
+		s.choose(c, s.run.Log.Elapsed, after[n])
+	}
+}
+
+// weighTogether finds the faults that hide behind others: removing a sync gains
+// nothing while all work is on one stream, and the reverse.
+func (s *scales) weighTogether() {
+	var hidden []*candidate
+	soonest := s.run.Log.Elapsed
+	for _, c := range s.candidates {
+		if c.pays {
+			soonest = min(soonest, c.best.Predicted)
+		} else if !c.best.lastResort {
+			hidden = append(hidden, c)
+		}
+	}
+	if len(hidden) == 0 || len(s.candidates) < 2 || soonest < s.least {
+		return
+	}
+	// Start from every change, and leave out one by one those that add too little.
+	in := map[*candidate]bool{}
+	for _, c := range s.candidates {
+		in[c] = !c.best.lastResort
+	}
+	chosen := func(c *candidate) *proposal {
+		if in[c] {
+			return c.best
+		}
+		return nil
+	}
+	for _, c := range slices.Backward(hidden) {
+		before := s.predict(replacing(c, nil, chosen))
+		after := make([]time.Duration, len(c.proposals))
+		var jobs []func()
+		for i := range c.proposals {
+			if after[i] = before; before > s.least {
+				jobs = append(jobs, func() { after[i] = s.predict(replacing(c, &c.proposals[i], chosen)) })
+			}
+		}
+		inParallel(jobs)
+		s.choose(c, before, after)
+		in[c] = c.pays
+	}
+	hidden = slices.DeleteFunc(hidden, func(c *candidate) bool { return !c.pays })
+	if len(hidden) == 0 {
+		return
+	}
+	all := s.predict(chosen)
+	for _, c := range hidden {
+		p := c.best
+		p.Gain, p.Predicted = s.predict(replacing(c, nil, chosen))-all, all
+		c.pays = p.Gain >= s.least
+	}
+	for _, c := range hidden {
+		for _, other := range s.candidates {
+			if other != c && other.pays && in[other] {
+				c.best.With = append(c.best.With, other.best.Rule)
+			}
+		}
+		if len(c.best.With) > 0 {
+			c.best.Fix += " This pays only together with the change for " + strings.Join(c.best.With, " and ") + "."
+		}
+	}
+}
+
+func (s *scales) dropLastResorts() {
+	paying := func(c *candidate) *proposal {
+		if c.pays {
+			return c.best
+		}
+		return nil
+	}
+	for _, c := range s.candidates {
+		if c.pays && c.best.lastResort {
+			c.pays = s.predict(replacing(c, nil, paying))-s.predict(paying) >= s.least
+		}
+	}
+}
+
+func none(*candidate) *proposal { return nil }
+
+// replacing returns a choice of proposals that differs from others only for c.
+func replacing(c *candidate, p *proposal, others func(*candidate) *proposal) func(*candidate) *proposal {
+	return func(which *candidate) *proposal {
+		if which == c {
+			return p
+		}
+		return others(which)
+	}
+}
+
+// maxParallel bounds how many copies of a program are in memory at once.
+const maxParallel = 4
+
+func inParallel(jobs []func()) {
+	var wg sync.WaitGroup
+	slots := make(chan struct{}, min(runtime.GOMAXPROCS(0), maxParallel))
+	for _, job := range jobs {
+		slots <- struct{}{}
+		wg.Go(func() {
+			job()
+			<-slots
+		})
+	}
+	wg.Wait()
+}
