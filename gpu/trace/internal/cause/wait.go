@@ -31,10 +31,10 @@ func waits(g *order.Graph) []Wait {
 		}
 	}
 	slices.SortStableFunc(all.ops, func(a, b int) int { return cmp.Compare(l.Ops[a].End, l.Ops[b].End) })
-	var engines [record.Engines]ends
+	engines := slices.Repeat([]ends{{log: l}}, int(record.Engines))
 	for _, op := range all.ops {
 		e := &engines[l.Device.Engine(l.Ops[op].Kind)]
-		e.log, e.ops = l, append(e.ops, op)
+		e.ops = append(e.ops, op)
 	}
 
 	ws := make([]Wait, len(l.Ops))

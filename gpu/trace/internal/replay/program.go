@@ -21,13 +21,14 @@ type Program struct {
 	// its producers. Events that cost nothing then restore it.
 	Rewired bool
 
+	scale           float64     // the run's time, as a multiple of these steps'
 	merged          map[int]int // operations that another now stands for
 	streams, events int         // how many have been added
 }
 
 // Program returns a copy of the run as recorded.
 func (r *Run) Program() *Program {
-	return &Program{Run: r, Card: r.Card.Clone(), Steps: slices.Clone(r.Steps)}
+	return &Program{Run: r, Card: r.Card.Clone(), Steps: slices.Clone(r.Steps), scale: 1}
 }
 
 // NewStream returns a stream that nothing uses yet.
@@ -101,7 +102,7 @@ func Stretches(steps []Step, tight bool, keep func(*Step) bool) iter.Seq[[]int] 
 
 // Predict returns the elapsed time that the program would have on the run's card.
 func (p *Program) Predict() time.Duration {
-	return model.Nanoseconds(float64(p.time()) * p.Run.correction())
+	return model.Nanoseconds(float64(p.time()) * p.scale * p.Run.correction())
 }
 
 func (p *Program) time() time.Duration {

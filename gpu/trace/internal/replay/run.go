@@ -27,6 +27,7 @@ type Run struct {
 
 	uploads, downloads record.Busy
 	modelled           func() time.Duration // the model's time for Steps
+	excerpt            func() excerpt
 }
 
 // New prepares a run for re-scheduling.
@@ -43,7 +44,8 @@ func New(g *order.Graph, causes *cause.Analysis) *Run {
 	r.Card = r.card()
 	r.Alone = r.alone()
 	r.Steps = r.steps()
-	r.modelled = sync.OnceValue(func() time.Duration { return (&Program{Run: r, Card: r.Card, Steps: r.Steps}).time() })
+	r.modelled = sync.OnceValue(func() time.Duration { return r.timeOf(r.Steps) })
+	r.excerpt = sync.OnceValue(r.chooseExcerpt)
 	return r
 }
 

@@ -65,7 +65,7 @@ func (s *scales) predict(pick func(*candidate) *proposal) time.Duration {
 	for _, c := range s.candidates {
 		if change := pick(c); change != nil {
 			if p == nil {
-				p = s.run.Program()
+				p = s.run.Trial()
 			}
 			changed = change.apply(p) || changed
 		}
@@ -90,7 +90,7 @@ func (s *scales) choose(c *candidate, before time.Duration, after []time.Duratio
 }
 
 func (s *scales) weighAlone() {
-	jobs := []func(){func() { s.run.Modelled() }}
+	var jobs []func()
 	after := make([][]time.Duration, len(s.candidates))
 	for n, c := range s.candidates {
 		after[n] = make([]time.Duration, len(c.proposals))

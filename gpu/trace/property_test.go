@@ -1,0 +1,198 @@
+package trace
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/trace/internal/chrome"
+	"github.com/gpunb/gpunb/gpu/trace/internal/file"
+	"github.com/gpunb/gpunb/gpu/trace/internal/logtest"
+)
+
+// checkSound checks what must hold of the analysis of any log, however odd its times.
+func checkSound(t *testing.T, tr *Trace) {
+	t.Helper()
+	var sum time.Duration
+	for _, s := range tr.Breakdown() {
+		sum += s.Time
+	}
+	if sum != tr.Elapsed() {
+		t.Errorf("the shares add up to %v, and Elapsed is %v", sum, tr.Elapsed())
+	}
+	if o := tr.Overlap(); !(o >= 0 && o <= 1) {
+		t.Errorf("Overlap = %v", o)
+	}
+	for i, s := range tr.Spans() {
+		if s.After == i || (s.After < 0) != (s.HeldBy == "the host") {
+			t.Errorf("span %d was held by %s, after span %d", i, s.HeldBy, s.After)
+		}
+	}
+	seen := map[string]bool{}
+	for _, f := range tr.Findings() {
+		if f.Cause == "" || f.Fix == "" || f.Count < 1 {
+			t.Errorf("incomplete finding %+v", f)
+		}
+		if f.Rule != "race" && (seen[f.Rule] || f.Gain <= 0 || f.Predicted <= 0 || f.Predicted+f.Gain > tr.Elapsed()) {
+			t.Errorf("in a run of %v: repeated or impossible finding %+v", tr.Elapsed(), f)
+		}
+		seen[f.Rule] = true
+	}
+	if tr.Verdict() == "" {
+		t.Error("no verdict")
+	}
+	if err := chrome.Write(io.Discard, tr.log, tr.causes()); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestRandomLogs(t *testing.T) {
+	for seed := range uint64(90) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			tr := New(logtest.Random(seed, int(seed%60)))
+			checkSound(t, tr)
+			if diff := cmp.Diff(tr.Findings(), New(logtest.Random(seed, int(seed%60))).Findings(), cmp.AllowUnexported(Finding{})); diff != "" {
+				t.Errorf("two analyses of one log differ:\n%s", diff)
+			}
+
+			scheduled, err := tr.WhatIf(OnProfile([]string{"h100", "c2050", "c1060"}[seed%3]))
+			if err != nil {
+				t.Fatal(err)
+			}
+			checkSound(t, scheduled)
+
+			var saved bytes.Buffer
+			if err := file.Write(&saved, scheduled.log); err != nil {
+				t.Fatal(err)
+			}
+			loaded, err := file.Read(&saved)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if diff := cmp.Diff(scheduled.log, New(loaded).log, cmpopts.EquateEmpty()); diff != "" {
+				t.Errorf("saving and loading changed the log:\n%s", diff)
+			}
+		})
+	}
+}
+
+func TestLostAndEarlierWork(t *testing.T) {
+	const us = time.Microsecond
+	for _, c := range []struct {
+		name    string
+		damage  func(*record.Log)
+		verdict string
+	}{
+		{"whole", func(*record.Log) {}, "limit of the upload engine"},
+		{"one record lost", func(l *record.Log) { l.Ops[150].Untimed, l.Dropped = true, 1 }, "limit of the upload engine"},
+		{"half lost", func(l *record.Log) {
+			for op := 100; op < 250; op++ {
+				l.Ops[op].Untimed = true
+				l.Dropped++
+			}
+		}, "records were lost"},
+		{"first chunks issued before the trace", func(l *record.Log) {
+			const early = 30
+			l.Calls = l.Calls[early:]
+			for op := range l.Ops {
+				l.Ops[op].Call = max(l.Ops[op].Call-early, record.None)
+			}
+		}, "limit of the upload engine"},
+		{"an event from before the trace", func(l *record.Log) {
+			l.Calls = append(l.Calls, record.Call{Kind: record.WaitEvent, Goroutine: 2, Stream: 1, Event: 7, End: us})
+		}, "limit of the upload engine"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			l := pipeline(t, logtest.Pipeline(300, 4, 0, 4<<20, 20*us))
+			c.damage(l)
+			tr := New(l)
+			checkSound(t, tr)
+			if len(tr.Findings()) > 0 || !strings.Contains(tr.Verdict(), c.verdict) {
+				t.Errorf("verdict %q and findings %v; want %q and none", tr.Verdict(), tr.Findings(), c.verdict)
+			}
+		})
+	}
+}
+
+// pipeline gives a log's operations the times that the model would.
+func pipeline(tb testing.TB, l *record.Log) *record.Log {
+	tb.Helper()
+	tr, err := New(l).WhatIf()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return tr.log
+}
+
+// FuzzLoad checks that whatever loads can be analysed, and saved again.
+func FuzzLoad(f *testing.F) {
+	for seed := range uint64(4) {
+		var saved bytes.Buffer
+		if err := file.Write(&saved, logtest.Random(seed, 10)); err != nil {
+			f.Fatal(err)
+		}
+		f.Add(saved.Bytes())
+	}
+	golden, err := os.ReadFile("testdata/version1.trace")
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(golden)
+	f.Fuzz(func(t *testing.T, data []byte) {
+		l, err := file.Read(bytes.NewReader(data))
+		if err != nil {
+			return
+		}
+		tr := New(l)
+		checkSound(t, tr)
+		if _, err := tr.WhatIf(Pinned(), CopyEngines(1)); err != nil {
+			t.Error(err)
+		}
+		var saved bytes.Buffer
+		if err := file.Write(&saved, tr.log); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := file.Read(&saved); err != nil {
+			t.Errorf("cannot load what was saved: %v", err)
+		}
+	})
+}
+
+// BenchmarkAnalysis times the whole analysis at two sizes, in turn. Growth as
+// n log n makes the ratio 12.5.
+func BenchmarkAnalysis(b *testing.B) {
+	const us = time.Microsecond
+	for _, c := range []struct {
+		name string
+		make func(spans int) *record.Log
+	}{
+		{"good-pipeline", func(n int) *record.Log { return logtest.Pipeline(n, 8, 0, 4<<20, 50*us) }},
+		{"stream-for-each-chunk", func(n int) *record.Log { return logtest.Pipeline(n, n, 0, 4<<20, 50*us) }},
+		{"sync-in-loop", func(n int) *record.Log { return logtest.Pipeline(n, 8, 1, 4<<20, 50*us) }},
+		{"many-faults", func(n int) *record.Log { return logtest.Pipeline(n, 1, 20, 4<<10, 2*us) }},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			logs := [2]*record.Log{pipeline(b, c.make(10_000)), pipeline(b, c.make(100_000))}
+			var took [2]time.Duration
+			for b.Loop() {
+				for i, l := range logs {
+					start := time.Now()
+					New(l).Verdict()
+					took[i] += time.Since(start)
+				}
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(took[0].Seconds()*1e3/float64(b.N), "ms/10k")
+			b.ReportMetric(took[1].Seconds()*1e3/float64(b.N), "ms/100k")
+			b.ReportMetric(float64(took[1])/float64(took[0]), "ratio")
+		})
+	}
+}
