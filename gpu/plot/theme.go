@@ -13,7 +13,7 @@ type theme struct{ background, ink, grid color.NRGBA }
 
 var (
 	// onAnything has no background, and ink halfway between black and white.
-	onAnything = theme{ink: picture.RGB(0x767b84), grid: picture.Fade(picture.RGB(0x808080), 0.22)}
+	onAnything = theme{ink: picture.RGB(0x7a808a), grid: picture.Fade(picture.RGB(0x808080), 0.22)}
 	onPaper    = theme{background: picture.RGB(0xffffff), ink: picture.RGB(0x30343b), grid: picture.RGB(0xe4e6ea)}
 
 	simulatedInk = picture.RGB(0xb8690a)

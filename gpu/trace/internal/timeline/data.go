@@ -22,7 +22,6 @@ type pageData struct {
 	From, To, End time.Duration
 	Grouping      Grouping
 	RowHeights    [groupings]float64
-	CallLines     bool
 	Classes       [classes][3]string // name, fill and text colour
 	Texts         []string
 	Panels        []panelData
@@ -43,7 +42,7 @@ type laneData struct {
 	Rows        int
 }
 
-// The fields of a span, in the order that viewer.js names them. Storing them in
+// The fields of a span, in the order that model.js names them. Storing them in
 // columns, and indexes as differences, lets gzip halve the size.
 const (
 	fieldStart = iota // less the start of the span before
@@ -66,7 +65,7 @@ const (
 
 // data returns the page's data, as base64 of gzip of JSON, and whether spans were merged.
 func (v View) data() (encoded string, merged bool) {
-	d := pageData{From: v.From, To: v.To, End: max(v.end, v.To), Grouping: v.Grouping, CallLines: true}
+	d := pageData{From: v.From, To: v.To, End: max(v.end, v.To), Grouping: v.Grouping}
 	for g := range groupings {
 		d.RowHeights[g] = v.rowHeight(g)
 	}
@@ -82,7 +81,6 @@ func (v View) data() (encoded string, merged bool) {
 	}
 	groups, merged := v.merge(mostSpans)
 	for i, p := range v.panels {
-		d.CallLines = d.CallLines && len(p.Log.Ops) <= fewOps
 		d.Panels = append(d.Panels, v.panelData(p, groups[i], intern))
 	}
 

@@ -2,7 +2,13 @@
 
 const LEFT = 108, RIGHT = 50, EDGE = 14, FAMILY = "px Helvetica,Arial,Liberation Sans,sans-serif";
 const LIGHT = {ink: "#1c2128", faint: "#626b78", lane: "#8090a818", grid: "#8090a838", simulated: "#a85c00", alarm: "#c62f2f"};
-const DARK = {ink: "#f0f3f6", faint: "#a2abb8", lane: "#90a0b81f", grid: "#90a0b830", simulated: "#f9b233", alarm: "#ff7b72"};
+const DARK = {ink: "#f0f3f6", faint: "#a2abb8", lane: "#90a0b81f", grid: "#90a0b830", simulated: "#f9b233", alarm: "#ff7b72", "host waits": ["#3b434f", "#d5dae1"], "host call": ["#8a99b0", "#1c2128"]};
+
+// Returns a class's name, fill and text colour. A theme may have its own colours for one.
+function look(v, cls) {
+  const [name, ...colors] = v.data.Classes[cls];
+  return [name, ...v.theme[name] || colors];
+}
 
 // Gives each panel and row its place, and returns the height of the whole.
 function arrange(v) {
@@ -110,12 +116,12 @@ function paintSpans(v, b, p) {
   const t = v.theme, spans = p.spans.filter(s => shown(v, s)), size = Math.min(11, v.bar - 3), thickness = Math.min(2.5, v.bar / 4);
   if (v.callLines) {
     const ops = spans.filter(s => s.call), stride = Math.ceil(ops.length / 300);
-    ops.forEach((s, i) => i % stride || callLine(v, b, s, t.faint + "55", 0.7));
+    ops.forEach((s, i) => i % stride || callLine(v, b, s, t.faint + "88", 0.8));
   }
   // A span is skipped if it lies within what its row last got in the same colour.
   const painted = [], marked = [];
   for (const s of spans) {
-    const [x, w] = extent(v, s), y = yOf(v, s), [, fill, text] = v.data.Classes[s.cls], key = y * 16 + s.cls;
+    const [x, w] = extent(v, s), y = yOf(v, s), [, fill, text] = look(v, s.cls), key = y * 16 + s.cls;
     if (w > 1 || !(x < painted[key] - 0.5)) {
       b.box(fill, x, y, w, v.bar);
       painted[key] = x + w;

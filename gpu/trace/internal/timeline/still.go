@@ -6,10 +6,9 @@ import (
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/internal/picture"
-	"github.com/gpunb/gpunb/gpu/internal/record"
 )
 
-// The still picture's measures, in pixels. viewer.js has the same.
+// The still picture's measures, in pixels. paint.js has the same.
 const (
 	width      = 880
 	edge       = 14
@@ -21,14 +20,12 @@ const (
 	panelGap   = 10
 
 	mostRects = 16000 // bounds the SVG's size
-	fewOps    = 32    // up to here, every operation gets a line from its call
 )
 
 var (
 	faint     = picture.RGB(0x626b78)
 	laneFill  = picture.RGB(0xf3f5f8)
 	gridLine  = picture.RGB(0xdde2e8)
-	callLine  = picture.Fade(picture.RGB(0x66748a), 0.3)
 	alarm     = picture.RGB(0xc62f2f)
 	simulated = picture.RGB(0xa85c00)
 )
@@ -114,7 +111,6 @@ func (s *still) lanes(p *panel) {
 	for _, t := range s.ticks() {
 		s.Fill(picture.Rect{X: s.x(t.at) - 0.25, Y: top, W: 0.5, H: s.y - top, Color: gridLine})
 	}
-	s.callLines(p, tops)
 	for r, row := range rows {
 		s.row(p, row, tops[r])
 	}
@@ -124,22 +120,6 @@ func (s *still) lanes(p *panel) {
 }
 
 func (s *still) gap() float64 { return math.Ceil(s.step / 8) }
-
-func (s *still) callLines(p *panel, tops []float64) {
-	if len(p.Log.Ops) > fewOps {
-		return
-	}
-	for i, o := range p.Log.Ops {
-		if o.Call == record.None || o.Untimed {
-			continue
-		}
-		op, call := &p.spans[i], &p.spans[len(p.Log.Ops)+o.Call]
-		if call.start >= s.From && max(op.start, call.start) <= s.To && op.start >= s.From {
-			from := picture.Point{X: s.x(call.start), Y: tops[call.row[s.Grouping]] + s.step - s.gap()}
-			s.Draw(picture.Path{Points: []picture.Point{from, {X: s.x(op.start), Y: tops[op.row[s.Grouping]]}}, Color: callLine, Width: 0.7})
-		}
-	}
-}
 
 // row draws each wide span, and the narrow ones column by column.
 func (s *still) row(p *panel, row []int, y float64) {
@@ -232,7 +212,7 @@ func (s *still) axis() {
 func (s *still) legend() {
 	x := float64(laneLeft)
 	key := func(name string, swatch picture.Rect) {
-		if x+15+picture.TextWidth(name, 11, false) > width-edge {
+		if x+15+picture.TextWidth(name, 11, false) > laneRight-10 {
 			x, s.y = laneLeft, s.y+16
 		}
 		swatch.X, swatch.Y = x, swatch.Y+s.y
@@ -243,7 +223,7 @@ func (s *still) legend() {
 		key(looks[c].name, picture.Rect{Y: 4, W: 10, H: 10, Color: looks[c].fill})
 	}
 	key("critical path", picture.Rect{Y: 8, W: 14, H: 2.5, Color: ink})
-	key("% lane busy", picture.Rect{})
+	s.say(width-edge, s.y+13, picture.Text{Text: "% busy", Size: 11, Color: faint, Anchor: picture.End})
 	s.y += 18
 }
 

@@ -24,10 +24,11 @@ function swatch(color) {
 }
 
 function mount(root, data) {
-  const v = {data, from: data.From, to: data.To, grouping: data.Grouping, callLines: data.CallLines, critical: true};
+  const v = {data, from: data.From, to: data.To, grouping: data.Grouping, callLines: false, critical: true};
   const picture = root.querySelector("img"), host = element("div", "gpunb-viewer");
   const canvas = element("canvas", ""), overlay = element("canvas", "overlay"), tip = element("div", "tip");
   const stage = element("div", "stage", canvas, overlay, tip), toggles = [];
+  const legend = element("div", "legend"), used = [...new Set(data.Panels.flatMap(p => p.spans.map(s => s.cls)))].sort();
   stage.tabIndex = 0;
   stage.role = "img";
   stage.ariaLabel = picture.alt;
@@ -47,6 +48,7 @@ function mount(root, data) {
     Object.assign(host.dataset, {theme: dark ? "dark" : "light", from: Math.round(v.from), to: Math.round(v.to), lanes: v.grouping ? "engines" : "streams"});
     for (const [button, on] of toggles) button.ariaPressed = on();
     v.theme = dark ? DARK : LIGHT;
+    legend.replaceChildren(...used.map(cls => look(v, cls)).map(([name, fill]) => element("span", "", swatch(fill), name)));
     v.width = stage.clientWidth;
     v.height = arrange(v);
     if (v.width) paint(v, context(canvas, v.height));
@@ -61,7 +63,7 @@ function mount(root, data) {
     tip.style.display = s ? "grid" : "none";
     if (s !== v.hover) {
       v.hover = s;
-      if (s) tip.replaceChildren(element("b", "", swatch(data.Classes[s.cls][1]), s.name), ...facts(s).flatMap(([label, value]) => [element("span", "label", label), element("span", "", value)]));
+      if (s) tip.replaceChildren(element("b", "", swatch(look(v, s.cls)[1]), s.name), ...facts(s).flatMap(([label, value]) => [element("span", "label", label), element("span", "", value)]));
       drawPointer();
     }
     if (!s) return;
@@ -92,9 +94,8 @@ function mount(root, data) {
     if (on) toggles.push([b, on]);
     return b;
   };
-  const used = new Set(data.Panels.flatMap(p => p.spans.map(s => s.cls)));
   const bar = element("div", "bar",
-    element("div", "legend", ...data.Classes.filter((_, i) => used.has(i)).map(([name, fill]) => element("span", "", swatch(fill), name))),
+    legend,
     element("div", "set", ...["Streams", "Engines"].map((name, g) => button(name, "Group lanes by " + name.toLowerCase() + "; the figure beside a lane is the time that it was busy", () => v.grouping = g, () => v.grouping === g))),
     element("div", "set",
       button("Critical path", "Underline the work that decided the elapsed time", () => v.critical = !v.critical, () => v.critical),
