@@ -150,11 +150,10 @@ func (d *Device) handle() uintptr {
 
 // hostError turns an error of package cpu into one of package driver.
 func hostError(code driver.Code, err error) error {
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, cpu.ErrCanceled):
-		return driver.ErrCancelled
+	_, known := errors.AsType[*driver.Error](err)
+	_, compile := errors.AsType[*driver.CompileError](err)
+	if err == nil || known || compile || errors.Is(err, driver.ErrCancelled) {
+		return err
 	}
 	return &driver.Error{Code: code, Message: err.Error()}
 }

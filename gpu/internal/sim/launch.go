@@ -38,7 +38,7 @@ func (d *Device) Launch(s driver.Stream, l *driver.Launch, tag driver.Tag) error
 	d.mu.Lock()
 	f, in := d.functions[l.Function], d.streams[s]
 	d.mu.Unlock()
-	launch := cpu.Launch{Module: f.module, Kernel: f.kernel, Shared: int(l.Shared), Args: bytes.Clone(l.Args)}
+	launch := cpu.Launch{Module: f.module, Kernel: f.index, Shared: int(l.Shared), Args: bytes.Clone(l.Args)}
 	grid := model.Grid{Blocks: 1, Threads: 1, Registers: f.registers, Shared: f.kernel.StaticShared + int(l.Shared)}
 	for i := range 3 {
 		launch.Grid[i], launch.Block[i] = int(l.Grid[i]), int(l.Block[i])
@@ -51,7 +51,7 @@ func (d *Device) Launch(s driver.Stream, l *driver.Launch, tag driver.Tag) error
 		effect: func(w work) model.Effect {
 			d.mu.Lock()
 			defer d.mu.Unlock()
-			return &launching{w, launch, buffers, d.launches.era}
+			return &launching{w, f.kernel.Name, launch, buffers, d.launches.era}
 		},
 	}, tag, nil)
 }
@@ -60,6 +60,7 @@ func (d *Device) Launch(s driver.Stream, l *driver.Launch, tag driver.Tag) error
 // data that is there then, and what it did sets its duration.
 type launching struct {
 	work
+	name    string
 	launch  cpu.Launch
 	buffers []driver.Extent
 	era     int
@@ -71,12 +72,12 @@ func compareLaunches(a, b model.Effect) int {
 	if !xOK || !yOK {
 		return 0
 	}
-	return cmp.Or(cmp.Compare(x.launch.Kernel.Name, y.launch.Kernel.Name), bytes.Compare(x.launch.Args, y.launch.Args))
+	return cmp.Or(cmp.Compare(x.name, y.name), bytes.Compare(x.launch.Args, y.launch.Args))
 }
 
 func (l *launching) Start(op *model.Op) {
 	d := l.d
-	r := &run{l.launch.Kernel.Name, make(chan struct{}), make(chan struct{})}
+	r := &run{l.name, make(chan struct{}), make(chan struct{})}
 	d.mu.Lock()
 	dropped := l.era != d.launches.era || d.closed
 	if !dropped {
@@ -110,7 +111,7 @@ func (l *launching) Start(op *model.Op) {
 	full := len(d.launches.output) > outputLimit
 	d.mu.Unlock()
 	switch {
-	case errors.Is(err, cpu.ErrCanceled):
+	case errors.Is(err, driver.ErrCancelled):
 		d.flush()
 	case err != nil:
 		d.fail(faultError(err))
