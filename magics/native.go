@@ -1,3 +1,34 @@
 package magics
 
-func nativeMagic() Magic { return Magic{Name: "native"} }
+import "strings"
+
+func nativeMagic() Magic {
+	return Magic{
+		Name:    "native",
+		Usage:   "%%native [MODULE@VERSION ...]",
+		Summary: "compile the cell's functions and types with the Go toolchain",
+		Doc: `The cell holds declarations, which later cells use as any others: slices and
+buffers are shared, not copied, and loops run at the speed of compiled Go. It may
+use what earlier cells declared, and import gpu and third-party modules. Those are
+taken at their latest versions unless the arguments name others.
+
+It needs the Go release that built gpunb, and a C compiler, on the PATH. Builds
+are cached by content. An interrupt does not stop a compiled loop.`,
+		Cell:    compileNative,
+		Restore: true,
+		GoBody:  true,
+	}
+}
+
+func compileNative(h Host, c Call) error {
+	if c.Args == "" {
+		return h.Native(c.Body, c.Line+1)
+	}
+	for arg := range strings.FieldsSeq(c.Args) {
+		if path, version, _ := strings.Cut(arg, "@"); path == "" || version == "" {
+			return usagef("%q is not a module and a version, such as gonum.org/v1/gonum@v0.17.0; Go code starts on the line below %s", arg, "%%native")
+		}
+	}
+	// The directive takes the magic's own line, so the others keep their numbers.
+	return h.Native("//gpunb:require "+c.Args+"\n"+strings.TrimPrefix(c.Body, "\uFEFF"), c.Line)
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"go/types"
 	"reflect"
+	"slices"
 	"strings"
 )
 
@@ -47,7 +48,7 @@ func Func(fn *types.Func, targs []reflect.Type, sig reflect.Type) (reflect.Value
 	}
 	var compiled reflect.Value
 	if recv == nil {
-		compiled = reflect.ValueOf(index(path)[name+argumentList(targs)])
+		compiled = reflect.ValueOf(linkedInstance(fn, targs))
 	} else if m, ok := sig.In(0).MethodByName(fn.Name()); ok {
 		compiled = m.Func
 	}
@@ -62,21 +63,50 @@ func Func(fn *types.Func, targs []reflect.Type, sig reflect.Type) (reflect.Value
 			return adapted, nil
 		}
 	}
-	return reflect.Value{}, fmt.Errorf("%s.%s%s %w", fn.Pkg().Name(), name, argumentList(targs), ErrNoInstance)
+	if recv != nil && compiled.IsValid() && sameLayout(compiled.Type(), sig) {
+		return reinterpret(compiled, sig), nil
+	}
+	v, err := compile(fn, targs)
+	if err != nil {
+		return reflect.Value{}, err
+	}
+	if !sameLayout(reflect.TypeOf(v), sig) {
+		return reflect.Value{}, fmt.Errorf("%s is a %T, not a %s", fn.FullName(), v, sig)
+	}
+	return reinterpret(reflect.ValueOf(v), sig), nil
+}
+
+// sameLayout reports whether a function of one type can be called as one of the
+// other. It is a check on types that differ at most by carriers.
+func sameLayout(a, b reflect.Type) bool {
+	same := func(x, y reflect.Type) bool { return x.Kind() == y.Kind() && x.Size() == y.Size() }
+	return slices.EqualFunc(slices.Collect(a.Ins()), slices.Collect(b.Ins()), same) &&
+		slices.EqualFunc(slices.Collect(a.Outs()), slices.Collect(b.Outs()), same)
 }
 
 // Instance returns the run-time type of a generic type with any type arguments. Where
 // the binary lacks that very instance it gives a carrier: a type of the same layout,
 // which instances with other arguments may share, and whose methods come from [Func].
 func Instance(generic *types.TypeName, targs []reflect.Type) (reflect.Type, error) {
-	path, name := generic.Pkg().Path(), generic.Name()+argumentList(targs)
-	if v, ok := index(path)[name]; ok {
+	if v := linkedInstance(generic, targs); v != nil {
 		return reflect.TypeOf(v).Elem(), nil
 	}
-	if carrier, ok := carriers[path+"."+generic.Name()]; ok {
+	if carrier, ok := carriers[generic.Pkg().Path()+"."+generic.Name()]; ok {
 		return carrier(targs), nil
 	}
-	return nil, fmt.Errorf("%s.%s %w", generic.Pkg().Name(), name, ErrNoInstance)
+	v, err := compile(generic, targs)
+	if err != nil {
+		return nil, err
+	}
+	return reflect.TypeOf(v).Elem(), nil
+}
+
+// linkedInstance returns the symbol of an instance that is in the binary, or nil.
+func linkedInstance(generic types.Object, targs []reflect.Type) any {
+	if path := generic.Pkg().Path(); Linked(path) {
+		return index(path)[generic.Name()+argumentList(targs)]
+	}
+	return nil
 }
 
 func argumentList(targs []reflect.Type) string {

@@ -13,7 +13,7 @@ func adapt(fn *types.Func, targs []reflect.Type, sig reflect.Type) (reflect.Valu
 		for i, t := range targs {
 			args[i] = standIn(t)
 		}
-		compiled := reflect.ValueOf(index(fn.Pkg().Path())[fn.Name()+argumentList(args)])
+		compiled := reflect.ValueOf(linkedInstance(fn, args))
 		if !compiled.IsValid() || !adaptable(sig, compiled.Type()) {
 			continue
 		}

@@ -25,7 +25,7 @@ func hiddenType(path, name string) (reflect.Type, bool) {
 	}
 	// Only a package that imports path can mention its types.
 	for _, user := range append([]string{path}, Paths()...) {
-		if hidden.walked[user] || user != path && !strings.Contains(declarations()[user], ` "`+path+`"`) {
+		if hidden.walked[user] || !Linked(user) || user != path && !strings.Contains(declarations()[user], ` "`+path+`"`) {
 			continue
 		}
 		hidden.walked[user] = true
@@ -37,6 +37,14 @@ func hiddenType(path, name string) (reflect.Type, bool) {
 		}
 	}
 	return nil, false
+}
+
+// Reveal lets [Type] find the named types that t mentions. It is for the types of
+// compiled code that has been loaded since start-up.
+func Reveal(t reflect.Type) {
+	hidden.Lock()
+	defer hidden.Unlock()
+	walk(t)
 }
 
 func walk(t reflect.Type) {

@@ -24,8 +24,8 @@ const Module = "github.com/gpunb/gpunb"
 // The Go toolchain may still be able to build it.
 var ErrNotLinked = errors.New("not part of the standard library or of gpunb")
 
-// Importer imports the linked packages. All importers return the same packages,
-// which callers must not change.
+// Importer imports the linked packages, and others through the [Compiler].
+// All importers return the same packages, which callers must not change.
 type Importer struct{}
 
 // NewImporter returns an importer.
@@ -33,10 +33,17 @@ func NewImporter() *Importer { return &Importer{} }
 
 // Import implements [types.Importer].
 func (*Importer) Import(path string) (*types.Package, error) {
-	if !Linked(path) {
+	if Linked(path) {
+		return Declared(path)
+	}
+	if compiler == nil {
 		return nil, fmt.Errorf("package %s is %w", path, ErrNotLinked)
 	}
-	return Declared(path)
+	pkg, err := compiler.Import(path)
+	if err != nil {
+		return nil, fmt.Errorf("package %s is %w, and %w", path, ErrNotLinked, err)
+	}
+	return pkg, nil
 }
 
 // Linked reports whether cells can import path without a toolchain.

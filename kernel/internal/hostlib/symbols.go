@@ -23,6 +23,16 @@ func index(path string) map[string]any {
 	for _, s := range ownapi.Tables()[path] {
 		m[s.Name] = s.Value
 	}
+	if _, declared := declarations()[path]; !declared && compiler != nil && path != "main" {
+		symbols, err := compiler.Symbols(path)
+		if err != nil {
+			return m // and the next call tries again
+		}
+		for _, s := range symbols {
+			m[s.Name] = s.Value
+			Reveal(reflect.TypeOf(s.Value))
+		}
+	}
 	indexes.Store(path, m)
 	return m
 }
@@ -54,6 +64,11 @@ func Value(obj types.Object) (reflect.Value, bool) {
 // finds those that cannot be named outside their package but show through its API,
 // such as the type of binary.LittleEndian.
 func Type(name *types.TypeName) (reflect.Type, bool) {
+	if name.Pkg() != nil && !Linked(name.Pkg().Path()) {
+		if t, ok := hiddenType(name.Pkg().Path(), name.Name()); ok {
+			return t, true // which spares building the whole of its package
+		}
+	}
 	if v, ok := symbol(name); ok {
 		return reflect.TypeOf(v).Elem(), true
 	}

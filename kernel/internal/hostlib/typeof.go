@@ -25,9 +25,12 @@ var predeclared = func() map[string]reflect.Type {
 
 // TypeOf returns the static type of a run-time type that is built of predeclared
 // and linked types.
-func TypeOf(t reflect.Type) (result types.Type, err error) {
+func TypeOf(t reflect.Type) (types.Type, error) { return TypeIn(t, Declared) }
+
+// TypeIn is TypeOf for the packages that find gives.
+func TypeIn(t reflect.Type, find func(path string) (*types.Package, error)) (result types.Type, err error) {
 	of := func(t reflect.Type) types.Type {
-		part, partErr := TypeOf(t)
+		part, partErr := TypeIn(t, find)
 		if partErr != nil {
 			err = partErr
 			return types.Typ[types.Invalid]
@@ -35,7 +38,7 @@ func TypeOf(t reflect.Type) (result types.Type, err error) {
 		return part
 	}
 	if t.Name() != "" {
-		return namedType(t.PkgPath(), t.Name())
+		return namedType(t.PkgPath(), t.Name(), find)
 	}
 	switch t.Kind() {
 	case reflect.Pointer:
@@ -84,11 +87,11 @@ func TypeOf(t reflect.Type) (result types.Type, err error) {
 	return result, nil
 }
 
-func namedType(path, name string) (types.Type, error) {
+func namedType(path, name string, find func(string) (*types.Package, error)) (types.Type, error) {
 	unknown := fmt.Errorf("cells cannot name the type %s.%s", path, name)
 	scope := types.Universe
 	if path != "" {
-		pkg, err := Declared(path)
+		pkg, err := find(path)
 		if err != nil {
 			return nil, unknown
 		}
@@ -107,7 +110,7 @@ func namedType(path, name string) (types.Type, error) {
 	for arg := range strings.SplitSeq(strings.TrimSuffix(list, "]"), ",") {
 		tv, err := types.Eval(token.NewFileSet(), nil, token.NoPos, arg)
 		if dot := strings.LastIndexByte(arg, '.'); dot >= 0 {
-			tv.Type, err = namedType(arg[:dot], arg[dot+1:])
+			tv.Type, err = namedType(arg[:dot], arg[dot+1:], find)
 		}
 		if err != nil {
 			return nil, unknown

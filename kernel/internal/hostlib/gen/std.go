@@ -37,8 +37,8 @@ func generateStd() (output, error) {
 	}
 	out := output{}
 	set := stub.Collect(roots...)
-	text := bytes.NewBufferString(header)
-	t := newTable("stdapi")
+	text := bytes.NewBufferString(stub.Header)
+	t := stub.NewTable()
 	index := "var tables = map[string][]Symbol{\n"
 	for _, pkg := range set.Packages() {
 		if slices.Contains(machinePackages, pkg.Path()) {
@@ -46,13 +46,13 @@ func generateStd() (output, error) {
 		}
 		text.Write(section(pkg.Path(), set.Source(pkg)))
 		if slices.Contains(roots, pkg) {
-			name := identifier(pkg.Path()) + "Symbols"
-			t.symbols(name, pkg, false)
+			name := stub.Identifier(pkg.Path()) + "Symbols"
+			t.Symbols(name, pkg, false)
 			index += "\"" + pkg.Path() + "\": " + name + ",\n"
 		}
 	}
-	t.printf("%s}\n", index)
-	if out["stdapi/tables.go"], err = t.source(); err != nil {
+	t.Printf("%s}\n", index)
+	if out["stdapi/tables.go"], err = t.Source("stdapi"); err != nil {
 		return nil, err
 	}
 	out["stdapi/std.txt"] = text.Bytes()
@@ -69,20 +69,20 @@ func generateMachine(out output, arch string) (err error) {
 	defer func(saved build.Context) { build.Default = saved }(build.Default)
 	build.Default.GOOS, build.Default.GOARCH, build.Default.CgoEnabled = "linux", arch, false
 	from := importer.ForCompiler(token.NewFileSet(), "source", nil)
-	text := bytes.NewBufferString(header)
-	t := newTable("stdapi")
-	t.imports["embed"] = "_"
-	t.printf("//go:embed %s.txt\nvar machine string\n\n", arch)
+	text := bytes.NewBufferString(stub.Header)
+	t := stub.NewTable()
+	t.ImportBlank("embed")
+	t.Printf("//go:embed %s.txt\nvar machine string\n\n", arch)
 	for _, path := range machinePackages {
 		var pkg *types.Package
 		if pkg, err = from.Import(path); err != nil {
 			return err
 		}
 		text.Write(section(path, stub.Collect(pkg).Source(pkg)))
-		t.printf("func init() { tables[%q] = %sSymbols }\n\n", path, path)
-		t.symbols(path+"Symbols", pkg, false)
+		t.Printf("func init() { tables[%q] = %sSymbols }\n\n", path, path)
+		t.Symbols(path+"Symbols", pkg, false)
 	}
 	out["stdapi/"+arch+".txt"] = text.Bytes()
-	out["stdapi/tables_linux_"+arch+".go"], err = t.source()
+	out["stdapi/tables_linux_"+arch+".go"], err = t.Source("stdapi")
 	return err
 }

@@ -1,4 +1,4 @@
-package main
+package stub
 
 import (
 	"go/types"

@@ -1,0 +1,202 @@
+package native
+
+import (
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"os"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/kernel/internal/cell"
+	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/hostlib/stub"
+	"github.com/gpunb/gpunb/kernel/internal/rewrite"
+)
+
+// Cell compiles declarations that start on the given line of a cell, and declares
+// them in s. They may use what s has declared. An error is a *cell.Error, and leaves s
+// unchanged. A function main is run once, as in any cell.
+func Cell(s *cell.Session, code string, number, line int) error {
+	u := &unit{cell: number, session: s.Scope()}
+	var objects []types.Object
+	var symbols map[string]reflect.Value
+	err := withWorkspace(func(w *workspace) (err error) {
+		if err := u.check(w, code, line); err != nil {
+			return err
+		}
+		objects, symbols, err = u.build(w, s)
+		return err
+	})
+	if err != nil {
+		return u.explain(err)
+	}
+	for _, v := range symbols { // not under the workspace's lock, which hostlib may want
+		hostlib.Reveal(v.Type())
+	}
+	if err := s.Adopt(append(u.imports, objects...), symbols); err != nil {
+		return err
+	}
+	for key, doc := range stub.Docs([]*ast.File{u.file}) {
+		if d, ok := any(s).(interface{ Document(name, doc string) }); ok {
+			d.Document(key, doc)
+		}
+	}
+	if main, ok := symbols["main"]; ok {
+		err = func() (err error) {
+			defer catchInit(&err)
+			main.Call(nil)
+			return nil
+		}()
+		return u.explain(err)
+	}
+	return nil
+}
+
+// marker is a type of every native cell, from which its package path can be read.
+const marker = private + "marker"
+
+func (u *unit) build(w *workspace, s *cell.Session) (objects []types.Object, symbols map[string]reflect.Value, err error) {
+	b := &borrower{unit: u, link: &linkFile{}, symbol: func(types.Object) (reflect.Value, bool) { return reflect.Value{}, false }}
+	if lender, ok := any(s).(interface {
+		Symbol(types.Object) (reflect.Value, bool)
+	}); ok {
+		b.symbol = lender.Symbol
+	}
+	b.borrowAll()
+	u.checkIdentity()
+	if err := u.err(); err != nil {
+		return nil, nil, err
+	}
+	objects, stateful := u.exportAll(b.link)
+	b.link.declare("type %s struct{}", marker)
+	b.link.export(marker, marker+"{}")
+	if len(b.addresses) > 0 {
+		done, err := b.lend()
+		defer done()
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	defer catchInit(&err)
+	list, err := w.load(files{"cell.go": u.patch.String(), "link.go": b.link.source()}, stateful || len(b.addresses) > 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	symbols = map[string]reflect.Value{}
+	for _, symbol := range list {
+		v := reflect.ValueOf(symbol.Value)
+		if _, isVar := u.pkg.Scope().Lookup(symbol.Name).(*types.Var); isVar {
+			v = v.Elem()
+		}
+		symbols[symbol.Name] = v
+	}
+	hostlib.SetNativeCell(symbols[marker].Type().PkgPath(), u.cell)
+	delete(symbols, marker)
+	return objects, symbols, nil
+}
+
+// exportAll lists the cell's declarations in link, and returns those that later cells
+// can use. A stateful cell has something to initialise each time that it is run.
+func (u *unit) exportAll(link *linkFile) (objects []types.Object, stateful bool) {
+	stateful = slices.ContainsFunc(u.file.Decls, func(decl ast.Decl) bool {
+		if f, ok := decl.(*ast.FuncDecl); ok {
+			return f.Recv == nil && f.Name.Name == "init"
+		}
+		return decl.(*ast.GenDecl).Tok == token.VAR
+	})
+	var kept []string
+	for _, name := range u.pkg.Scope().Names() {
+		obj := u.pkg.Scope().Lookup(name)
+		if obj.Pkg() != u.pkg {
+			continue
+		}
+		if isGeneric(obj) || u.needsGeneric(obj.Type(), map[*types.TypeName]bool{}) {
+			kept = append(kept, name)
+			continue
+		}
+		switch obj := obj.(type) {
+		case *types.Var:
+			link.export(name, "&"+name)
+		case *types.Func:
+			link.export(name, name)
+		case *types.TypeName:
+			if i, ok := obj.Type().Underlying().(*types.Interface); ok && !i.IsMethodSet() {
+				break
+			}
+			link.export(name, "(*"+name+")(nil)")
+			if named, ok := obj.Type().(*types.Named); ok && !obj.IsAlias() {
+				exportMethods(link, named)
+			}
+		}
+		if name != "main" {
+			objects = append(objects, obj)
+		}
+	}
+	if len(kept) > 0 {
+		fmt.Fprintf(os.Stderr, "Only this cell can use %s: compiled generic code needs its type arguments. "+
+			"Give later cells an instance, as in `var sum32 = sum[float32]`.\n", strings.Join(kept, ", "))
+	}
+	return objects, stateful
+}
+
+func exportMethods(link *linkFile, t *types.Named) {
+	for m := range t.Methods() {
+		recv := t.Obj().Name()
+		if _, ok := m.Signature().Recv().Type().(*types.Pointer); ok {
+			recv = "(*" + recv + ")"
+		}
+		if m.Name() != "_" {
+			link.export(t.Obj().Name()+"."+m.Name(), recv+"."+m.Name())
+		}
+	}
+}
+
+// needsGeneric reports whether a cell that used t could meet a generic type of this cell.
+func (u *unit) needsGeneric(t types.Type, seen map[*types.TypeName]bool) bool {
+	return rewrite.Mentions(t, func(obj *types.TypeName) bool {
+		if obj.Pkg() != u.pkg || seen[obj] {
+			return false
+		}
+		seen[obj] = true
+		if named, ok := obj.Type().(*types.Named); ok {
+			for m := range named.Methods() {
+				if u.needsGeneric(m.Type(), seen) {
+					return true
+				}
+			}
+			return isGeneric(obj) || u.needsGeneric(named.Underlying(), seen)
+		}
+		return u.needsGeneric(types.Unalias(obj.Type()), seen)
+	})
+}
+
+// explain turns any error into a *cell.Error.
+func (u *unit) explain(err error) error {
+	if _, ok := errors.AsType[*cell.Error](err); ok || err == nil {
+		return err
+	}
+	if p, ok := errors.AsType[*initPanic](err); ok {
+		if err, _ = p.value.(error); !errors.Is(err, hook.ErrInterrupted) {
+			return &cell.Error{Name: cell.Panic, Message: fmt.Sprint(p.value), Value: p.value, Cell: u.cell, Line: p.line}
+		}
+	}
+	if errors.Is(err, hook.ErrInterrupted) {
+		return &cell.Error{Name: cell.Interrupted, Message: "interrupted"}
+	}
+	// The compiler finds a few faults that the type checker does not.
+	for _, m := range regexp.MustCompile(hostlib.NativeFile+`:(\d+)(?::\d+)?: (.*)`).FindAllStringSubmatch(err.Error(), -1) {
+		line, _ := strconv.Atoi(m[1])
+		u.fault(cell.CompileError, token.Position{Line: line}, "%s", m[2])
+	}
+	if len(u.faults) == 0 {
+		u.fault(cell.Unsupported, token.Position{}, "the cell cannot be compiled: %v", err)
+	}
+	return u.err()
+}

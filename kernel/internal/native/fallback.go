@@ -1,0 +1,63 @@
+package native
+
+import (
+	"fmt"
+	"go/types"
+	"reflect"
+	"strings"
+
+	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/rewrite"
+)
+
+func init() { hostlib.Extend(fallback{}) }
+
+// fallback compiles what an ordinary cell needs and the binary lacks.
+type fallback struct{}
+
+func (fallback) Import(path string) (pkg *types.Package, err error) {
+	err = withWorkspace(func(w *workspace) (err error) {
+		defer catchInit(&err)
+		if pkg, err = w.importTypes(path); err == nil {
+			_, err = w.loadPackage(path)
+		}
+		return err
+	})
+	return pkg, err
+}
+
+func (fallback) Symbols(path string) (symbols []hostlib.Symbol, err error) {
+	err = withWorkspace(func(w *workspace) (err error) {
+		defer catchInit(&err)
+		symbols, err = w.loadPackage(path)
+		return err
+	})
+	return symbols, err
+}
+
+func (fallback) Instantiate(generic types.Object, targs []reflect.Type) (value any, err error) {
+	err = withWorkspace(func(w *workspace) (err error) {
+		defer catchInit(&err)
+		var file linkFile
+		name := rewrite.Namer(func(obj *types.TypeName) string { return file.qualified(obj) })
+		var args []string
+		for _, arg := range targs {
+			t, err := hostlib.TypeIn(arg, w.declare)
+			if err != nil {
+				return fmt.Errorf("the compiler does not know the type %s; declare the type and the code that uses it in a %%%%native cell", arg)
+			}
+			args = append(args, name.Type(t))
+		}
+		instance := file.qualified(generic) + "[" + strings.Join(args, ", ") + "]"
+		if _, isType := generic.(*types.TypeName); isType {
+			instance = "(*" + instance + ")(nil)"
+		}
+		file.export("", instance)
+		symbols, err := w.load(files{"instance.go": file.source()}, false)
+		if err == nil {
+			value = symbols[0].Value
+		}
+		return err
+	})
+	return value, err
+}

@@ -1,0 +1,35 @@
+package native
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+
+	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+)
+
+// initPanic is a panic of a plugin's initialisers, or of its function main.
+type initPanic struct {
+	value any
+	line  int // of the native cell, or 0
+}
+
+func (p *initPanic) Error() string { return fmt.Sprintf("its initialisation panicked: %v", p.value) }
+
+// catchInit, when deferred, turns a panic into an *initPanic.
+func catchInit(err *error) {
+	r := recover()
+	if r == nil {
+		return
+	}
+	caught := &initPanic{value: r}
+	pcs := make([]uintptr, 64)
+	frames := runtime.CallersFrames(pcs[:runtime.Callers(0, pcs)])
+	for more := true; more && caught.line == 0; {
+		var frame runtime.Frame
+		if frame, more = frames.Next(); strings.HasSuffix(frame.File, hostlib.NativeFile) {
+			caught.line = frame.Line
+		}
+	}
+	*err = caught
+}

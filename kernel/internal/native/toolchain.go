@@ -1,0 +1,130 @@
+package native
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/gpunb/gpunb/gpu/hook"
+)
+
+// toolchain is a go command that compiles as the one that built the binary did.
+type toolchain struct {
+	command  string
+	env      []string
+	modCache string
+}
+
+func findToolchain(h host) (*toolchain, error) {
+	release, _, _ := strings.Cut(runtime.Version(), " ")
+	release, _, _ = strings.Cut(release, "-X:") // experiments
+	if !h.cgo {
+		return nil, errors.New("this gpunb was built without cgo, so it cannot load compiled code; rebuild it with CGO_ENABLED=1")
+	}
+	command, err := exec.LookPath("go")
+	if err != nil {
+		return nil, fmt.Errorf("there is no Go toolchain on the PATH; install %s, which built this gpunb", release)
+	}
+	t := &toolchain{command: command, env: append([]string{"GOWORK=off", "GO111MODULE=on", "GOFLAGS=-buildvcs=false"}, h.env...)}
+	var env struct{ GOVERSION, GOTOOLCHAIN, GOMODCACHE, CC string }
+	out, err := t.run(os.TempDir(), nil, "env", "-json", "GOVERSION", "GOTOOLCHAIN", "GOMODCACHE", "CC")
+	if err == nil {
+		err = json.Unmarshal(out, &env)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s does not work: %w", command, err)
+	}
+	if found, _, _ := strings.Cut(env.GOVERSION+" ", " "); found != release && !strings.HasPrefix(found, release+"-") {
+		if env.GOTOOLCHAIN == "local" {
+			return nil, fmt.Errorf("%s is %s but %s built this gpunb; rebuild gpunb, or unset GOTOOLCHAIN so that go fetches %[3]s",
+				command, env.GOVERSION, release)
+		}
+		t.env = append(t.env, "GOTOOLCHAIN="+release)
+	}
+	if cc := strings.Fields(env.CC); len(cc) > 0 {
+		if _, err := exec.LookPath(cc[0]); err != nil {
+			return nil, fmt.Errorf("the C compiler %s, which links compiled code, is not on the PATH; install it, or set CC", cc[0])
+		}
+	}
+	t.modCache = env.GOMODCACHE
+	return t, nil
+}
+
+// patience is how long a command runs before the user is told why.
+const patience = 5 * time.Second
+
+// run runs the go command and returns its output. An interrupt of the cell ends it.
+func (t *toolchain) run(dir string, env []string, args ...string) ([]byte, error) {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	var stdout, stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, t.command, args...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &stdout, &stderr
+	cmd.Env = slices.Concat(cmd.Environ(), t.env, env)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	done := make(chan error, 1)
+	go func() { done <- cmd.Wait() }()
+	slow := time.NewTimer(patience)
+	defer slow.Stop()
+	for {
+		select {
+		case <-slow.C:
+			fmt.Fprintln(os.Stderr, "Go is fetching and compiling packages for the first time; later cells will be quick.")
+		case <-hook.Done():
+			cancel()
+			<-done
+			return nil, hook.ErrInterrupted
+		case err := <-done:
+			if err != nil && stderr.Len() > 0 {
+				err = &commandError{stderr.String()}
+			}
+			return stdout.Bytes(), err
+		}
+	}
+}
+
+// commandError is what a failed go command printed.
+type commandError struct{ output string }
+
+// Error leaves out the lines that report progress.
+func (e *commandError) Error() string {
+	var b strings.Builder
+	for line := range strings.Lines(e.output) {
+		if !slices.ContainsFunc([]string{"# ", "go: downloading ", "go: finding "}, func(p string) bool { return strings.HasPrefix(line, p) }) {
+			b.WriteString(line)
+		}
+	}
+	return strings.TrimSpace(b.String())
+}
+
+type download struct{ Dir, Sum, GoModSum, Error string }
+
+// download finds a module in the module cache, or fetches it again. The sum in the
+// binary takes the place of the checksum database, which a private module is not in.
+func (t *toolchain) download(m debug.Module) (d download, err error) {
+	out, err := t.run(os.TempDir(), []string{"GOSUMDB=off"}, "mod", "download", "-json", m.Path+"@"+m.Version)
+	if json.Unmarshal(out, &d) == nil && d.Error != "" {
+		err = errors.New(d.Error)
+	}
+	if err == nil && d.Sum != m.Sum {
+		err = fmt.Errorf("its sum is %s, not %s", d.Sum, m.Sum)
+	}
+	if err != nil {
+		return download{}, fmt.Errorf("the source of %s@%s cannot be had: %w", m.Path, m.Version, err)
+	}
+	return d, nil
+}

@@ -1,0 +1,179 @@
+package native
+
+import (
+	"errors"
+	"fmt"
+	"go/version"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/mod/modfile"
+
+	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+)
+
+// workspace is the module in which all of this process's plugins are built. It gains
+// requirements as cells import packages, so that all agree on versions.
+type workspace struct {
+	*toolchain
+	host
+	cache    cache
+	root     string // of gpunb's source, if that is the main module
+	noSource error  // why plugins cannot import gpunb, if they cannot
+	mod, sum []byte
+
+	packages map[string]*foreign
+	loads    map[string]int // how often each unit has been loaded
+}
+
+// shared guards the one workspace. It is not made until it is needed, and a failure
+// is not remembered, so installing Go or changing PATH in a cell takes effect.
+var shared struct {
+	sync.Mutex
+	*workspace
+}
+
+// withWorkspace calls f with the workspace to itself.
+func withWorkspace(f func(*workspace) error) (err error) {
+	shared.Lock()
+	defer shared.Unlock()
+	if shared.workspace == nil {
+		if shared.workspace, err = newWorkspace(); err != nil {
+			return err
+		}
+	}
+	return f(shared.workspace)
+}
+
+// Available returns nil if code can be compiled, and otherwise what is missing.
+func Available() error { return withWorkspace(func(*workspace) error { return nil }) }
+
+func newWorkspace() (w *workspace, err error) {
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return nil, errors.New("this gpunb does not record how it was built; build it with go build")
+	}
+	w = &workspace{host: describeHost(info), packages: map[string]*foreign{}, loads: map[string]int{}}
+	if w.toolchain, err = findToolchain(w.host); err != nil {
+		return nil, err
+	}
+	if w.cache, err = openCache(); err != nil {
+		return nil, err
+	}
+	var source download
+	if w.self.Sum != "" {
+		source, w.noSource = w.download(w.self)
+	} else {
+		w.root, w.noSource = findSource()
+		source.Dir = w.root
+	}
+	if errors.Is(w.noSource, hook.ErrInterrupted) {
+		return nil, w.noSource
+	}
+	if err := w.startModule(source); err != nil {
+		return nil, err
+	}
+	return w, nil
+}
+
+// startModule makes the first go.mod and go.sum. A checkout has to be the main module
+// again, and a downloaded gpunb a dependency again: with -trimpath, the paths that
+// are compiled into its packages tell the two apart.
+func (w *workspace) startModule(source download) (err error) {
+	language := strings.TrimPrefix(version.Lang(strings.Fields(runtime.Version())[0]), "go")
+	w.mod = []byte("module native\ngo " + language + ".0\n")
+	if w.noSource == nil {
+		if w.mod, err = os.ReadFile(filepath.Join(source.Dir, "go.mod")); err != nil {
+			return err
+		}
+		if w.sum, err = os.ReadFile(filepath.Join(source.Dir, "go.sum")); err != nil {
+			return err
+		}
+	}
+	return w.editModule(func(f *modfile.File) (err error) {
+		if source.Sum != "" {
+			err = errors.Join(f.AddModuleStmt("native"), f.AddRequire(hostlib.Module, w.self.Version))
+			w.sum = fmt.Appendf(w.sum, "%[1]s %[2]s %[3]s\n%[1]s %[2]s/go.mod %[4]s\n", hostlib.Module, w.self.Version, source.Sum, source.GoModSum)
+		}
+		// No import may move a module that is already in the binary.
+		for _, dep := range w.deps {
+			used := dep
+			if dep.Replace != nil {
+				used = dep.Replace
+			}
+			err = errors.Join(err, f.AddRequire(dep.Path, dep.Version))
+			if used.Sum != "" {
+				err = errors.Join(err, f.AddReplace(dep.Path, "", used.Path, used.Version))
+			}
+		}
+		return err
+	})
+}
+
+func (w *workspace) editModule(edit func(*modfile.File) error) error {
+	f, err := modfile.Parse("go.mod", w.mod, nil)
+	if err != nil {
+		return err
+	}
+	if err := edit(f); err != nil {
+		return err
+	}
+	f.Cleanup()
+	w.mod = modfile.Format(f.Syntax)
+	return nil
+}
+
+// files are the sources of one package main, by name.
+type files map[string]string
+
+// inModule writes sources to a temporary folder, and runs a go subcommand with the
+// paths of the sources after args. What it adds to go.mod and go.sum is kept.
+func (w *workspace) inModule(sources files, subcommand string, args ...string) ([]byte, error) {
+	dir, err := os.MkdirTemp(w.cache.dir, "build-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir) //nolint:errcheck // what is left is pruned later
+	mod, sum := filepath.Join(dir, "go.mod"), filepath.Join(dir, "go.sum")
+	err = errors.Join(os.WriteFile(mod, w.mod, 0o600), os.WriteFile(sum, w.sum, 0o600))
+	var paths []string
+	for name, text := range sources {
+		paths = append(paths, filepath.Join(dir, name))
+		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	if err != nil {
+		return nil, err
+	}
+	slices.Sort(paths)
+	common, cwd := []string{subcommand}, dir
+	if subcommand != "get" {
+		common = slices.Concat(common, w.flags, []string{"-mod=mod", "-buildmode=plugin"})
+	}
+	if w.root != "" {
+		common, cwd = append(common, "-modfile="+mod), w.root
+	}
+	command := slices.Concat(common, args, paths)
+	out, err := w.run(cwd, nil, command...)
+	if failed := (*commandError)(nil); errors.As(err, &failed) && subcommand != "build" {
+		// With no network, the module cache may do. What is in it has been verified.
+		offline := []string{"GOPROXY=file://" + filepath.Join(w.modCache, "cache", "download"), "GOSUMDB=off", "GONOPROXY=none"}
+		if again, retryErr := w.run(cwd, offline, command...); retryErr == nil {
+			out, err = again, nil
+		} else {
+			failed.output = strings.ReplaceAll(failed.output, dir+"/", "")
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	if w.mod, err = os.ReadFile(mod); err == nil {
+		w.sum, err = os.ReadFile(sum)
+	}
+	return out, err
+}

@@ -1,0 +1,61 @@
+package rewrite
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"strings"
+
+	"golang.org/x/tools/go/ast/astutil"
+)
+
+// ExcuseUnused mends err if it is about an unused variable or import, which cells
+// allow and the compiler does not, and reports whether it did. The patch is of the
+// file's text; no line is added.
+func ExcuseUnused(p *Patch, file *ast.File, err types.Error) bool {
+	isImport := strings.Contains(err.Msg, " imported ") && strings.HasSuffix(err.Msg, "not used")
+	if !err.Soft || !isImport && !strings.Contains(err.Msg, "declared and not used") {
+		return false
+	}
+	offset := func(pos token.Pos) int { return int(pos - file.FileStart) }
+	path, _ := astutil.PathEnclosingInterval(file, err.Pos, err.Pos+1)
+	use := "_ = " + types.ExprString(expression(path[0]))
+	for i, node := range path[1:] {
+		switch node := node.(type) {
+		case *ast.ImportSpec:
+			p.Replace(offset(node.Pos()), offset(node.Path.Pos()), "_ ")
+		case *ast.BlockStmt, *ast.CaseClause:
+			p.Insert(offset(path[i].End()), "; "+use)
+		case *ast.CommClause:
+			p.Insert(offset(max(path[i].End(), node.Colon+1)), "; "+use+";")
+		case *ast.IfStmt:
+			p.Insert(offset(node.Body.Lbrace+1), use+";")
+		case *ast.ForStmt:
+			p.Insert(offset(node.Body.Lbrace+1), use+";")
+		case *ast.RangeStmt:
+			p.Insert(offset(node.Body.Lbrace+1), use+";")
+		case *ast.SwitchStmt:
+			p.Insert(inFirstClause(node.Body, use, offset))
+		case *ast.TypeSwitchStmt:
+			p.Insert(inFirstClause(node.Body, use, offset))
+		default:
+			continue
+		}
+		return true
+	}
+	return false
+}
+
+func expression(n ast.Node) ast.Expr {
+	if e, ok := n.(ast.Expr); ok {
+		return e
+	}
+	return ast.NewIdent("_")
+}
+
+func inFirstClause(body *ast.BlockStmt, statement string, offset func(token.Pos) int) (int, string) {
+	if len(body.List) == 0 {
+		return offset(body.Lbrace + 1), "default: " + statement + ";"
+	}
+	return offset(body.List[0].(*ast.CaseClause).Colon + 1), statement + ";"
+}
