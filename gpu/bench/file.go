@@ -61,9 +61,9 @@ func (t *Table) WriteCSV(w io.Writer) error {
 			}
 			issue := ""
 			if r.issue != nil {
-				issue = strconv.FormatFloat(r.issue[i], 'g', -1, 64)
+				issue = strconv.FormatFloat(r.issue[i], 'g', 9, 64)
 			}
-			row = append(row, strconv.Itoa(i+1), strconv.FormatFloat(s, 'g', -1, 64), issue, strconv.FormatInt(r.bytes, 10),
+			row = append(row, strconv.Itoa(i+1), strconv.FormatFloat(s, 'g', 9, 64), issue, strconv.FormatInt(r.bytes, 10),
 				string(r.method), csvText(r.device), strconv.FormatBool(r.simulated), fileVersion)
 			if err := out.Write(row); err != nil {
 				return err

@@ -57,7 +57,7 @@ func (a *axis) admit(op, name string, c column) {
 	if a.used && c.timed && a.unit != Seconds || a.timed && !c.timed {
 		fail(op, "%s would put durations and plain numbers on one axis; convert one kind to the other", name)
 	}
-	if i := slices.IndexFunc(c.values, func(v float64) bool { return v <= 0 }); a.log && i >= 0 {
+	if i := slices.IndexFunc(c.values, func(v float64) bool { return v < 1/largest }); a.log && i >= 0 {
 		fail(op, "%s[%d] is %v, but a log axis has only values above 0", name, i, c.values[i])
 	}
 }
@@ -83,7 +83,7 @@ func (a *axis) setUnit(op string, u Unit) {
 }
 
 func (a *axis) setLog(op string) {
-	if a.used && a.min <= 0 {
+	if a.used && a.min < 1/largest {
 		fail(op, "the data includes %v, but a log axis has only values above 0", a.min)
 	}
 	a.log = true
@@ -109,7 +109,7 @@ func (a *axis) span(margin float64, fromZero bool) (lo, hi float64) {
 		if hi < lo*1.001 {
 			by = 2
 		}
-		return max(lo/by, math.SmallestNonzeroFloat64), hi * by
+		return lo / by, hi * by
 	}
 	if fromZero {
 		lo, hi = min(lo, 0), max(hi, 0)

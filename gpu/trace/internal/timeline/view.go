@@ -106,6 +106,9 @@ func (v View) title() string {
 	headings := make([]string, len(v.panels))
 	for i, p := range v.panels {
 		headings[i] = v.heading(p)
+		if p.warning() != "" {
+			headings[i] += " · " + p.warning()
+		}
 	}
 	return "Timeline. " + strings.Join(headings, "; ")
 }
