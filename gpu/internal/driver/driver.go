@@ -80,7 +80,7 @@ type Memory interface {
 	FreeAsync(s Stream, p Ptr) error
 
 	// Register page-locks Go memory that starts and ends on page boundaries. The
-	// caller keeps it alive until Unregister. If mapped is set, kernels reach the
+	// caller keeps it allocated until Unregister; a back end must not keep it reachable. If mapped is set, kernels reach the
 	// same bytes at the returned address.
 	Register(mem []byte, mapped bool) (Ptr, error)
 	// Unregister waits for the whole device, as cudaFreeHost does.

@@ -1,0 +1,13 @@
+// Package gpu drives CUDA streams, events, memory, kernels and graphs from Go, on
+// a real card or on a simulator that needs none.
+//
+// One call here is one CUDA call, with that call's behaviour. Nothing waits, pins
+// or frees behind the caller's back while work is in flight, so what is measured
+// is the experiment's own. Everything is safe to use from many goroutines.
+//
+// Functions act on the current device, which is opened on first use; see [Open].
+// Streams, events, buffers and graphs stay with the device that made them, and are
+// released some time after they become unreachable.
+//
+// A call that fails panics with an [*Error]. [Try] turns that into a value.
+package gpu

@@ -1,0 +1,222 @@
+package gpu
+
+import (
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/gpunb/gpunb/gpu/internal/signature"
+)
+
+// An element is the layout of a Go or C++ type, in a form in which the two can be compared.
+type element struct {
+	name   string
+	size   int
+	runs   []run
+	opaque bool   // a C++ type whose members are unknown
+	vector bool   // a C++ array, or a type such as float4, which a buffer of its scalars may stand for
+	flaw   string // why the device can't hold the Go type at all
+}
+
+// A run is a row of adjacent scalars of one kind.
+type run struct {
+	offset, size, count int
+	kind                signature.Kind
+	pointer             *signature.Type // the C++ type, for a Pointer
+}
+
+func (e *element) add(r run) {
+	if n := len(e.runs); n > 0 && r.kind != signature.Pointer && r.kind != signature.Opaque {
+		if last := &e.runs[n-1]; last.kind == r.kind && last.size == r.size && last.offset+last.size*last.count == r.offset {
+			last.count += r.count
+			return
+		}
+	}
+	e.runs = append(e.runs, r)
+}
+
+// addArray adds count copies of item.
+func (e *element) addArray(offset int, item *element, count int) {
+	if len(item.runs) == 1 && item.runs[0].size*item.runs[0].count == item.size && item.runs[0].kind != signature.Pointer && count > 0 {
+		r := item.runs[0]
+		r.offset, r.count = offset, r.count*count
+		e.add(r)
+		return
+	}
+	for i := 0; i < count && len(item.runs) > 0; i++ {
+		for _, r := range item.runs {
+			r.offset += offset + i*item.size
+			e.add(r)
+		}
+	}
+}
+
+var goElements sync.Map // by reflect.Type
+
+func elementOf(t reflect.Type) *element {
+	if e, ok := goElements.Load(t); ok {
+		return e.(*element)
+	}
+	e := &element{name: t.String(), size: int(t.Size())}
+	scalar := func(kind signature.Kind, count int) { e.add(run{size: e.size / count, count: count, kind: kind}) }
+	switch k := t.Kind(); {
+	case k == reflect.Bool:
+		scalar(signature.Bool, 1)
+	case reflect.Int <= k && k <= reflect.Int64:
+		scalar(signature.Int, 1)
+	case reflect.Uint <= k && k <= reflect.Uintptr:
+		scalar(signature.Uint, 1)
+	case k == reflect.Float32 || k == reflect.Float64:
+		scalar(signature.Float, 1)
+	case k == reflect.Complex64 || k == reflect.Complex128:
+		scalar(signature.Float, 2)
+	case k == reflect.Array:
+		item := elementOf(t.Elem())
+		e.flaw = item.flaw
+		e.addArray(0, item, t.Len())
+	case k == reflect.Struct:
+		for f := range t.Fields() {
+			field := elementOf(f.Type)
+			if e.flaw == "" {
+				e.flaw = field.flaw
+			}
+			if f.Name != "_" {
+				e.addArray(int(f.Offset), field, 1)
+			}
+		}
+	case k == reflect.Pointer && t.Implements(reflect.TypeFor[deviceMemory]()):
+		scalar(signature.Pointer, 1)
+	default:
+		e.flaw = t.String()
+	}
+	stored, _ := goElements.LoadOrStore(t, e)
+	return stored.(*element)
+}
+
+func (e *element) hasPointers() bool {
+	return slices.ContainsFunc(e.runs, func(r run) bool { return r.kind == signature.Pointer })
+}
+
+// storable returns the layout of a type that device or pinned memory can hold.
+func storable(op string, t reflect.Type) *element {
+	e := elementOf(t)
+	switch {
+	case e.flaw != "" || e.hasPointers():
+		panic(invalid(op, "the device cannot hold a %s, which refers to other memory; use numbers, bools, and arrays or structs of them", e.name))
+	case e.size == 0:
+		panic(invalid(op, "a %s has no size", e.name))
+	}
+	return e
+}
+
+var vectorName = regexp.MustCompile(`^(u?(char|short|int|long|longlong)|float|double)[1-4](_16a|_32a)?$`)
+
+func cElement(t *signature.Type) *element {
+	e := &element{name: t.Name, size: t.Size, vector: t.Kind == signature.Array || vectorName.MatchString(t.Name)}
+	switch t.Kind {
+	case signature.Array:
+		if t.Elem != nil && t.Elem.Size > 0 {
+			item := cElement(t.Elem)
+			e.opaque = item.opaque
+			e.addArray(0, item, t.Size/t.Elem.Size)
+		}
+	case signature.Struct:
+		for i := range t.Fields {
+			field := cElement(&t.Fields[i].Type)
+			e.opaque = e.opaque || field.opaque
+			e.addArray(t.Fields[i].Offset, field, 1)
+		}
+	default:
+		e.opaque = t.Kind == signature.Opaque || t.Kind == signature.Void
+		e.add(run{size: t.Size, count: 1, kind: t.Kind, pointer: t})
+	}
+	return e
+}
+
+// A cursor steps through an element's scalars.
+type cursor struct {
+	runs []run
+	done int // scalars of runs[0] already passed
+}
+
+func (c *cursor) at() int { return c.runs[0].offset + c.done*c.runs[0].size }
+
+func (c *cursor) skip(n int) {
+	if c.done += n; c.done >= c.runs[0].count {
+		c.runs, c.done = c.runs[1:], 0
+	}
+}
+
+// mismatch says how the layout of have differs from that of want, or returns "".
+// Where either is opaque, any numbers will do.
+func mismatch(have, want *element) string {
+	if have == want || want.size == 0 {
+		return ""
+	}
+	h, w := cursor{runs: have.runs}, cursor{runs: want.runs}
+	for len(h.runs) > 0 && len(w.runs) > 0 {
+		a, b := &h, &w
+		if a.runs[0].kind == signature.Opaque {
+			a, b = b, a
+		}
+		if unknown := b.runs[0]; unknown.kind == signature.Opaque {
+			for len(a.runs) > 0 && a.at() < unknown.offset+unknown.size*unknown.count {
+				if a.runs[0].kind == signature.Pointer {
+					return "a buffer stands where the members of the C++ type are unknown"
+				}
+				a.skip(1)
+			}
+			b.skip(unknown.count)
+			continue
+		}
+		if h.at() != w.at() || !h.runs[0].sameScalar(w.runs[0]) {
+			return fmt.Sprintf("it has %s at byte %d, where %s has %s at byte %d", h.runs[0], h.at(), want.name, w.runs[0], w.at())
+		}
+		n := min(h.runs[0].count-h.done, w.runs[0].count-w.done)
+		h.skip(n)
+		w.skip(n)
+	}
+	switch {
+	case have.size != want.size:
+		return fmt.Sprintf("it takes %d bytes, and %s takes %d", have.size, want.name, want.size)
+	case len(h.runs) > 0:
+		return fmt.Sprintf("it has %s at byte %d, where %s has padding", h.runs[0], h.at(), want.name)
+	case len(w.runs) > 0:
+		return fmt.Sprintf("it has padding at byte %d, where %s has %s", w.at(), want.name, w.runs[0])
+	}
+	return ""
+}
+
+func (r run) sameScalar(o run) bool {
+	isByte := func(k signature.Kind) bool { return k == signature.Int || k == signature.Uint }
+	return r.size == o.size && (r.kind == o.kind || r.kind == signature.Char && isByte(o.kind) || o.kind == signature.Char && isByte(r.kind))
+}
+
+// String returns the Go type of the run's scalars.
+func (r run) String() string {
+	bits := strconv.Itoa(8 * r.size)
+	switch r.kind {
+	case signature.Bool:
+		return "bool"
+	case signature.Int:
+		return "int" + bits
+	case signature.Uint, signature.Char:
+		return "uint" + bits
+	case signature.Float:
+		return "float" + bits
+	case signature.Pointer:
+		return "*gpu.Buffer"
+	}
+	return "[" + strconv.Itoa(r.size) + "]byte"
+}
+
+// scalar reports whether the element is one number or bool.
+func (e *element) scalar() bool { return len(e.runs) == 1 && e.runs[0].size == e.size && !e.opaque }
+
+// fills reports whether a row of have's scalars makes up the vector type want.
+func fills(have, want *element) bool {
+	return want.vector && have.scalar() && len(want.runs) == 1 && have.runs[0].sameScalar(want.runs[0])
+}

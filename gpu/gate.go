@@ -1,0 +1,89 @@
+package gpu
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gpunb/gpunb/gpu/internal/bridge"
+)
+
+// gates are the holds on a device's streams, which package bench uses to keep the
+// host's time out of a measurement. A call that may wait opens them all first.
+type gates struct {
+	count atomic.Int32
+	mu    sync.Mutex
+	shut  []*gate
+}
+
+type gate struct{ release func() }
+
+// open opens every gate before its holder does.
+func (gs *gates) open() {
+	if gs.count.Load() > 0 {
+		gs.remove(func(*gate) bool { return true })
+	}
+}
+
+// remove opens the chosen gates, and reports whether there were any.
+func (gs *gates) remove(chosen func(*gate) bool) bool {
+	gs.mu.Lock()
+	defer gs.mu.Unlock()
+	before := len(gs.shut)
+	gs.shut = slices.DeleteFunc(gs.shut, func(g *gate) bool {
+		if !chosen(g) {
+			return false
+		}
+		g.release()
+		return true
+	})
+	gs.count.Store(int32(len(gs.shut)))
+	return len(gs.shut) < before
+}
+
+func (s *Stream) hold(timeout time.Duration) (release func() (broken bool)) {
+	var c call
+	defer c.end()
+	c.beginOn(s, "Hold")
+	c.refuseCapturing()
+	opener, err := c.d.drv.Hold(c.s.handle)
+	c.check(err)
+	g, gs := &gate{opener}, &c.d.gates
+	gs.mu.Lock()
+	gs.shut = append(gs.shut, g)
+	gs.count.Add(1)
+	gs.mu.Unlock()
+	open := func() bool { return gs.remove(func(o *gate) bool { return o == g }) }
+	timer := time.AfterFunc(timeout, func() { open() })
+	return sync.OnceValue(func() bool {
+		timer.Stop()
+		return !open()
+	})
+}
+
+// A watcher notes what a function asks of the device.
+type watcher struct {
+	blocked atomic.Bool
+	mu      sync.Mutex
+	seen    bridge.Watched
+}
+
+func (w *watcher) issued(s *Stream, bytes int64) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.seen.Bytes += bytes
+	if !slices.Contains(w.seen.Streams, any(s)) {
+		w.seen.Streams = append(w.seen.Streams, s)
+	}
+}
+
+func watch(f func()) bridge.Watched {
+	d, w := Current(), &watcher{}
+	defer d.watcher.Store(d.watcher.Swap(w))
+	f()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.seen.Blocked = w.blocked.Load()
+	return w.seen
+}

@@ -1,0 +1,190 @@
+package gpu
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gpunb/gpunb/gpu/internal/driver"
+	"github.com/gpunb/gpunb/gpu/internal/record"
+)
+
+// Graph is captured work, ready to be replayed with one call. It keeps its buffers
+// and pinned slices alive, and reads what they hold at each replay. Other arguments
+// keep the values that they had when captured.
+type Graph struct {
+	d      *Device
+	handle driver.Graph
+	nodes  []record.Op
+	bytes  int64    // that a replay copies
+	uses   []use    // of all nodes
+	guards []*guard // of each allocation and region, once
+}
+
+// A capture follows what CUDA records, so that traces know a replay's nodes and their order.
+type capture struct {
+	ended atomic.Bool
+
+	mu      sync.Mutex
+	graph   Graph
+	members []*Stream
+	tails   map[*stream][]int // the nodes that each stream's next one follows
+}
+
+// Capture calls f, and records the work that it gives the stream instead of running
+// it, as cudaStreamBeginCapture does. Launches, memsets and copies of pinned or
+// device memory can be captured; nothing may wait for the device meanwhile.
+//
+// Another stream joins the capture by waiting for an event recorded in it. Before
+// f returns, s must wait for an event after that stream's last work.
+func (s *Stream) Capture(f func()) *Graph {
+	cp := s.beginCapture(f)
+	defer func() {
+		if !cp.ended.Load() { // f panicked
+			_ = Try(func() { s.endCapture(cp) })
+		}
+	}()
+	f()
+	return s.endCapture(cp)
+}
+
+func (s *Stream) beginCapture(f func()) *capture {
+	var c call
+	defer c.end()
+	c.beginOn(s, "Capture")
+	switch {
+	case f == nil:
+		c.invalid("the function is nil")
+	case c.s.id == 0:
+		c.fail(driver.CaptureUnsupported, "the default stream cannot be captured; use one from gpu.NewStream")
+	case c.graph != nil:
+		c.fail(driver.CaptureUnsupported, "%v is being captured already", c.s)
+	}
+	c.check(c.d.drv.BeginCapture(c.s.handle))
+	cp := &capture{graph: Graph{d: c.d}, tails: map[*stream][]int{}}
+	c.d.captures.Add(1)
+	cp.join(s, nil)
+	c.note(record.Call{})
+	return cp
+}
+
+func (s *Stream) endCapture(cp *capture) *Graph {
+	cp.ended.Store(true)
+	defer cp.leave()
+	var c call
+	defer c.end()
+	c.beginOn(s, "Capture")
+	handle, err := c.d.drv.EndCapture(c.s.handle)
+	if hasCode(err, driver.CaptureUnjoined) {
+		c.fail(driver.CaptureUnjoined, "another stream joined the capture, and %v has not waited for all its work; end with s.Wait(other.Record())", c.s)
+	}
+	c.check(err)
+	cp.mu.Lock()
+	g := new(cp.graph)
+	cp.graph = Graph{d: c.d} // captured events still refer to cp
+	cp.mu.Unlock()
+	g.handle = handle
+	seen := map[*guard]bool{nil: true}
+	for _, u := range g.uses {
+		if held := u.guard(); !seen[held] {
+			seen[held], g.guards = true, append(g.guards, held)
+		}
+	}
+	runtime.AddCleanup(g, func(d *Device) { d.discard(func() error { return d.drv.DestroyGraph(handle) }) }, c.d)
+	c.note(record.Call{})
+	return g
+}
+
+func (u *use) guard() *guard {
+	switch {
+	case u.alloc != nil:
+		return &u.alloc.guard
+	case u.region != nil:
+		return &u.region.guard
+	}
+	return nil
+}
+
+// join makes a stream part of the capture, with its next node after the given ones.
+func (cp *capture) join(s *Stream, after []int) {
+	cp.mu.Lock()
+	defer cp.mu.Unlock()
+	if s.core.capture.Swap(cp) == nil {
+		cp.members = append(cp.members, s)
+		if !s.core.nonBlocking {
+			s.core.d.blockingCaptures.Add(1)
+		}
+	}
+	tail := slices.Concat(cp.tails[s.core], after)
+	slices.Sort(tail)
+	cp.tails[s.core] = slices.Compact(tail)
+}
+
+func (cp *capture) leave() {
+	cp.mu.Lock()
+	defer cp.mu.Unlock()
+	for _, s := range cp.members {
+		s.core.capture.Store(nil)
+		if !s.core.nonBlocking {
+			s.core.d.blockingCaptures.Add(-1)
+		}
+	}
+	cp.members = nil
+	cp.graph.d.captures.Add(-1)
+}
+
+func (cp *capture) tail(s *stream) []int {
+	cp.mu.Lock()
+	defer cp.mu.Unlock()
+	return cp.tails[s]
+}
+
+func (cp *capture) add(s *stream, op record.Op, uses []use) {
+	cp.mu.Lock()
+	defer cp.mu.Unlock()
+	g := &cp.graph
+	op.After, cp.tails[s] = cp.tails[s], []int{len(g.nodes)}
+	g.nodes, g.uses = append(g.nodes, op), append(g.uses, uses...)
+	if op.Kind != record.Memset {
+		g.bytes += op.Bytes
+	}
+}
+
+// Replay queues all of a graph's work, as cudaGraphLaunch does.
+func (s *Stream) Replay(g *Graph) {
+	var c call
+	defer c.end()
+	c.beginOn(s, "Replay")
+	c.refuseCapturing()
+	switch {
+	case g == nil || g.d == nil:
+		c.invalid("the graph is nil; get one from Stream.Capture")
+	case g.d != c.d:
+		c.invalid("the graph was captured on %s, but the stream is on %s; capture it again", g.d.name, c.d.name)
+	}
+	for _, held := range g.guards {
+		if !c.hold(held) {
+			c.invalid("a buffer or pinned slice that the graph uses has been freed; capture the graph again")
+		}
+	}
+	c.s.launches.add(c.d, "a graph")
+	c.uses = g.uses
+	tag := c.issue(g.bytes)
+	c.check(c.d.drv.Replay(c.s.handle, g.handle, tag))
+	if c.rec != nil {
+		c.rec.add(c.stamp(record.Call{Kind: record.Replay}), c.s, tag, g.nodes)
+	}
+	runtime.KeepAlive(g)
+}
+
+// Len returns the number of launches, copies and memsets in the graph.
+func (g *Graph) Len() int { return len(g.nodes) }
+
+func (g *Graph) String() string {
+	if g == nil {
+		return "nil graph"
+	}
+	return fmt.Sprintf("graph of %d nodes", len(g.nodes))
+}

@@ -1,0 +1,56 @@
+package gpu
+
+import (
+	"os"
+	"strconv"
+	"strings"
+	"unsafe"
+
+	"github.com/gpunb/gpunb/gpu/internal/driver"
+)
+
+// hostHasRoom reports whether so many bytes can be allocated. Go cannot recover
+// from running out, so a large request is compared first with what Linux has left.
+func hostHasRoom(bytes int64) bool {
+	if bytes < 64<<20 {
+		return true
+	}
+	if available, ok := numberIn("/proc/meminfo", "MemAvailable:"); ok && bytes > available<<10 {
+		return false
+	}
+	limit, limited := numberIn("/sys/fs/cgroup/memory.max", "")
+	used, _ := numberIn("/sys/fs/cgroup/memory.stat", "anon ")
+	return !limited || bytes <= limit-used
+}
+
+// numberIn returns the number that follows a prefix at the start of one of a file's lines.
+func numberIn(path, prefix string) (int64, bool) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return 0, false
+	}
+	for line := range strings.Lines(string(text)) {
+		if rest, ok := strings.CutPrefix(line, prefix); ok {
+			word, _, _ := strings.Cut(strings.TrimSpace(rest), " ")
+			n, err := strconv.ParseInt(word, 10, 64)
+			return n, err == nil
+		}
+	}
+	return 0, false
+}
+
+func outOfHostMemory(op string, bytes int64) *Error {
+	return newError(op, driver.OutOfMemory, "out of host memory: %s are needed; work in smaller pieces", formatBytes(bytes))
+}
+
+// uncleared returns Go memory for values without pointers, for a caller that will
+// overwrite all of it. Clearing it first would take longer than a download does.
+func uncleared(op string, bytes int64) unsafe.Pointer {
+	if !hostHasRoom(bytes) {
+		panic(outOfHostMemory(op, bytes))
+	}
+	var b strings.Builder
+	b.Grow(int(bytes+15) &^ 15) // a multiple of 16 is aligned for any type
+	b.WriteByte(0)
+	return unsafe.Pointer(unsafe.StringData(b.String()))
+}

@@ -1,0 +1,85 @@
+package gpu
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/gpunb/gpunb/gpu/internal/driver"
+	"github.com/gpunb/gpunb/gpu/internal/record"
+)
+
+// Launch queues a kernel in the default stream; see [Stream.Launch].
+func Launch(k *Kernel, shape Shape, args ...any) { DefaultStream().Launch(k, shape, args...) }
+
+var launchPool = sync.Pool{New: func() any { return new(driver.Launch) }}
+
+// Launch queues a kernel and returns at once. Each argument is checked against the
+// kernel's own parameter:
+//
+//   - a pointer takes a [*Buffer], a [*Symbol] or a slice from [Mapped] with the
+//     same element type, or nil
+//   - a number takes any Go number whose value it can hold; a float also takes a
+//     float64, rounded
+//   - a struct takes a Go struct with the same layout, in which a *Buffer stands
+//     for each pointer
+func (s *Stream) Launch(k *Kernel, shape Shape, args ...any) {
+	if k == nil || k.module == nil {
+		panic(invalid("Launch", "the kernel is nil; get one from %%%%cuda or gpu.Compile"))
+	}
+	var f *function
+	if s != nil && s.core != nil {
+		f = k.on(s.core.d)
+	}
+	var c call
+	defer c.end()
+	c.beginOn(s, "Launch")
+	c.object = k.name
+	l := launchPool.Get().(*driver.Launch)
+	l.Function = f.Function
+	c.setShape(l, f, &shape)
+	l.Args, l.Buffers = slices.Grow(l.Args[:0], f.argBytes)[:f.argBytes], l.Buffers[:0]
+	c.setArguments(l, f, args)
+	if c.graph == nil {
+		c.s.launches.add(c.d, k.name)
+	}
+	tag := c.issue(0)
+	c.check(c.d.drv.Launch(c.s.handle, l, tag))
+	launchPool.Put(l)
+	if c.observed() {
+		c.issued(tag, record.Op{
+			Kind: record.Kernel, Name: k.name, Grid: shape.Grid, Block: shape.Block,
+			Shared: f.StaticShared + shape.SharedBytes, Registers: f.Registers, BlocksPerSM: f.blocksPerMultiprocessor(&shape),
+		}, false)
+	}
+}
+
+func (c *call) setShape(l *driver.Launch, f *function, shape *Shape) {
+	p, threads := c.d.props, 1
+	for i, axis := range "xyz" {
+		switch grid, block := shape.Grid[i], shape.Block[i]; {
+		case block < 1 || grid < 1:
+			c.invalid("the shape %v is empty; every size must be at least 1", *shape)
+		case block > p.MaxBlock[i]:
+			c.invalid("a block of %s threads is over the card's limit of %d in %c; use smaller blocks, and more of them", dimensions(shape.Block), p.MaxBlock[i], axis)
+		case grid > p.MaxGrid[i]:
+			c.invalid("a grid of %s blocks is over the card's limit of %d in %c; use larger blocks, or give each thread more work", dimensions(shape.Grid), p.MaxGrid[i], axis)
+		default:
+			l.Grid[i], l.Block[i] = uint32(grid), uint32(block)
+			threads *= block
+		}
+	}
+	switch shared := shape.SharedBytes; {
+	case threads > p.MaxThreadsPerBlock:
+		c.invalid("a block of %s has %d threads, over the card's limit of %d; use smaller blocks, and more of them", dimensions(shape.Block), threads, p.MaxThreadsPerBlock)
+	case threads > f.MaxThreads:
+		c.fail(driver.LaunchOutOfResources, "a block of %d threads is over this kernel's limit of %d, which its %d registers a thread or its __launch_bounds__ set; use smaller blocks",
+			threads, f.MaxThreads, f.Registers)
+	case shared < 0:
+		c.invalid("the shared memory size %d is negative", shared)
+	case shared > p.SharedPerBlockOptIn-f.StaticShared:
+		c.invalid("%d bytes of dynamic and %d of static shared memory are over the card's limit of %d a block; use less", shared, f.StaticShared, p.SharedPerBlockOptIn)
+	default:
+		c.check(f.allowShared(shared))
+		l.Shared = uint32(shared)
+	}
+}

@@ -1,0 +1,263 @@
+package gpu
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/internal/cuda"
+	"github.com/gpunb/gpunb/gpu/internal/driver"
+	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/internal/signature"
+)
+
+// Module is a compiled CUDA C++ source: its kernels and its device variables.
+type Module struct {
+	source  *source
+	kernels []*Kernel // those that the source spells out, in its order
+	log     string
+
+	mu     sync.Mutex
+	byName map[string]*Kernel // also the instances asked for since
+	loads  map[loadKey]*loaded
+}
+
+// A loadKey names the whole source on a device or, with extra set, a later
+// compilation for one more kernel.
+type loadKey struct {
+	d     *Device
+	extra string
+}
+
+type loaded struct {
+	source    driver.Source
+	functions map[string]*function
+	symbols   map[string]*Symbol
+	mutable   string // the name of a variable that is not const, if there is one
+	log, ptx  string
+}
+
+// Compile compiles CUDA C++ for the current device and loads it. Options are
+// NVRTC's, such as "-DN=4", "-Iinclude" or "--use_fast_math". The toolkit's headers
+// and files in the working directory can be included.
+func Compile(src string, options ...string) *Module {
+	return compile("kernel.cu", 1, src, options)
+}
+
+func compile(name string, line int, text string, options []string) *Module {
+	m := &Module{source: newSource(name, line, text, options), byName: map[string]*Kernel{}, loads: map[loadKey]*loaded{}}
+	for _, decl := range m.source.kernels {
+		if m.byName[decl.Name] == nil {
+			k := m.newKernel(decl.Name)
+			m.byName[k.name], m.kernels = k, append(m.kernels, k)
+		}
+	}
+	d := Current()
+	l := m.loadOn(d, "")
+	m.log = l.log
+	m.kernels = slices.DeleteFunc(m.kernels, func(k *Kernel) bool {
+		if f := l.functions[k.name]; f != nil || k.template {
+			k.last.Store(f)
+			return false
+		}
+		delete(m.byName, k.name)
+		if m.overloaded(k.name) {
+			m.log = strings.TrimSpace(m.log + "\nwarning: " + overloadAdvice(k.name))
+		}
+		return true
+	})
+	return m
+}
+
+func (m *Module) newKernel(name string) *Kernel {
+	k := &Kernel{module: m, name: name}
+	plain, _, _ := strings.Cut(name, "<")
+	for _, decl := range m.source.kernels {
+		if decl.Name == plain {
+			k.params, k.template = decl.Params, decl.Template && name == plain
+			break
+		}
+	}
+	return k
+}
+
+func (m *Module) overloaded(name string) bool {
+	n := 0
+	for _, decl := range m.source.kernels {
+		if decl.Name == name {
+			n++
+		}
+	}
+	return n > 1
+}
+
+func overloadAdvice(name string) string {
+	return "several kernels are called " + name + ", so none can be launched; give each its own name"
+}
+
+// Kernels returns the kernels and kernel templates that the source and its local
+// includes spell out. One that a macro makes is found only by [Module.Kernel].
+func (m *Module) Kernels() []*Kernel { return slices.Clone(m.kernels) }
+
+// Kernel returns a kernel by its C++ name, such as "scale", "ns::scale" or "sum<float, 256>".
+func (m *Module) Kernel(name string) *Kernel {
+	op := "Kernel " + name
+	name = signature.Canonical(name)
+	m.mu.Lock()
+	k := m.byName[name]
+	m.mu.Unlock()
+	if k != nil {
+		return k
+	}
+	if m.overloaded(name) {
+		panic(newError(op, driver.NotFound, "%s", overloadAdvice(name)))
+	}
+	d := Current()
+	err := Try(func() { m.loadOn(d, name) })
+	if e, ok := errors.AsType[*Error](err); ok {
+		plain, _, _ := strings.Cut(name, "<")
+		if e.Log != "" && !m.newKernel(plain).template {
+			panic(newError(op, driver.NotFound, "the source has no kernel of that name; %s", offer(m.names())))
+		}
+		e.Op = op
+		panic(e)
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.byName[name] == nil {
+		m.byName[name] = m.newKernel(name)
+		m.byName[name].last.Store(m.loads[loadKey{d, name}].functions[name])
+	}
+	return m.byName[name]
+}
+
+func (m *Module) names() []string {
+	var names []string
+	for _, k := range m.kernels {
+		names = append(names, k.name)
+	}
+	return names
+}
+
+func offer(names []string) string {
+	if len(names) == 0 {
+		return "it has none"
+	}
+	return "it has " + strings.Join(names, ", ")
+}
+
+// Log returns the compiler's warnings.
+func (m *Module) Log() string { return m.log }
+
+func (m *Module) String() string { return "module with kernels: " + strings.Join(m.names(), ", ") }
+
+// loadOn returns the compilation on d that holds the named kernel, or the main one for "".
+func (m *Module) loadOn(d *Device, kernel string) *loaded {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	main := m.loads[loadKey{d: d}]
+	if main == nil {
+		main = m.build(d, m.everything(), true)
+		m.loads[loadKey{d: d}] = main
+	}
+	if kernel == "" || slices.ContainsFunc(m.kernels, func(k *Kernel) bool { return k.name == kernel }) {
+		return main
+	}
+	key := loadKey{d, kernel}
+	if m.loads[key] == nil {
+		src := m.source.Source
+		src.Kernels = []string{kernel}
+		l := m.build(d, src, false)
+		if main.mutable != "" {
+			panic(invalid("Compile", "compiled apart, %s would have its own copy of the variable %s; name it in the source, as in: template __global__ void %s(its parameter types);", kernel, main.mutable, kernel))
+		}
+		m.loads[key] = l
+	}
+	return m.loads[key]
+}
+
+func (m *Module) everything() driver.Source {
+	src := m.source.Source
+	for _, k := range m.kernels {
+		if !k.template {
+			src.Kernels = append(src.Kernels, k.name)
+		}
+	}
+	for _, decl := range m.source.symbols {
+		if !slices.Contains(src.Symbols, decl.Name) {
+			src.Symbols = append(src.Symbols, decl.Name)
+		}
+	}
+	return src
+}
+
+// build compiles src. With guessed set its names come from a scan, and those that the compiler doesn't know are dropped.
+func (m *Module) build(d *Device, src driver.Source, guessed bool) *loaded {
+	var c call
+	defer c.end()
+	c.begin(d, "Compile")
+	c.waits(record.NoStream) // loading code may wait for the device
+	compiled, err := d.drv.Compile(src, hook.Done())
+	if bad, ok := errors.AsType[*driver.CompileError](err); ok && guessed && !m.source.blamesText(bad.Log) {
+		if src, err = c.dropUnknown(src); err == nil {
+			compiled, err = d.drv.Compile(src, hook.Done())
+		}
+	}
+	if bad, ok := errors.AsType[*driver.CompileError](err); ok {
+		err = &driver.CompileError{Log: m.source.quoted(bad.Log)}
+	}
+	c.check(err)
+	l := &loaded{source: src, functions: map[string]*function{}, symbols: map[string]*Symbol{}, log: m.source.quoted(compiled.Log), ptx: compiled.PTX}
+	for i, name := range src.Kernels {
+		l.functions[name] = newFunction(d, m.newKernel(name), compiled.Kernels[i], l)
+		hook.Notify().Compiled(name, m.source.hash)
+	}
+	for i, name := range src.Symbols {
+		l.symbols[name] = newSymbol(d, compiled.Symbols[i])
+		if !compiled.Symbols[i].Type.Const {
+			l.mutable = name
+		}
+	}
+	c.note(record.Call{})
+	return l
+}
+
+// dropUnknown removes the names that an #if left out or that are overloaded, by halving.
+func (c *call) dropUnknown(src driver.Source) (driver.Source, error) {
+	bare := src
+	bare.Kernels, bare.Symbols = nil, nil
+	if _, err := c.d.drv.Compile(bare, hook.Done()); err != nil {
+		return src, err
+	}
+	var known func(names []string, list *[]string) []string
+	known = func(names []string, list *[]string) []string {
+		if len(names) == 0 {
+			return nil
+		}
+		*list = names
+		_, err := c.d.drv.Compile(bare, hook.Done())
+		*list = nil
+		if _, bad := errors.AsType[*driver.CompileError](err); !bad {
+			c.check(err)
+			return names
+		}
+		if len(names) == 1 {
+			return nil
+		}
+		return slices.Concat(known(names[:len(names)/2], list), known(names[len(names)/2:], list))
+	}
+	src.Kernels, src.Symbols = known(src.Kernels, &bare.Kernels), known(src.Symbols, &bare.Symbols)
+	return src, nil
+}
+
+func (m *Module) ptx(f *function) string {
+	if f.loaded.ptx != "" {
+		return f.loaded.ptx
+	}
+	ptx, err := cuda.PTX(f.loaded.source, f.d.props.Major, f.d.props.Minor, hook.Done())
+	f.d.check(fmt.Sprint("PTX ", f.name), err)
+	return ptx
+}

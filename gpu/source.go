@@ -1,0 +1,146 @@
+package gpu
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gpunb/gpunb/gpu/internal/driver"
+	"github.com/gpunb/gpunb/gpu/internal/signature"
+)
+
+// Limits on a source, far above real use.
+const (
+	maxSourceBytes = 16 << 20
+	maxIncludes    = 1024
+)
+
+// A source is CUDA C++ with what can be learnt of it before compiling.
+type source struct {
+	driver.Source
+	kernels, symbols []signature.Declaration
+	hash             string // of the text, the options and the local files that it includes
+}
+
+func cleanText(text string) string {
+	return strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
+}
+
+func newSource(name string, line int, text string, options []string) *source {
+	const op = "Compile"
+	if len(text) > maxSourceBytes {
+		panic(invalid(op, "the source has %s; the limit is %s", formatBytes(int64(len(text))), formatBytes(maxSourceBytes)))
+	}
+	if strings.ContainsRune(text+strings.Join(options, ""), 0) {
+		panic(invalid(op, "the source or an option holds a NUL byte; save the text as UTF-8"))
+	}
+	s := &source{Source: driver.Source{Name: name, Line: line, Text: cleanText(text)}}
+	options = joinOptions(options)
+	var folders []string
+	for _, o := range append(slices.Clip(options), "-I.") {
+		if folder, ok := strings.CutPrefix(o, "-I"); ok {
+			if abs, err := filepath.Abs(folder); err == nil {
+				folder = abs
+			}
+			o, folders = "-I"+folder, append(folders, folder)
+		}
+		s.Options = append(s.Options, o)
+	}
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%q", options)
+	for _, text := range withIncludes(s.Text, folders) {
+		fmt.Fprintf(hash, "%d:%s", len(text), text)
+		kernels, symbols := signature.Scan(text)
+		s.kernels, s.symbols = append(s.kernels, kernels...), append(s.symbols, symbols...)
+	}
+	s.hash = hex.EncodeToString(hash.Sum(nil))
+	return s
+}
+
+// joinOptions respells "-I dir", "-D N=4" and their long forms as one word each.
+func joinOptions(options []string) []string {
+	short := map[string]string{"-I": "-I", "--include-path": "-I", "-D": "-D", "--define-macro": "-D", "-U": "-U", "--undefine-macro": "-U"}
+	var joined []string
+	for i := 0; i < len(options); i++ {
+		o := strings.TrimSpace(options[i])
+		end := strings.IndexAny(o+" ", " =")
+		if flag, ok := short[o[:end]]; ok {
+			if end == len(o) && i+1 < len(options) {
+				i++
+				o += " " + options[i]
+			}
+			o = flag + strings.TrimSpace(o[min(end+1, len(o)):])
+		}
+		if o != "" {
+			joined = append(joined, o)
+		}
+	}
+	return joined
+}
+
+var localInclude = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"`)
+
+// withIncludes returns text, and the text of each local file that it includes, however indirectly.
+func withIncludes(text string, folders []string) []string {
+	texts, homes, seen := []string{text}, []string{"."}, map[string]bool{}
+	for i := 0; i < len(texts) && len(texts) < maxIncludes; i++ {
+		for _, m := range localInclude.FindAllStringSubmatch(texts[i], -1) {
+			for _, folder := range append([]string{homes[i]}, folders...) {
+				path := m[1]
+				if !filepath.IsAbs(path) {
+					path, _ = filepath.Abs(filepath.Join(folder, path))
+				}
+				if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxSourceBytes {
+					continue
+				}
+				if data, err := os.ReadFile(path); err == nil && !seen[path] {
+					seen[path] = true
+					texts, homes = append(texts, cleanText(string(data))), append(homes, filepath.Dir(path))
+				}
+				break
+			}
+		}
+	}
+	return texts
+}
+
+var diagnostic = regexp.MustCompile(`^(.+?):(\d+)(?::\d+)?: (?:fatal |catastrophic )?(error|warning)`)
+
+// blamesText reports whether a log has an error at a line of the user's own text.
+func (s *source) blamesText(log string) bool {
+	for line := range strings.Lines(log) {
+		if m := diagnostic.FindStringSubmatch(line); m != nil && m[3] == "error" && m[1] == s.Name {
+			return true
+		}
+	}
+	return false
+}
+
+// quoted puts the source's line below each diagnostic that has nothing below it.
+// Compilers look for the line in a file, and a cell has none.
+func (s *source) quoted(log string) string {
+	text, lines := strings.Split(s.Text, "\n"), strings.Split(strings.TrimSpace(log), "\n")
+	var out []string
+	for i, line := range lines {
+		out = append(out, line)
+		m := diagnostic.FindStringSubmatch(line)
+		if m == nil || m[1] != s.Name {
+			continue
+		}
+		n, _ := strconv.Atoi(m[2])
+		if n -= max(s.Line, 1); n < 0 || n >= len(text) {
+			continue
+		}
+		code := strings.TrimSpace(text[n])
+		if !slices.ContainsFunc(lines[i+1:min(i+4, len(lines))], func(l string) bool { return strings.Contains(l, code) }) {
+			out = append(out, "    "+code)
+		}
+	}
+	return strings.Join(out, "\n")
+}

@@ -1,0 +1,63 @@
+package gpu
+
+import (
+	"time"
+
+	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/internal/record"
+)
+
+// Now returns the host's time since the current device was opened. On the
+// simulator that is the modelled time, which time.Now knows nothing of.
+func Now() time.Duration {
+	d := Current()
+	return d.drv.Now() - d.origin
+}
+
+// Time returns how long f and the work that it queues take. It waits for the device
+// before and after. On the simulator the time is modelled.
+func Time(f func()) time.Duration {
+	d := Current()
+	d.measuring.Add(1)
+	defer d.measuring.Add(-1)
+	d.sync("Time", true)
+	start := d.drv.Now()
+	f()
+	d.sync("Time", true)
+	return d.drv.Now() - start
+}
+
+// Work stands for host work that takes the given time, such as decoding a file. It
+// keeps the goroutine busy on a real device, and only moves the clock on the simulator.
+func Work(duration time.Duration) {
+	d := Current()
+	if duration < 0 {
+		panic(invalid("Work", "the duration %v is negative", duration))
+	}
+	start := d.drv.Now()
+	d.check("Work", d.drv.Work(duration, hook.Done()))
+	d.noteWork("Work", start, nil)
+}
+
+// noteWork records host work that began at start, if a trace is running.
+func (d *Device) noteWork(name string, start time.Duration, memory []record.Access) {
+	if rec := d.recorder.Load(); rec != nil {
+		c := call{d: d, op: name, rec: rec, start: start}
+		c.note(record.Call{Kind: record.Work, Memory: memory})
+	}
+}
+
+// Range calls f, and shows it under the given name in a trace's host lane, as an
+// NVTX range would. Ranges may nest. Outside a trace it only calls f.
+func Range(name string, f func()) {
+	if d := Opened(); d != nil {
+		if rec := d.recorder.Load(); rec != nil {
+			r := record.Range{Name: name, Goroutine: hook.Goroutine(), Site: hook.Here(), Start: d.drv.Now()}
+			defer func() {
+				r.End = d.drv.Now()
+				rec.addRange(r)
+			}()
+		}
+	}
+	f()
+}
