@@ -27,6 +27,8 @@ func commands() []command {
 		{"examples", "write out the bundled notebooks", runExamples},
 		{"run", "execute a notebook, with no Python", runRun},
 		{"compare", "show how runs differ in environment and results", runCompare},
+		{"doctor", "show what was found, and how to get the rest", runDoctor},
+		{"kernel", "serve a Jupyter front end, which starts this itself", runKernel},
 	}
 }
 

@@ -25,7 +25,7 @@ func (r *Record) Facts() []Fact {
 			times = "simulated"
 		}
 		facts = append(facts, Fact{"device", d.Name}, Fact{"times", times},
-			Fact{"compute capability", d.Capability}, Fact{"driver", d.Driver}, Fact{"compiler", d.Compiler})
+			Fact{"profile", d.Profile}, Fact{"compute capability", d.Capability}, Fact{"driver", d.Driver}, Fact{"compiler", d.Compiler})
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Kernels)) {
 		hash := r.Kernels[name]

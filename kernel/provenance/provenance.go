@@ -42,6 +42,7 @@ type Device struct {
 	Name       string `json:"name"`
 	Simulated  bool   `json:"simulated"`
 	Capability string `json:"capability"`
+	Profile    string `json:"profile,omitempty"`
 	Driver     string `json:"driver,omitempty"`
 	Compiler   string `json:"compiler,omitempty"` // NVRTC, or the simulator's C++ compiler
 }

@@ -12,5 +12,10 @@ var checkSymbols = []Symbol{
 	{"Close", gpucheck.Close},
 	{"Equal", gpucheck.Equal},
 	{"Failure", (*gpucheck.Failure)(nil)},
+	{"Finding", gpucheck.Finding},
+	{"NoFinding", gpucheck.NoFinding},
+	{"NoRace", gpucheck.NoRace},
+	{"Overlap", gpucheck.Overlap},
+	{"Speedup", gpucheck.Speedup},
 	{"That", gpucheck.That},
 }

@@ -17,6 +17,7 @@ var traceSymbols = []Symbol{
 	{"New", gputrace.New},
 	{"OnProfile", gputrace.OnProfile},
 	{"Pinned", gputrace.Pinned},
+	{"Rules", gputrace.Rules},
 	{"Share", (*gputrace.Share)(nil)},
 	{"Span", (*gputrace.Span)(nil)},
 	{"Timeline", (*gputrace.Timeline)(nil)},
