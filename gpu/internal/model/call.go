@@ -81,6 +81,8 @@ type Call struct {
 
 	// Effect, if set, carries out the work when a Card reaches it.
 	Effect Effect
+
+	streamed int64 // pageable bytes uploaded before this call since the host last synchronised
 }
 
 // Effect is what a call's work does. Its methods must not call the Card.

@@ -20,6 +20,9 @@ type Card struct {
 	kernels kernels
 
 	driverFree time.Duration // when the driver's lock is next free
+	freeing    *Op           // the Free that holds that lock while it waits
+	staged     [2]*Op        // the latest uploads through the driver's two staging buffers
+	streamed   int64         // see Call.streamed
 	unfinished int
 }
 
@@ -35,7 +38,7 @@ func (e event) before(f event) bool {
 
 // New returns an idle card at time zero. The profile must be valid.
 func New(p *profile.Profile) *Card {
-	c := &Card{p: p, order: newOrder()}
+	c := &Card{p: p, order: newOrder(), queues: newQueues(p.Queues.Work)}
 	c.kernels.free = int64(p.Multiprocessors) * smRoom
 	return c
 }

@@ -10,7 +10,7 @@ type copies struct {
 }
 
 type copyEngine struct {
-	waiting heap[*Op]
+	current int // the queue that it served last
 	busy    bool
 	op      *Op     // the copy that is on the link
 	left    float64 // nanoseconds that it still needs, at full speed
@@ -25,11 +25,19 @@ func (c *copies) engine(e Engine) *copyEngine {
 	return &c.engines[0]
 }
 
-func (c *Card) dispatchCopy(e *copyEngine) {
-	if e.busy || len(e.waiting) == 0 {
+// dispatchCopy starts the engine's next copy. An engine stays with one queue for
+// as long as that has a copy ready, and then tries the others in turn.
+func (c *Card) dispatchCopy(engine Engine) {
+	e, all := c.copies.engine(engine), c.queues.byEngine[engine]
+	var op *Op
+	for i := 0; i < len(all) && op == nil && !e.busy; i++ {
+		if q := (e.current + i) % len(all); all[q].ready() {
+			op, e.current = all[q].ops[0], q
+		}
+	}
+	if op == nil {
 		return
 	}
-	op := e.waiting.pop()
 	e.busy = true
 	c.leaveQueue(op)
 	c.start(op)
@@ -51,11 +59,16 @@ func (c *Card) countProgress() {
 	c.copies.updated = c.now
 }
 
-// shareLink slows both directions alike when together they ask for more than the link gives.
+// shareLink gives each direction its share when together they ask for more than
+// the link has. What one leaves unused goes to the other.
 func (c *Card) shareLink() {
-	speed := 1.0
-	if a, b := &c.copies.engines[0], &c.copies.engines[1]; a.op != nil && b.op != nil {
-		speed = min(1, max(c.p.Link.Both, a.demand, b.demand)/max(a.demand+b.demand, 1))
+	up, down := &c.copies.engines[0], &c.copies.engines[1]
+	up.speed, down.speed = 1, 1
+	both := max(c.p.Link.Both, up.demand, down.demand)
+	if up.op != nil && down.op != nil && up.demand+down.demand > both {
+		share := min(max(c.p.Link.UploadShare, 1), 99) / 100
+		upRate := min(up.demand, max(float64(both*share), both-down.demand))
+		up.speed, down.speed = upRate/up.demand, (both-upRate)/down.demand
 	}
 	c.copies.epoch++
 	epoch := c.copies.epoch
@@ -64,8 +77,7 @@ func (c *Card) shareLink() {
 		if e.op == nil {
 			continue
 		}
-		e.speed = speed
-		c.after(Nanoseconds(e.left/speed), func() {
+		c.after(Nanoseconds(e.left/e.speed), func() {
 			if epoch == c.copies.epoch {
 				c.endCopy(e)
 			}
@@ -76,11 +88,11 @@ func (c *Card) shareLink() {
 func (c *Card) endCopy(e *copyEngine) {
 	op := e.op
 	c.countProgress()
-	e.op, e.speed = nil, 0
+	e.op = nil
 	c.shareLink()
 	c.end(op)
 	c.after(c.p.Delays.CopyGap, func() {
 		e.busy = false
-		c.dispatchCopy(e)
+		c.dispatchCopy(op.Engine)
 	})
 }

@@ -15,7 +15,7 @@ func Cost(p *profile.Profile, call Call) time.Duration {
 		return c.Launch
 	case Upload:
 		if call.Pageable && call.Bytes <= p.Link.Staging {
-			return c.Copy + atRate(call.Bytes, p.Link.PageableUploadCached)
+			return c.Copy + staging(&p.Link, &call)
 		}
 		return c.Copy
 	case Download, DeviceCopy:
@@ -47,12 +47,13 @@ func Alone(p *profile.Profile, call Call) time.Duration {
 	switch call.Kind {
 	case Upload:
 		if call.Pageable && call.Bytes > l.Staging {
-			return p.Delays.Copy + staged(l, call.Bytes, min(l.PageableUploadCached, l.Upload), min(l.PageableUpload, l.Upload))
+			return p.Delays.Copy + p.Delays.Fetch + max(staging(l, &call), atRate(call.Bytes, l.Upload))
 		}
-		return p.Delays.Copy + atRate(call.Bytes, l.Upload)
+		return p.Delays.Copy + p.Delays.Fetch + atRate(call.Bytes, l.Upload)
 	case Download:
 		if call.Pageable {
-			return p.Delays.Copy + staged(l, call.Bytes, min(l.PageableDownloadCached, l.Download), min(l.PageableDownload, l.Download))
+			// The host has nothing to do until the first staging buffer is full.
+			return p.Delays.Copy + atRate(min(call.Bytes, l.Staging), l.Download) + atRate(call.Bytes, min(l.PageableDownload, l.Download))
 		}
 		return p.Delays.Copy + atRate(call.Bytes, l.Download)
 	case DeviceCopy:
@@ -65,10 +66,11 @@ func Alone(p *profile.Profile, call Call) time.Duration {
 	return 0
 }
 
-// staged returns the time of a pageable copy, whose speed falls as it outgrows the host's cache.
-func staged(l *profile.Link, bytes int64, cached, uncached float64) time.Duration {
-	inCache := min(bytes, l.HostCache)
-	return atRate(inCache, cached) + atRate(bytes-inCache, uncached)
+// staging returns the host's time to copy a pageable upload aside. Its speed falls
+// once the data uploaded in one go outgrows the host's cache.
+func staging(l *profile.Link, call *Call) time.Duration {
+	cached := min(call.Bytes, max(l.HostCache-call.streamed, 0))
+	return atRate(cached, l.PageableUploadCached) + atRate(call.Bytes-cached, l.PageableUpload)
 }
 
 // Bandwidth returns the speed of device memory for work that touches so many

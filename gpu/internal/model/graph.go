@@ -19,8 +19,8 @@ func (c *Card) expand(op *Op) *Op {
 		node.inGraph = true
 		s := inner.streams[call.Stream.ID]
 		if s == nil {
-			// Each branch gets the next hardware queue.
-			s = &stream{tail: begin, queue: (op.stream.queue + len(inner.streams)) % c.p.Queues.Work}
+			// Each branch gets the next copy queue.
+			s = &stream{tail: begin, number: op.stream.number + len(inner.streams)}
 			inner.streams[call.Stream.ID] = s
 		}
 		node.stream, nodes[i] = s, node

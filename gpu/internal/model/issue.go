@@ -5,57 +5,69 @@ import "time"
 // backlogLimit is how many launches and copies a stream holds before further calls block.
 const backlogLimit = 1024
 
+// inlineLimit is the largest pageable upload that travels in the queue itself.
+const inlineLimit = 64 << 10
+
 // Issue makes a host call at the card's present time. When the call returns, in
 // a later Step, the card calls returned, which may issue more.
 func (c *Card) Issue(call Call, returned func(*Op)) *Op {
 	op := c.newOp(call)
 	op.Called = c.now
-	cost := c.hostTime(&op.Call)
 	leave := func() {
 		op.Returned = c.now
-		if !call.Kind.queuesWork() {
+		if !op.Call.Kind.queuesWork() {
 			op.Ready, op.Start, op.End = c.now, c.now, c.now
+			op.state = done
+			op.notify()
 		}
 		returned(op)
 	}
-	// A call that waits polls the card, so it sees the end of the work a little later.
-	leaveAfter := func(work *Op) {
-		if work.Done() {
-			leave()
-			return
-		}
-		work.then(func() { c.after(c.p.Delays.Wake, leave) })
-	}
-
-	switch {
-	case call.Kind.queuesWork():
-		first, full := c.enqueue(op)
-		first.earliest = max(first.earliest, c.now+cost+c.p.Delays.Submit)
-		first.Ready = max(first.Ready, c.now+cost)
-		c.after(cost, func() {
-			first.submitted = true
-			c.unblock(first)
-			switch {
-			case Blocks(c.p, call):
-				leaveAfter(op)
-			case !full.Done():
-				leaveAfter(full)
-			default:
-				leave()
-			}
-		})
-	case call.Kind == Free:
-		op.state = done
-		c.waitFor(call).then(func() { c.after(cost, leave) })
-	case call.Kind == SyncStream || call.Kind == SyncEvent || call.Kind == SyncDevice:
-		op.state = done
+	switch kind := call.Kind; {
+	case kind.queuesWork():
+		// A free keeps the driver locked while it waits, which stops every other thread.
+		c.freeing.then(func() { c.submit(op, leave) })
+	case kind == Free:
+		c.freeing = op
+		c.waitFor(call).then(func() { c.after(c.hostTime(&op.Call), leave) })
+	case kind == SyncStream || kind == SyncEvent || kind == SyncDevice:
+		c.streamed = 0
 		work := c.waitFor(call)
-		c.after(cost, func() { leaveAfter(work) })
+		c.after(c.hostTime(&op.Call), func() { c.await(work, leave) })
 	default:
-		op.state = done
-		c.after(cost, leave)
+		c.after(c.hostTime(&op.Call), leave)
 	}
 	return op
+}
+
+// await calls leave when the host sees that work is done. A call that has to wait
+// polls the card, so it sees that a little later.
+func (c *Card) await(work *Op, leave func()) {
+	if work.Done() {
+		leave()
+		return
+	}
+	work.then(func() { c.after(c.p.Delays.Wake, leave) })
+}
+
+func (c *Card) submit(op *Op, leave func()) {
+	if op.Call.Kind == Upload && op.Call.Pageable {
+		op.Call.streamed = c.streamed
+		c.streamed += op.Call.Bytes
+	}
+	cost := c.hostTime(&op.Call)
+	first, awaited := c.enqueue(op)
+	first.earliest = max(first.earliest, c.now+cost+c.p.Delays.Submit)
+	first.Ready = max(first.Ready, c.now+cost)
+	if Blocks(c.p, op.Call) {
+		awaited = op
+	} else if op.Call.Kind == Upload && op.Call.Pageable && op.Call.Bytes > inlineLimit {
+		awaited, c.staged = c.staged[0], [2]*Op{c.staged[1], op}
+	}
+	c.after(cost, func() {
+		first.submitted = true
+		c.unblock(first)
+		c.await(awaited, leave)
+	})
 }
 
 func (k Kind) queuesWork() bool {

@@ -25,8 +25,8 @@ func round() *profile.Profile {
 	p := card("a100")
 	p.Multiprocessors, p.Queues.Work = 10, 32
 	p.Link = profile.Link{
-		Upload: 1e10, Download: 1e10, Both: 2e10, Mapped: 1e10, Staging: 64 << 10,
-		PageableUpload: 2.5e9, PageableDownload: 2.5e9, PageableUploadCached: 2.5e9, PageableDownloadCached: 2.5e9,
+		Upload: 1e10, Download: 1e10, Both: 2e10, UploadShare: 50, Mapped: 1e10, Staging: 64 << 10,
+		PageableUpload: 2.5e9, PageableDownload: 2.5e9, PageableUploadCached: 2.5e9,
 	}
 	p.Calls.Alloc, p.Calls.Free = time.Microsecond, time.Microsecond
 	return p
@@ -83,6 +83,11 @@ func TestMechanisms(t *testing.T) {
 		{"copies in one direction queue", nil, []Call{up(1, unit), up(2, unit)}, 2},
 		{"two pipelines take four units", nil, pipeline(2*unit, 2*ms, 2, false), 4},
 		{"directions share the link", func(p P) { p.Link.Both = 1.25e10 }, []Call{up(1, 2*unit), down(2, unit)}, 2.6},
+		{"not always equally", func(p P) { p.Link.Both, p.Link.UploadShare = 1.25e10, 40 }, []Call{up(1, unit), down(2, 2*unit), small(1)}, 3},
+		{"an engine drains one queue first", nil, []Call{up(1, unit), up(2, unit), up(1, unit), launch(1, 1, 2*ms, 0)}, 4},
+		{"streams that share a copy queue", func(p P) { p.Queues.Work = 2 }, []Call{small(1), up(1, unit), up(2, unit)}, 3},
+		{"a kernel avoids a blocked queue", func(p P) { p.Queues.Work = 2 }, []Call{small(1), small(1), small(2), launch(3, 1, 2*ms, 0)}, 2},
+		{"a free stops other threads", nil, []Call{small(1), {Kind: Free}, with(thread(1, small(2)), func(c *Call) { c.Gap = ms / 2 })}, 2},
 		{"a pageable copy blocks the host", nil, []Call{pageable(up(1, unit)), small(2)}, 5},
 		{"a small pageable upload doesn't", nil, []Call{small(1), pageable(up(1, 100)), small(2)}, 1},
 		{"a small pageable download does", nil, []Call{small(1), pageable(down(1, 100)), small(2)}, 2},
@@ -219,7 +224,7 @@ func TestAnyProgramKeepsTheRules(t *testing.T) {
 			}
 			for j, b := range times {
 				x, y := calls[i], calls[j]
-				if a.Called >= b.Called || !x.Kind.queuesWork() {
+				if a.Returned > b.Called || !x.Kind.queuesWork() {
 					continue
 				}
 				legacy := x.Stream.ID == 0 && !y.Stream.NonBlocking || y.Stream.ID == 0 && !x.Stream.NonBlocking

@@ -39,7 +39,9 @@ const (
 func (op *Op) Done() bool { return op == nil || op.state == done }
 
 // Waiting reports whether some work that the op depends on has yet to end.
-func (op *Op) Waiting() bool { return op.blockers > 1 || op.blockers == 1 && op.submitted }
+func (op *Op) Waiting() bool {
+	return op.stream == nil || op.blockers > 1 || op.blockers == 1 && op.submitted
+}
 
 // before orders ops that want the same engine.
 func (op *Op) before(other *Op) bool {
@@ -89,10 +91,10 @@ func (c *Card) handOver(first, next *Op) time.Duration {
 		return d.Signal
 	case next.Engine != Compute:
 		return d.CopyGap
-	case next.inGraph:
+	case first.inGraph && next.inGraph:
 		return max(d.GraphNode-d.Kernel, 0)
-	case first.stream != next.stream:
-		return d.Signal
+	case first.stream != next.stream && !next.inGraph:
+		return d.Event + d.KernelGap // the default stream is joined by events too
 	}
 	return d.KernelGap
 }
@@ -190,8 +192,13 @@ func (c *Card) signal(op *Op) {
 		c.inherit(next, op, c.now)
 		c.unblock(next)
 	}
+	op.followers, op.group = nil, nil
+	op.notify()
+}
+
+func (op *Op) notify() {
 	for _, f := range op.whenDone {
 		f()
 	}
-	op.followers, op.whenDone, op.group = nil, nil, nil
+	op.whenDone = nil
 }

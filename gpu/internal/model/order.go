@@ -13,22 +13,24 @@ type order struct {
 
 type stream struct {
 	tail      *Op
-	backlog   []*Op // launches and copies that may be unfinished
-	queue     int   // its hardware queue
-	inLegacy  bool  // listed in sinceLegacy
-	inBarrier bool  // listed in sinceBarrier
+	backlog   []*Op  // launches and copies that may be unfinished
+	number    int    // counts streams in the order of their first use
+	kernel    *Op    // its latest
+	compute   *queue // of that kernel
+	inLegacy  bool   // listed in sinceLegacy
+	inBarrier bool   // listed in sinceBarrier
 }
 
 func newOrder() order {
 	return order{streams: map[int]*stream{}, events: map[int]*Op{}}
 }
 
-// stream returns the stream with that number. Streams take hardware queues in
-// turn, in the order of their first use.
+// stream returns the stream with that number.
 func (c *Card) stream(o *order, id int) *stream {
 	s := o.streams[id]
 	if s == nil {
-		s = &stream{queue: c.queues.take(c.p.Queues.Work)}
+		s = &stream{number: c.queues.streams}
+		c.queues.streams++
 		o.streams[id] = s
 	}
 	return s

@@ -1,28 +1,50 @@
 package model
 
-// queues holds the hardware queues. Each has a line for every engine, which is
-// served in issue order: work that isn't ready holds up whatever is behind it,
-// even work of other streams. With one queue, as before Hyper-Q, that makes
-// issue order matter.
+// queues holds the hardware queues. Each engine has its own, and serves each in
+// issue order: work that isn't ready holds up whatever is behind it, even work of
+// other streams. That is why issue order matters, most of all with one queue.
 type queues struct {
-	lines map[line]*queue
-	turn  int
-	group *signalGroup // of the latest op, if it was a kernel
-}
-
-type line struct {
-	queue  int
-	engine Engine
+	byEngine [CopyEngine + 1][]queue
+	streams  int          // that have been used
+	next     int          // the compute queue after the one chosen last
+	group    *signalGroup // of the latest op, if it was a kernel
 }
 
 type queue struct {
 	ops     []*Op
-	offered bool // the engine knows of ops[0]
+	offered bool // the block scheduler knows of ops[0]
 }
 
-func (q *queues) take(count int) int {
-	q.turn++
-	return (q.turn - 1) % count
+func (q *queue) ready() bool { return len(q.ops) > 0 && q.ops[0].state == ready }
+
+func newQueues(work int) queues {
+	var q queues
+	q.byEngine[Compute] = make([]queue, work)
+	for _, e := range []Engine{UploadEngine, DownloadEngine, CopyEngine} {
+		q.byEngine[e] = make([]queue, max(work/2, 1))
+	}
+	return q
+}
+
+// choose returns the queue for a stream's next op. Its copies always use the same
+// one. For kernels it keeps a queue while one is unfinished, and otherwise takes
+// the shortest.
+func (q *queues) choose(s *stream, op *Op) *queue {
+	all := q.byEngine[op.Engine]
+	if op.Engine != Compute {
+		return &all[s.number%len(all)]
+	}
+	if s.kernel.Done() {
+		best := q.next
+		for i := range all {
+			if i = (q.next + i) % len(all); len(all[i].ops) < len(all[best].ops) {
+				best = i
+			}
+		}
+		s.compute, q.next = &all[best], (best+1)%len(all)
+	}
+	s.kernel = op
+	return s.compute
 }
 
 func (c *Card) engineFor(kind Kind) Engine {
@@ -44,34 +66,21 @@ func (c *Card) engineFor(kind Kind) Engine {
 
 func (c *Card) joinQueue(op *Op) {
 	c.joinGroup(op)
-	if op.Engine == NoEngine {
-		return
+	if op.Engine != NoEngine {
+		op.queue = c.queues.choose(op.stream, op)
+		op.queue.ops = append(op.queue.ops, op)
 	}
-	if c.queues.lines == nil {
-		c.queues.lines = map[line]*queue{}
-	}
-	key := line{op.stream.queue, op.Engine}
-	if op.queue = c.queues.lines[key]; op.queue == nil {
-		op.queue = &queue{}
-		c.queues.lines[key] = op.queue
-	}
-	op.queue.ops = append(op.queue.ops, op)
 }
 
-// offer hands the head of q to its engine, if it is ready.
+// offer shows the head of q to the block scheduler, if it is a kernel and is ready.
 func (c *Card) offer(q *queue) {
-	if q.offered || len(q.ops) == 0 || q.ops[0].state != ready {
-		return
-	}
-	q.offered = true
-	if op := q.ops[0]; op.Engine == Compute {
-		c.kernels.waiting.push(op)
-	} else {
-		c.copies.engine(op.Engine).waiting.push(op)
+	if !q.offered && q.ready() && q.ops[0].Engine == Compute {
+		q.offered = true
+		c.kernels.waiting.push(q.ops[0])
 	}
 }
 
-// leaveQueue takes op, which its engine has accepted, off the head of its line.
+// leaveQueue takes op, which its engine has accepted, off the head of its queue.
 func (c *Card) leaveQueue(op *Op) {
 	q := op.queue
 	q.ops[0], q.ops, q.offered = nil, q.ops[1:], false
@@ -83,7 +92,7 @@ func (c *Card) dispatch(e Engine) {
 	if e == Compute {
 		c.dispatchBlocks()
 	} else {
-		c.dispatchCopy(c.copies.engine(e))
+		c.dispatchCopy(e)
 	}
 }
 

@@ -16,6 +16,7 @@ type unit struct {
 // Numbers are written in the first unit of their kind; sizes in the largest that divides them.
 var (
 	count   = []unit{{"", 1}}
+	percent = []unit{{"%", 1}}
 	size    = []unit{{"B", 1}, {"KiB", 1 << 10}, {"MiB", 1 << 20}, {"GiB", 1 << 30}}
 	hertz   = []unit{{"MHz", 1e6}, {"GHz", 1e9}}
 	rate    = []unit{{"GB/s", 1e9}, {"MB/s", 1e6}, {"TB/s", 1e12}}
@@ -62,11 +63,11 @@ func (p *Profile) keys() []key {
 		speed("link.upload", &p.Link.Upload),
 		speed("link.download", &p.Link.Download),
 		speed("link.both", &p.Link.Both),
+		{"link.upload_share", &p.Link.UploadShare, percent, 1, 99},
 		speed("link.mapped", &p.Link.Mapped),
 		speed("link.pageable_upload", &p.Link.PageableUpload),
 		speed("link.pageable_download", &p.Link.PageableDownload),
 		speed("link.pageable_upload_cached", &p.Link.PageableUploadCached),
-		speed("link.pageable_download_cached", &p.Link.PageableDownloadCached),
 		{"link.host_cache", &p.Link.HostCache, size, 0, 1 << 36},
 		{"link.staging", &p.Link.Staging, size, 0, 1 << 26},
 
@@ -75,6 +76,7 @@ func (p *Profile) keys() []key {
 		delay("delays.kernel_gap", &p.Delays.KernelGap),
 		delay("delays.block", &p.Delays.Block),
 		call("delays.copy", &p.Delays.Copy),
+		delay("delays.fetch", &p.Delays.Fetch),
 		delay("delays.copy_gap", &p.Delays.CopyGap),
 		delay("delays.signal", &p.Delays.Signal),
 		delay("delays.event", &p.Delays.Event),

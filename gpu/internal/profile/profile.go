@@ -66,7 +66,9 @@ type Queues struct {
 	// CopyEngines is 0 if copies exclude kernels, 1 if both directions share an
 	// engine, and 2 or more if each has its own.
 	CopyEngines int
-	// Work is the number of hardware queues that streams are spread over: 1 before Hyper-Q.
+	// Work is the number of hardware queues that streams' kernels are spread over: 1
+	// before Hyper-Q, and CUDA_DEVICE_MAX_CONNECTIONS, by default 8, with it. Each
+	// copy engine has half as many.
 	Work int
 	// Kernels is the most kernels that run side by side.
 	Kernels int
@@ -79,14 +81,15 @@ type Queues struct {
 type Link struct {
 	Upload, Download float64 // pinned memory, one direction at a time
 	Both             float64 // the sum of both directions at once
+	UploadShare      float64 // the percentage of Both that uploads then get
 	Mapped           float64 // a kernel's accesses to mapped host memory
 
-	// Pageable copies pass through the driver's staging buffer at the speed of one
-	// host core, which is higher while the data fits in HostCache.
-	PageableUpload, PageableDownload             float64
-	PageableUploadCached, PageableDownloadCached float64
-	HostCache                                    int64
-	// Staging is how much of a pageable upload can still be in flight when its call returns.
+	// Pageable copies pass through the driver's staging buffers at the speed of one
+	// host core. For uploads that is higher while the data fits in HostCache.
+	PageableUpload, PageableDownload float64
+	PageableUploadCached             float64
+	HostCache                        int64
+	// Staging is the size of one such buffer.
 	Staging int64
 }
 
@@ -96,7 +99,8 @@ type Delays struct {
 	Kernel    time.Duration // the duration of an empty kernel
 	KernelGap time.Duration // between two kernels of one stream
 	Block     time.Duration // for a multiprocessor to start one block
-	Copy      time.Duration // the duration of an empty copy
+	Copy      time.Duration // the duration of an empty download
+	Fetch     time.Duration // a read across the link, which an upload takes in addition
 	CopyGap   time.Duration // between two copies on one engine
 	Signal    time.Duration // from the end of work until work on another engine can follow it
 	Event     time.Duration // to record an event in a stream

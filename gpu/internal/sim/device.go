@@ -12,6 +12,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -66,6 +68,7 @@ func Open(name string) (driver.Device, error) {
 	if err != nil {
 		return nil, &driver.Error{Code: driver.InvalidDevice, Message: err.Error()}
 	}
+	connect(p, os.Getenv("CUDA_DEVICE_MAX_CONNECTIONS"))
 	d, err := New(p)
 	if err != nil {
 		return nil, err
@@ -74,6 +77,13 @@ func Open(name string) (driver.Device, error) {
 		d.props.Profile = name // so that "sim:" and this open the same device again
 	}
 	return d, nil
+}
+
+// connect sets the number of hardware queues as the driver would, on a card with Hyper-Q.
+func connect(p *profile.Profile, setting string) {
+	if n, err := strconv.Atoi(setting); err == nil && n > 0 && p.Queues.Work > 1 {
+		p.Queues.Work = min(n, 32)
+	}
 }
 
 // New returns a device with the given profile, which it keeps.

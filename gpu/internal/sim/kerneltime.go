@@ -56,7 +56,7 @@ func kernelTime(p *profile.Profile, g model.Grid, w *cpu.Work) (time.Duration, f
 
 	latency := float64(p.Memory.Latency)
 	if w.Mapped.ReadBytes > 0 {
-		latency += float64(p.Delays.Copy)
+		latency += float64(p.Delays.Fetch)
 	}
 	thread := float64(cycle*float64(float64(opLatency*float64(w.LongestOps))+float64(barrierLatency*w.LongestBarriers))) +
 		float64(latency*math.Ceil(float64(w.LongestLoads)/loadsInFlight))
