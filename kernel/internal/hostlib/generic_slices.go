@@ -79,9 +79,7 @@ func init() {
 		"Repeat": func(c call) []reflect.Value {
 			n := len(slices.Repeat(shape(c.in[0]), int(c.in[1].Int())))
 			s := reflect.MakeSlice(c.in[0].Type(), n, n)
-			for done := reflect.Copy(s, c.in[0]); done < n; {
-				done += reflect.Copy(s.Slice(done, n), s.Slice(0, done))
-			}
+			repeat(s, reflect.Copy(s, c.in[0]))
 			return results(s)
 		},
 	})
@@ -125,6 +123,13 @@ func find(s reflect.Value, match func(reflect.Value) bool) int {
 		}
 	}
 	return -1
+}
+
+// repeat fills s with copies of its first elements, which are done.
+func repeat(s reflect.Value, done int) {
+	for done < s.Len() {
+		done += reflect.Copy(s.Slice(done, s.Len()), s.Slice(0, done))
+	}
 }
 
 // splice replaces s[i:j] by v, in place if the result fits.
