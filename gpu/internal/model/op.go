@@ -169,6 +169,9 @@ func (c *Card) start(op *Op) {
 
 func (c *Card) finish(op *Op) {
 	op.state, op.End = ended, c.now
+	if op.queue != nil {
+		op.queue.unfinished--
+	}
 	if op.Call.Effect != nil {
 		op.Call.Effect.End(op)
 		op.Call.Effect = nil

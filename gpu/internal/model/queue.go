@@ -11,8 +11,9 @@ type queues struct {
 }
 
 type queue struct {
-	ops     []*Op
-	offered bool // the block scheduler knows of ops[0]
+	ops        []*Op
+	unfinished int  // ops, and those that have left it and still run
+	offered    bool // the block scheduler knows of ops[0]
 }
 
 func (q *queue) ready() bool { return len(q.ops) > 0 && q.ops[0].state == ready }
@@ -28,7 +29,7 @@ func newQueues(work int) queues {
 
 // choose returns the queue for a stream's next op. Its copies always use the same
 // one. For kernels it keeps a queue while one is unfinished, and otherwise takes
-// the shortest.
+// the one with the least work.
 func (q *queues) choose(s *stream, op *Op) *queue {
 	all := q.byEngine[op.Engine]
 	if op.Engine != Compute {
@@ -37,7 +38,7 @@ func (q *queues) choose(s *stream, op *Op) *queue {
 	if s.kernel.Done() {
 		best := q.next
 		for i := range all {
-			if i = (q.next + i) % len(all); len(all[i].ops) < len(all[best].ops) {
+			if i = (q.next + i) % len(all); all[i].unfinished < all[best].unfinished {
 				best = i
 			}
 		}
@@ -69,6 +70,7 @@ func (c *Card) joinQueue(op *Op) {
 	if op.Engine != NoEngine {
 		op.queue = c.queues.choose(op.stream, op)
 		op.queue.ops = append(op.queue.ops, op)
+		op.queue.unfinished++
 	}
 }
 
@@ -84,7 +86,6 @@ func (c *Card) offer(q *queue) {
 func (c *Card) leaveQueue(op *Op) {
 	q := op.queue
 	q.ops[0], q.ops, q.offered = nil, q.ops[1:], false
-	op.queue = nil
 	c.offer(q)
 }
 

@@ -49,7 +49,7 @@ type Device struct {
 	functions  map[driver.Function]*function
 	graphs     map[driver.Graph]*graph
 	sizes      map[driver.Ptr]int64
-	mapped     map[*byte]uint64
+	mapped     map[uintptr]uint64 // by host address, which leaves the memory to the collector
 	used       int64
 	launches   launches
 	recording  *driver.Recording
@@ -104,7 +104,7 @@ func New(p *profile.Profile) (*Device, error) {
 		functions: map[driver.Function]*function{},
 		graphs:    map[driver.Graph]*graph{},
 		sizes:     map[driver.Ptr]int64{},
-		mapped:    map[*byte]uint64{},
+		mapped:    map[uintptr]uint64{},
 	}
 	d.stirred = make(chan struct{}, 1)
 	d.enrol()

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"unsafe"
 
 	"github.com/gpunb/gpunb/gpu/hook"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
@@ -57,7 +58,7 @@ func (d *Device) allocate(bytes int64) (driver.Ptr, error) {
 
 // label is what a kernel's fault calls memory that is being allocated.
 func label(kind string) string {
-	if site := hook.Here(); site.Line != 0 {
+	if site := hook.Marked(); site.Line != 0 {
 		return fmt.Sprintf("the %s from %v", kind, site)
 	}
 	return ""
@@ -117,7 +118,7 @@ func (d *Device) Register(mem []byte, mapped bool) (driver.Ptr, error) {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.mapped[&mem[0]] = addr
+	d.mapped[uintptr(unsafe.Pointer(&mem[0]))] = addr
 	return driver.Ptr(addr), nil
 }
 
@@ -127,8 +128,8 @@ func (d *Device) Unregister(mem []byte) error {
 		return err
 	}
 	d.mu.Lock()
-	addr, mapped := d.mapped[&mem[0]]
-	delete(d.mapped, &mem[0])
+	addr, mapped := d.mapped[uintptr(unsafe.Pointer(&mem[0]))]
+	delete(d.mapped, uintptr(unsafe.Pointer(&mem[0])))
 	d.mu.Unlock()
 	if !mapped {
 		return nil
