@@ -1,6 +1,8 @@
 package cell
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/gpunb/gpunb/gpu/hook"
@@ -50,4 +52,18 @@ func (e *Error) Error() string {
 func (e *Error) Unwrap() error {
 	err, _ := e.Value.(error)
 	return err
+}
+
+// maxErrors is how many compile errors of one cell are reported.
+const maxErrors = 10
+
+func sortErrors(errs []*Error) {
+	slices.SortStableFunc(errs, func(a, b *Error) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
+}
+
+// joinErrors returns the first error, with the next ones as its More.
+func joinErrors(errs []*Error) *Error {
+	sortErrors(errs)
+	errs[0].More = errs[1:min(len(errs), maxErrors)]
+	return errs[0]
 }

@@ -1,23 +1,61 @@
 package cell
 
 import (
-	"go/ast"
 	"go/token"
 	"go/types"
+	"maps"
 	"reflect"
+	"slices"
+	"sync"
+
+	"github.com/gpunb/gpunb/kernel/internal/cell/internal/lower"
+	"github.com/gpunb/gpunb/kernel/internal/hostlib"
 )
 
-// Session holds what the cells of one notebook have declared. Its methods must
-// be called from one goroutine at a time.
-type Session struct{}
+// Session holds what the cells of one notebook have declared. Variables and
+// TypeOf may be called at any time; its other methods, and its programs, from
+// one goroutine at a time.
+type Session struct {
+	importer types.Importer
+	fset     *token.FileSet
+	world    *lower.World
 
-// Program is a compiled cell.
-type Program struct {
-	// Variables names the variables that the cell declares.
-	Variables []string
-	// Restorable says that the cell declares imports, constants, types or
-	// functions, which Restore can bring back.
-	Restorable bool
+	changing sync.Mutex // held to change names, and to read it from other goroutines
+	names    map[string]*declaration
+
+	variables     recall[lower.Variable]
+	functions     recall[lower.Function]
+	replacedTypes map[string]bool
+	docs          map[string]string
+}
+
+// declaration is what a name stands for: a package, a variable, a function, or
+// else a constant or a type.
+type declaration struct {
+	imported *types.Package
+	variable *lower.Variable
+	function *lower.Function
+	object   types.Object
+
+	signature  *types.Signature // of a function, with its parameters' latest names
+	inFile     bool             // of a variable that no statement declares
+	definition *definition      // of a cell's constant or type
+}
+
+// objectFor returns the declaration as go/types needs it for checking pkg. Variables
+// and functions get new objects in outer, so that no cell keeps an earlier one alive.
+func (d *declaration) objectFor(name string, pkg, outer *types.Package) types.Object {
+	switch {
+	case d.imported != nil:
+		return types.NewPkgName(token.NoPos, pkg, name, d.imported)
+	case d.variable != nil:
+		return types.NewVar(token.NoPos, outer, name, d.variable.Type)
+	case d.function != nil && d.function.Generic != nil:
+		return d.function.Generic
+	case d.function != nil:
+		return types.NewFunc(token.NoPos, outer, name, d.signature)
+	}
+	return d.object
 }
 
 // Variable describes a variable that a cell has declared.
@@ -26,65 +64,87 @@ type Variable struct {
 	Value      any
 }
 
-// Analysis is what the type checker made of a cell that may be unfinished.
-type Analysis struct {
-	Fset    *token.FileSet
-	Files   []*ast.File // the statements, wrapped in a function, and the declarations
-	Package *types.Package
-	Info    *types.Info
+// NewSession returns an empty session.
+func NewSession() *Session {
+	s := &Session{importer: hostlib.NewImporter()}
+	s.Reset()
+	return s
 }
 
-// Pos returns the position of a byte offset in the cell's text.
-func (a *Analysis) Pos(offset int) token.Pos { return token.NoPos }
+// Reset forgets every declaration and variable.
+func (s *Session) Reset() {
+	s.changing.Lock()
+	defer s.changing.Unlock()
+	fset := token.NewFileSet()
+	s.fset = fset
+	s.world = lower.NewWorld(fset, func(pos token.Pos) (int, int) { return locate(fset, pos) })
+	s.names, s.docs, s.replacedTypes = map[string]*declaration{}, map[string]string{}, map[string]bool{}
+	s.variables, s.functions = recall[lower.Variable]{}, recall[lower.Function]{}
+}
 
-// Scope returns the innermost scope at a byte offset. Its parents hold the
-// cell's declarations and imports, then the session's.
-func (a *Analysis) Scope(offset int) *types.Scope { return types.Universe }
+func (s *Session) set(name string, d *declaration) {
+	s.changing.Lock()
+	defer s.changing.Unlock()
+	if old := s.names[name]; old != nil && old != d && d.object != nil {
+		if _, ok := old.object.(*types.TypeName); ok {
+			s.replacedTypes[name] = true
+		}
+	}
+	if d.function != nil {
+		s.functions.add(name, d.function)
+	}
+	s.names[name] = d
+}
 
-var errNotYet = &Error{Name: Unsupported, Message: "cells cannot run yet"}
+// objects returns an object for each name, in no order.
+func (s *Session) objects() (objects []types.Object) {
+	pkg := types.NewPackage(lower.PackagePath, lower.PackagePath)
+	for name, d := range s.names {
+		objects = append(objects, d.objectFor(name, pkg, pkg))
+	}
+	return objects
+}
 
-// NewSession returns an empty session.
-func NewSession() *Session { return &Session{} }
-
-// Prepare compiles code that starts on the given line of a cell. If it fails,
-// the session is unchanged. Otherwise the cell's imports, constants, types and
-// functions are declared at once, and each variable when its declaration runs.
-func (s *Session) Prepare(code string, cell, line int) (*Program, error) { return nil, errNotYet }
-
-// Run executes the cell's statements, and may be called again. It returns the
-// values of the last expression, less a nil error and a print's byte count.
-// The caller brackets it with hook.Begin to make it interruptible.
-func (p *Program) Run() ([]any, error) { return nil, errNotYet }
-
-// Restore declares what a past cell declared, and runs none of its statements.
-// Its variables are lost: code that uses one fails, until it is declared again.
-// Restore every cell that was Restorable or had Variables, in order.
-func (s *Session) Restore(code string, cell, line int) error { return errNotYet }
-
-// Define declares a variable with the value's own type, or replaces it.
-func (s *Session) Define(name string, value any) error { return errNotYet }
-
-// Assign gives a variable, lost or not, a value of its type's underlying type.
-func (s *Session) Assign(name string, value any) error { return errNotYet }
-
-// Adopt declares compiled functions, types, constants and variables by their
-// own names. Symbols has, by name, each function, each variable (addressable)
-// and each type (as a nil pointer to it).
-func (s *Session) Adopt(objects []types.Object, symbols map[string]reflect.Value) error {
-	return errNotYet
+// Scope returns a snapshot of everything declared, imports included.
+func (s *Session) Scope() *types.Scope {
+	scope := types.NewScope(types.Universe, token.NoPos, token.NoPos, "session")
+	for _, obj := range s.objects() {
+		scope.Insert(obj)
+	}
+	return scope
 }
 
 // Variables lists the variables by name, without the lost ones.
-func (s *Session) Variables() []Variable { return nil }
+func (s *Session) Variables() (list []Variable) {
+	s.changing.Lock()
+	defer s.changing.Unlock()
+	for _, name := range slices.Sorted(maps.Keys(s.names)) {
+		v := s.names[name].variable
+		if v == nil || v.Lost.Load() {
+			continue
+		}
+		entry := Variable{Name: name, Type: types.TypeString(v.Type, shortName)}
+		if value := v.Value(); value.IsValid() {
+			entry.Value = value.Interface()
+		}
+		list = append(list, entry)
+	}
+	return list
+}
 
-// Reset forgets every declaration and variable.
-func (s *Session) Reset() {}
+func shortName(pkg *types.Package) string {
+	if pkg.Path() == lower.PackagePath {
+		return ""
+	}
+	return pkg.Name()
+}
 
-// Scope returns a snapshot of everything declared, imports included.
-func (s *Session) Scope() *types.Scope { return types.Universe }
-
-// Doc returns the doc comment of a declared name, or of a method as "T.Name".
-func (s *Session) Doc(name string) string { return "" }
-
-// Analyze type-checks as much of code as it can, and changes nothing.
-func (s *Session) Analyze(code string) *Analysis { return &Analysis{} }
+// TypeOf returns the declared type of a variable, lost or not.
+func (s *Session) TypeOf(name string) (reflect.Type, bool) {
+	s.changing.Lock()
+	defer s.changing.Unlock()
+	if d := s.names[name]; d != nil && d.variable != nil && d.variable.Value().IsValid() {
+		return d.variable.Value().Type(), true
+	}
+	return nil, false
+}

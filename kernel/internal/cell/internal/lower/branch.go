@@ -1,0 +1,92 @@
+package lower
+
+import (
+	"go/token"
+	"reflect"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
+	"github.com/gpunb/gpunb/kernel/internal/cell/internal/script"
+)
+
+// jump leaves a block for another, whose φ-nodes it sets. If mayFall, the code
+// that follows is the next block's.
+func (f *function) jump(from, to *ssa.BasicBlock, mayFall bool) {
+	f.pollNow()
+	// The φ-nodes are those of && and || and of loop variables, none of which reads another.
+	for _, instr := range to.Instrs {
+		if phi, ok := instr.(*ssa.Phi); ok {
+			f.move(phi, phi.Edges[slices.Index(to.Preds, from)])
+		}
+	}
+	if !mayFall || f.rank[to] != f.rank[from]+1 {
+		f.emit(script.Statement{Form: script.Goto, N: f.rank[to]})
+	}
+}
+
+func hasPhi(block *ssa.BasicBlock) bool {
+	_, ok := block.Instrs[0].(*ssa.Phi)
+	return ok
+}
+
+var opposites = map[token.Token]token.Token{
+	token.EQL: token.NEQ, token.NEQ: token.EQL,
+	token.LSS: token.GEQ, token.GEQ: token.LSS,
+	token.GTR: token.LEQ, token.LEQ: token.GTR,
+}
+
+func (f *function) branch(instr *ssa.If) {
+	f.pollNow()
+	from := instr.Block()
+	taken, otherwise := from.Succs[0], from.Succs[1]
+	var test script.Statement
+	if compare, ok := instr.Cond.(*ssa.BinOp); ok && f.absorbed[compare] {
+		test = script.Statement{Form: script.Compare, Op: compare.Op, X: f.variable(f.reg(compare.X)), Y: f.variable(f.reg(compare.Y))}
+		// With a NaN, a comparison and its opposite are both false.
+		kind := f.kind(compare.X.Type())
+		if f.rank[taken] == f.rank[from]+1 && kind != reflect.Float32 && kind != reflect.Float64 {
+			test.Op, taken, otherwise = opposites[compare.Op], otherwise, taken
+		}
+	} else {
+		test = script.Statement{Form: script.Test, X: f.variable(f.reg(instr.Cond))}
+	}
+
+	if !hasPhi(taken) {
+		test.N = f.rank[taken]
+		f.emit(test)
+		f.jump(from, otherwise, true)
+		return
+	}
+	test.N = f.labels
+	f.labels++
+	f.emit(test)
+	f.jump(from, otherwise, false)
+	f.emit(script.Statement{Form: script.Label, N: test.N})
+	f.jump(from, taken, true)
+}
+
+func (f *function) setResults(instr *ssa.Return) {
+	for i, v := range instr.Results {
+		result := f.code.Results[i]
+		f.step(machine.Move(result.Reg, f.reg(v), result.Layout))
+	}
+}
+
+// iteratorFaults has the runtime's words for the checks that go/ssa adds to a range over a function.
+var iteratorFaults = map[string]string{
+	`"yield function called after range loop exit"`: "runtime error: range function continued iteration after function for loop body returned false",
+	`"iterator call did not preserve panic"`:        "runtime error: range function recovered a loop body panic and did not resume panicking",
+}
+
+func (f *function) panicWith(instr *ssa.Panic) {
+	step := machine.Panic(f.reg(instr.X))
+	if boxed, ok := instr.X.(*ssa.MakeInterface); ok && !instr.Pos().IsValid() {
+		if c, ok := boxed.X.(*ssa.Const); ok && iteratorFaults[c.Value.ExactString()] != "" {
+			step = machine.Fail(iteratorFaults[c.Value.ExactString()])
+		}
+	}
+	f.step(step)
+	f.emit(script.Statement{Form: script.Return})
+}

@@ -1,0 +1,113 @@
+package lower
+
+import (
+	"go/types"
+	"reflect"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
+)
+
+func (f *function) builtin(instr *ssa.Call) {
+	call := instr.Common()
+	args := call.Args
+	switch name := builtinName(call); name {
+	case "len", "cap":
+		f.step(f.size(f.reg(instr), args[0], name == "cap"))
+	case "append":
+		f.step(machine.Append(f.reg(instr), f.reg(args[0]), f.reg(args[1]), f.layout(elementOf(instr.Type()))))
+	case "copy":
+		f.step(f.statementBuiltin(call, f.reg, f.reg(instr)))
+	case "min", "max":
+		f.step(machine.Extreme(f.reg(instr), each(args, f.reg), f.kind(instr.Type()), name == "max"))
+	case "complex":
+		f.step(machine.Complex(f.reg(instr), f.reg(args[0]), f.reg(args[1]), f.layout(args[0].Type())))
+	case "real":
+		f.step(machine.Field(f.reg(instr), f.reg(args[0]), 0, f.layout(instr.Type())))
+	case "imag":
+		part := f.layout(instr.Type())
+		f.step(machine.Field(f.reg(instr), f.reg(args[0]), part.Size, part))
+	case "recover":
+		f.step(machine.Recover(f.reg(instr)))
+
+	case "Add":
+		f.step(machine.UnsafeAdd(f.reg(instr), f.reg(args[0]), f.intReg(args[1])))
+	case "Slice":
+		f.step(machine.UnsafeSlice(f.reg(instr), f.reg(args[0]), f.intReg(args[1])))
+	case "String":
+		f.step(machine.UnsafeString(f.reg(instr), f.reg(args[0]), f.intReg(args[1])))
+	case "SliceData", "StringData":
+		f.move(instr, args[0])
+	case "Sizeof", "Alignof", "Offsetof": // not constant in generic code
+		f.step(machine.Move(f.reg(instr), f.intConstant(int64(f.measure(name, args[0]))), f.layout(intType)))
+
+	case "ssa:deferstack":
+		if f.fn.Recover != nil {
+			f.step(machine.DeferStack(f.reg(instr)))
+		}
+	case "ssa:wrapnilchk":
+		f.step(machine.CheckNil(f.reg(args[0])))
+		f.move(instr, args[0])
+	default:
+		f.step(f.statementBuiltin(call, f.reg, machine.None))
+	}
+}
+
+// statementBuiltin returns the step for a built-in that go and defer can call too.
+func (f *function) statementBuiltin(call *ssa.CallCommon, reg func(ssa.Value) machine.Reg, count machine.Reg) machine.Step {
+	args := call.Args
+	switch name := builtinName(call); name {
+	case "copy":
+		return machine.Copy(count, reg(args[0]), reg(args[1]), f.layout(elementOf(args[0].Type())))
+	case "clear":
+		if isSlice(args[0].Type()) {
+			return machine.ClearSlice(reg(args[0]), f.layout(elementOf(args[0].Type())))
+		}
+		return f.mapType(args[0].Type()).Clear(reg(args[0]))
+	case "delete":
+		return f.mapType(args[0].Type()).Delete(reg(args[0]), reg(args[1]))
+	case "close":
+		return f.channel(args[0].Type()).Close(reg(args[0]))
+	case "print", "println":
+		return machine.Print(each(args, func(v ssa.Value) machine.Operand {
+			return machine.Operand{Reg: reg(v), Layout: f.layout(v.Type())}
+		}), name == "println")
+	case "panic":
+		return machine.Panic(reg(args[0]))
+	case "recover": // "defer recover()" recovers nothing
+		return machine.Do(func() {})
+	}
+	panic("built-in " + builtinName(call))
+}
+
+// size returns the step for len, or for cap. go/ssa has done those of arrays.
+func (f *function) size(dst machine.Reg, x ssa.Value, capacity bool) machine.Step {
+	switch kind := f.kind(x.Type()); {
+	case kind == reflect.Map:
+		return f.mapType(x.Type()).Len(dst, f.reg(x))
+	case kind == reflect.Chan && capacity:
+		return f.channel(x.Type()).Cap(dst, f.reg(x))
+	case kind == reflect.Chan:
+		return f.channel(x.Type()).Len(dst, f.reg(x))
+	case kind != reflect.Slice && kind != reflect.String:
+		panic("length of " + x.Type().String())
+	case capacity:
+		return machine.Cap(dst, f.reg(x))
+	}
+	return machine.Len(dst, f.reg(x))
+}
+
+func (f *function) measure(name string, x ssa.Value) uintptr {
+	switch t := f.layout(types.Default(x.Type())).Type; name {
+	case "Sizeof":
+		return t.Size()
+	case "Alignof":
+		return uintptr(t.Align())
+	}
+	if field, ok := x.(*ssa.Field); ok {
+		return f.fieldOffset(field.X.Type(), field.Field)
+	}
+	field := x.(*ssa.UnOp).X.(*ssa.FieldAddr)
+	return f.fieldOffset(elementOf(field.X.Type()), field.Field)
+}

@@ -1,0 +1,230 @@
+package lower
+
+import (
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
+	"github.com/gpunb/gpunb/kernel/internal/cell/internal/script"
+)
+
+// function is the lowering of one function.
+type function struct {
+	*build
+	fn   *ssa.Function
+	code *machine.Code
+	line int
+
+	regs      map[ssa.Value]machine.Reg
+	tuples    map[ssa.Value][]machine.Reg
+	locals    map[*ssa.Alloc]*local
+	variables map[machine.Reg]int      // the registers that the script has as variables
+	absorbed  map[ssa.Instruction]bool // done as a part of another instruction
+	assigned  map[*Variable]bool       // the lost variables that have been given values
+
+	ops     []machine.Op // the step that is being gathered
+	poll    bool         // the next step must poll for an interrupt
+	rank    map[*ssa.BasicBlock]int
+	labels  int
+	jumpsTo map[int]bool
+}
+
+func (b *build) lowerFunction(fn *ssa.Function) {
+	code := b.codes[fn]
+	if !isWrapper(fn) {
+		b.lowerBody(fn, code)
+		return
+	}
+	// A type is not refused for a method that it inherits and may never call.
+	if refusal := b.try(func() { b.lowerBody(fn, code) }); refusal != nil {
+		f := b.newFunction(fn, code)
+		f.step(machine.Fail(refusal.Message))
+		f.emit(script.Statement{Form: script.Return})
+	}
+}
+
+func (b *build) newFunction(fn *ssa.Function, code *machine.Code) *function {
+	*code = machine.Code{Name: nameOf(fn), Wrapper: isWrapper(fn)}
+	f := &function{
+		build: b, fn: fn, code: code,
+		regs:      map[ssa.Value]machine.Reg{},
+		tuples:    map[ssa.Value][]machine.Reg{},
+		locals:    map[*ssa.Alloc]*local{},
+		variables: map[machine.Reg]int{},
+		absorbed:  map[ssa.Instruction]bool{},
+		assigned:  map[*Variable]bool{},
+		rank:      map[*ssa.BasicBlock]int{},
+		jumpsTo:   map[int]bool{},
+	}
+	f.at(fn.Pos())
+	code.Failed = f.temporary(boolType)
+	for _, p := range fn.Params {
+		code.Params = append(code.Params, f.parameter(p))
+	}
+	for _, v := range fn.FreeVars {
+		code.Free = append(code.Free, f.operand(v))
+	}
+	for _, t := range typesOf(fn.Signature.Results()) {
+		code.Results = append(code.Results, machine.Operand{Reg: f.temporary(t), Layout: f.layout(t)})
+	}
+	return f
+}
+
+func nameOf(fn *ssa.Function) string {
+	switch obj, _ := fn.Object().(*types.Func); {
+	case fn.Synthetic == "range-over-func yield":
+		return nameOf(fn.Parent())
+	case fn.Parent() != nil:
+		return "func literal"
+	case obj == nil || strings.HasPrefix(obj.Name(), "·"):
+		return ""
+	case obj.Signature().Recv() != nil && ReceiverOf(obj) != nil:
+		return ReceiverOf(obj).Obj().Name() + "." + obj.Name()
+	default:
+		return obj.Name()
+	}
+}
+
+func (b *build) lowerBody(fn *ssa.Function, code *machine.Code) {
+	f := b.newFunction(fn, code)
+	if len(fn.Blocks) == 0 {
+		f.refuse("%s has no body", fn.Name())
+	}
+	blocks := reversePostorder(fn.Blocks[0])
+	for i, block := range blocks {
+		f.rank[block] = i
+	}
+	f.labels = len(blocks)
+	for i, block := range blocks {
+		f.emit(script.Statement{Form: script.Label, N: i})
+		// Every cycle of blocks goes backwards somewhere, and every recursion has an entry.
+		f.poll = i == 0 && !code.Wrapper && makesCalls(fn) ||
+			slices.ContainsFunc(block.Succs, func(to *ssa.BasicBlock) bool { return f.rank[to] <= i })
+		f.lowerBlock(block)
+	}
+	if fn.Recover != nil {
+		for _, instr := range fn.Recover.Instrs {
+			if ret, ok := instr.(*ssa.Return); ok {
+				f.setResults(ret)
+			} else {
+				f.instruction(instr)
+			}
+		}
+		code.Recovered = f.ops
+	}
+	f.tidyLabels()
+	if err := code.Script.Verify(); err != nil {
+		panic(err)
+	}
+}
+
+func makesCalls(fn *ssa.Function) bool {
+	return fn.Recover != nil || slices.ContainsFunc(fn.Blocks, func(block *ssa.BasicBlock) bool {
+		return slices.ContainsFunc(block.Instrs, func(instr ssa.Instruction) bool {
+			call, ok := instr.(*ssa.Call)
+			return ok && builtinName(call.Common()) == ""
+		})
+	})
+}
+
+// reversePostorder lists the blocks so that the first branch of a test follows it.
+func reversePostorder(entry *ssa.BasicBlock) (blocks []*ssa.BasicBlock) {
+	seen := map[*ssa.BasicBlock]bool{}
+	var visit func(*ssa.BasicBlock)
+	visit = func(block *ssa.BasicBlock) {
+		if seen[block] {
+			return
+		}
+		seen[block] = true
+		for _, next := range slices.Backward(block.Succs) {
+			visit(next)
+		}
+		blocks = append(blocks, block)
+	}
+	visit(entry)
+	slices.Reverse(blocks)
+	return blocks
+}
+
+func (f *function) lowerBlock(block *ssa.BasicBlock) {
+	instrs := f.order(block)
+	f.shareRegisters(instrs)
+	for _, instr := range instrs {
+		f.at(instr.Pos())
+		if !f.absorbed[instr] {
+			f.instruction(instr)
+		}
+	}
+}
+
+// at moves to a place in the source. Instructions without one keep the last.
+func (f *function) at(pos token.Pos) {
+	if !pos.IsValid() || f.code.Wrapper {
+		return
+	}
+	if cell, line := f.locate(pos); line > 0 {
+		f.pos, f.code.Cell, f.line = pos, cell, line
+	}
+}
+
+// step adds to the run of steps that yaegi will start as one.
+func (f *function) step(s machine.Step) {
+	f.pollNow()
+	f.ops = append(f.ops, machine.Op{Step: s, Line: f.line})
+}
+
+func (f *function) pollNow() {
+	if f.poll {
+		f.poll = false
+		f.ops = append(f.ops, machine.Op{Step: machine.Poll, Line: f.line})
+	}
+}
+
+// stepMayFail adds a step that reports failure in the Failed register.
+func (f *function) stepMayFail(s machine.Step) {
+	f.step(s)
+	f.emit(script.Statement{Form: script.ReturnIf, X: f.variable(f.code.Failed)})
+}
+
+func (f *function) emit(st script.Statement) {
+	s := &f.code.Script
+	if len(f.ops) > 0 {
+		s.Statements = append(s.Statements, script.Statement{Form: script.Step, N: len(f.code.Steps)})
+		f.code.Steps, f.ops = append(f.code.Steps, f.ops), nil
+	}
+	if st.Form == script.Goto || st.Form == script.Test || st.Form == script.Compare {
+		f.jumpsTo[st.N] = true
+	}
+	s.Statements = append(s.Statements, st)
+}
+
+// variable makes a register one of the script's variables, and returns its number.
+func (f *function) variable(r machine.Reg) int {
+	if _, ok := f.variables[r]; !ok {
+		f.variables[r] = len(f.code.Variables)
+		f.code.Variables = append(f.code.Variables, r)
+		f.code.Script.Variables = append(f.code.Script.Variables, f.code.Registers[r].Layout.Type.Kind())
+	}
+	return f.variables[r]
+}
+
+// tidyLabels drops the labels that nothing jumps to, and parts those that touch.
+func (f *function) tidyLabels() {
+	var tidy []script.Statement
+	for _, st := range f.code.Script.Statements {
+		if st.Form == script.Label {
+			if !f.jumpsTo[st.N] {
+				continue
+			}
+			if len(tidy) > 0 && tidy[len(tidy)-1].Form == script.Label {
+				tidy = append(tidy, script.Statement{Form: script.Goto, N: st.N})
+			}
+		}
+		tidy = append(tidy, st)
+	}
+	f.code.Script.Statements = tidy
+}

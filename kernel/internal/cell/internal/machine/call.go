@@ -1,0 +1,128 @@
+package machine
+
+import (
+	"reflect"
+	"unsafe"
+
+	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
+)
+
+// Call calls the function value in fn. Results may hold None.
+func Call(fn Reg, sig *Signature, args, results []Reg) Step {
+	return func(f *Frame) { f.call(*at[unsafe.Pointer](f, fn), sig, args, results) }
+}
+
+// Invoke calls the ith method of the interface value in x. The first of args is
+// a spare pointer register, which takes the receiver.
+func Invoke(x Reg, i int, sig *Signature, args, results []Reg) Step {
+	return func(f *Frame) {
+		v := at[rtype.Interface](f, x)
+		checkNil(v.Type)
+		*at[unsafe.Pointer](f, args[0]) = v.Data
+		f.call((*rtype.Table)(v.Type).Method(i), sig, args, results)
+	}
+}
+
+func (f *Frame) call(fn unsafe.Pointer, sig *Signature, args, results []Reg) {
+	checkNil(fn)
+	c := asClosure(fn)
+	if c == nil {
+		f.callHost(fn, sig, args, results)
+		return
+	}
+	callee := c.frame()
+	for i, p := range c.code.Params {
+		p.Layout.Copy(callee.reg[p.Reg], f.reg[args[i]])
+	}
+	if f.code.Wrapper {
+		callee.deferredBy = f.deferredBy
+	}
+	if !f.thread.enter(callee, 1) {
+		*f.failed = true
+		return
+	}
+	for i, r := range c.code.Results {
+		if results[i] != None {
+			r.Layout.Copy(f.reg[results[i]], callee.reg[r.Reg])
+		}
+	}
+	callee.release()
+}
+
+func (f *Frame) callHost(fn unsafe.Pointer, sig *Signature, args, results []Reg) {
+	t := f.thread
+	// A panic is caught here, since yaegi would call its Error method in passing.
+	defer func() {
+		if v := recover(); v != nil {
+			t.caught(v)
+			*f.failed = true
+		}
+	}()
+	var few [8]reflect.Value
+	in := few[:0]
+	for i, l := range sig.In {
+		in = append(in, l.At(f.reg[args[i]]))
+	}
+	site := f
+	for site.line == 0 && site.caller != nil {
+		site = site.caller
+	}
+	hook.Mark(site.code.Cell, site.line)
+	out := rtype.At(sig.word, unsafe.Pointer(&fn)).Call(in)
+	t.afterHost()
+	for i, l := range sig.Out {
+		if results[i] != None {
+			l.At(f.reg[results[i]]).Set(out[i])
+		}
+	}
+}
+
+// pending is a call whose function and arguments a go or defer statement has
+// evaluated. It is a frame of their copies, with the call as its body.
+type pending struct{ Frame }
+
+// Later describes the call of a go or defer statement.
+type Later struct {
+	// Step makes the call. Its register i is a copy of Operands[i], or a spare
+	// one if that is None.
+	Step     Step
+	Operands []Operand
+}
+
+func (l Later) evaluate(f *Frame) *pending {
+	p := &pending{Frame{code: f.code.forwarder(), reg: make([]unsafe.Pointer, len(l.Operands)), failed: new(bool)}}
+	for i, o := range l.Operands {
+		if o.Reg == None {
+			p.reg[i] = o.Layout.New()
+		} else {
+			p.reg[i] = o.Layout.clone(f.reg[o.Reg])
+		}
+	}
+	line := f.line
+	p.body = func() {
+		p.line = line
+		l.Step(&p.Frame)
+	}
+	return p
+}
+
+// forwarder returns the code of the frames that make c's pending calls.
+func (c *Code) forwarder() *Code {
+	c.forwardOnce.Do(func() { c.forward = &Code{Name: c.Name, Cell: c.Cell, Wrapper: true} })
+	return c.forward
+}
+
+// Go starts a goroutine.
+func Go(call Later) Step {
+	return func(f *Frame) {
+		p := call.evaluate(f)
+		go func() {
+			t, _ := currentThread()
+			defer t.end()
+			if !t.enter(&p.Frame, 1) {
+				report(t.failure)
+			}
+		}()
+	}
+}

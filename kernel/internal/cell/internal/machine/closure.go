@@ -1,0 +1,140 @@
+package machine
+
+import (
+	"reflect"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
+)
+
+// Signature is the layouts of a function's parameters and results. A method's
+// receiver is its first parameter, and a variadic parameter is a slice.
+type Signature struct {
+	In, Out []*Layout
+
+	word unsafe.Pointer
+	made rtype.Func
+}
+
+// MaxParameters is the most parameters and results that reflect allows a function.
+const MaxParameters = 128
+
+// NewSignature returns a signature. Go passes arguments by their layouts alone,
+// so it serves to call, and to be called by, compiled code of the real type.
+func NewSignature(in, out []*Layout) *Signature {
+	typesOf := func(layouts []*Layout) (list []reflect.Type) {
+		for _, l := range layouts {
+			list = append(list, l.Type)
+		}
+		return list
+	}
+	t := reflect.FuncOf(typesOf(in), typesOf(out), false)
+	return &Signature{In: in, Out: out, word: rtype.Word(t), made: rtype.FuncOf(t)}
+}
+
+// Slot holds the function that a name stands for now. Code reads it at each use,
+// so that earlier cells see a redefinition.
+type Slot struct{ fn unsafe.Pointer }
+
+// Set stores a function value.
+func (s *Slot) Set(fn unsafe.Pointer) { atomic.StorePointer(&s.fn, fn) }
+
+// Address returns the address of the function value.
+func (s *Slot) Address() unsafe.Pointer { return unsafe.Pointer(&s.fn) }
+
+// closure is what an interpreted function value points to.
+type closure struct {
+	rtype.Func // compiled code calls this
+	code       *Code
+	slot       *unsafe.Pointer  // if set, the function is whichever is there
+	free       []unsafe.Pointer // a value itself if it is one pointer, or else its address
+}
+
+// closureHandler tells closures from other functions that package reflect made.
+var closureHandler uintptr
+
+func init() { closureHandler = reflect.ValueOf((&closure{}).fromHost).Pointer() }
+
+func newClosure(code *Code, sig *Signature, free []unsafe.Pointer) unsafe.Pointer {
+	c := &closure{Func: sig.made, code: code, free: free}
+	c.Handler = c.fromHost
+	return unsafe.Pointer(c)
+}
+
+// FuncValue returns a function without free variables as a function value.
+// Its code may be completed later, before the first call.
+func FuncValue(code *Code, sig *Signature) unsafe.Pointer { return newClosure(code, sig, nil) }
+
+// Forward returns a function value that calls the interpreted function in a slot.
+func Forward(slot unsafe.Pointer, sig *Signature) unsafe.Pointer {
+	fn := newClosure(nil, sig, nil)
+	(*closure)(fn).slot = (*unsafe.Pointer)(slot)
+	return fn
+}
+
+// asClosure returns fn as an interpreted function, or nil if it is a compiled one.
+func asClosure(fn unsafe.Pointer) *closure {
+	if rtype.HandlerCode(fn) != closureHandler {
+		return nil
+	}
+	return (*closure)(fn).target()
+}
+
+func (c *closure) target() *closure {
+	if c.slot != nil {
+		return (*closure)(atomic.LoadPointer(c.slot))
+	}
+	return c
+}
+
+// MakeClosure binds the free variables of a function.
+func MakeClosure(dst Reg, code *Code, sig *Signature, bindings []Operand) Step {
+	return func(f *Frame) {
+		free := make([]unsafe.Pointer, len(bindings))
+		for i, b := range bindings {
+			if b.Layout.class == pointer {
+				free[i] = *at[unsafe.Pointer](f, b.Reg)
+			} else {
+				free[i] = b.Layout.clone(f.reg[b.Reg])
+			}
+		}
+		*at[unsafe.Pointer](f, dst) = newClosure(code, sig, free)
+	}
+}
+
+// frame returns a frame that lacks only its arguments.
+func (c *closure) frame() *Frame {
+	f := c.code.frame()
+	for i, v := range c.code.Free {
+		if v.Layout.class == pointer {
+			*at[unsafe.Pointer](f, v.Reg) = c.free[i]
+		} else {
+			v.Layout.Copy(f.reg[v.Reg], c.free[i])
+		}
+	}
+	return f
+}
+
+// fromHost runs the function for compiled code.
+func (c *closure) fromHost(in []reflect.Value) []reflect.Value {
+	t, outermost := currentThread()
+	if outermost {
+		defer t.end()
+	}
+	c = c.target()
+	f := c.frame()
+	for i, p := range c.code.Params {
+		p.Layout.At(f.reg[p.Reg]).Set(in[i])
+	}
+	if !t.enter(f, hostCallWeight) {
+		t.failInHost(outermost, len(in)+len(c.code.Results) == 0)
+		return nil
+	}
+	out := make([]reflect.Value, len(c.code.Results))
+	for i, r := range c.code.Results {
+		out[i] = r.Layout.At(r.Layout.clone(f.reg[r.Reg]))
+	}
+	f.release()
+	return out
+}

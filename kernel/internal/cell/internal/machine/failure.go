@@ -1,0 +1,145 @@
+package machine
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"strings"
+	"time"
+	"unsafe"
+
+	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
+)
+
+// Kind is a way for calls to end early. Only Panicked can be recovered.
+type Kind uint8
+
+// The kinds. Deferred calls run for the first three.
+const (
+	Panicked    Kind = iota
+	Interrupted      // by hook.Interrupt
+	Goexited         // by runtime.Goexit
+	Exited           // by os.Exit or log.Fatal
+	Overflowed       // by calls deeper than MaxDepth
+)
+
+// Failure is why calls are unwinding.
+type Failure struct {
+	Kind  Kind
+	Value any
+	Stack []Place // innermost first, at most maxStack
+
+	recovered   bool
+	cleanupEnds time.Time // when the deferred calls of an interrupt are interrupted too
+}
+
+// Place is a call in progress.
+type Place struct {
+	Function   string
+	Cell, Line int
+}
+
+const maxStack = 32
+
+// Exit is the Value of an Exited failure.
+type Exit int
+
+func (e Exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+var (
+	errGoexit   = errors.New("runtime.Goexit was called")
+	errOverflow = fmt.Errorf("stack overflow: calls are nested more than %d deep", MaxDepth)
+)
+
+// runtimeError is a run-time panic that no Go operation is at hand to raise.
+type runtimeError string
+
+func (e runtimeError) Error() string { return string(e) }
+func (runtimeError) RuntimeError()   {}
+
+func runtimeErrorf(format string, args ...any) error {
+	return runtimeError("runtime error: " + fmt.Sprintf(format, args...))
+}
+
+// raise starts unwinding with a panic's value.
+func (t *thread) raise(value any) {
+	failure := &Failure{Value: value}
+	switch value.(type) {
+	case nil:
+		failure.Value = new(runtime.PanicNilError)
+	case Exit:
+		failure.Kind = Exited
+	default:
+		for kind, sentinel := range []error{Interrupted: hook.ErrInterrupted, Goexited: errGoexit, Overflowed: errOverflow} {
+			if value == any(sentinel) {
+				failure.Kind = Kind(kind)
+			}
+		}
+	}
+	for f := t.top; f != nil && len(failure.Stack) < maxStack; f = f.caller {
+		// A pending call has a line, which is shown if the call failed in compiled code.
+		if f.line != 0 && (!f.code.Wrapper || f == t.top) {
+			failure.Stack = append(failure.Stack, Place{f.code.Name, f.code.Cell, f.line})
+		}
+	}
+	t.failure = failure
+}
+
+// caught starts unwinding for a Go panic, or goes on if it was a failure of ours.
+func (t *thread) caught(value any) {
+	passing := t.inHost
+	t.inHost = nil
+	words := func(v *any) rtype.Interface { return *(*rtype.Interface)(unsafe.Pointer(v)) }
+	if passing != nil && (passing.Kind != Panicked || words(&passing.Value) == words(&value)) {
+		t.failure = passing
+		return
+	}
+	t.raise(value)
+}
+
+// Message describes the failure as the Go runtime would.
+func (f *Failure) Message() string {
+	if f.Kind == Panicked {
+		return fmt.Sprint("panic: ", f.Value)
+	}
+	return fmt.Sprint(f.Value)
+}
+
+// report tells of the failure of a goroutine that no cell waits for.
+func report(f *Failure) {
+	if f.Kind == Goexited {
+		return
+	}
+	var b strings.Builder
+	fmt.Fprintf(&b, "a goroutine ended: %s\n", f.Message())
+	for _, p := range f.Stack[:min(len(f.Stack), 8)] {
+		fmt.Fprintln(&b, strings.TrimRight(fmt.Sprint("\t", hook.Site{Cell: p.Cell, Line: p.Line}, " ", p.Function), " "))
+	}
+	fmt.Fprint(os.Stderr, b.String())
+}
+
+// Panic panics with the interface value in x. It sets Failed.
+func Panic(x Reg) Step {
+	return func(f *Frame) {
+		f.thread.raise(*at[any](f, x))
+		*f.failed = true
+	}
+}
+
+// Fail panics with a run-time error.
+func Fail(message string) Step {
+	return func(*Frame) { panic(runtimeError(message)) }
+}
+
+// Recover is the built-in recover.
+func Recover(dst Reg) Step {
+	return func(f *Frame) {
+		*at[any](f, dst) = nil
+		if p := f.deferredBy; p != nil && p.Kind == Panicked && !p.recovered {
+			p.recovered = true
+			*at[any](f, dst) = p.Value
+		}
+	}
+}

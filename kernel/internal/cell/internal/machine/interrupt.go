@@ -1,0 +1,43 @@
+package machine
+
+import (
+	"time"
+
+	"github.com/gpunb/gpunb/gpu/hook"
+)
+
+// cleanupTime is how long the deferred calls of an interrupted cell may take.
+// They run so that locks are released and the session stays usable.
+const cleanupTime = 200 * time.Millisecond
+
+// Poll stops an interrupted cell. Every loop and every function has one.
+func Poll(f *Frame) { f.thread.poll() }
+
+func (t *thread) poll() {
+	if hook.Interrupted() && (t.cleanupEnds.IsZero() || time.Now().After(t.cleanupEnds)) {
+		panic(hook.ErrInterrupted)
+	}
+}
+
+// stop returns a channel that is closed when a wait must give up. It is nil in
+// the goroutines that interrupts leave alone.
+func (t *thread) stop() <-chan struct{} {
+	if t.cleanupEnds.IsZero() {
+		return hook.Done()
+	}
+	late := make(chan struct{})
+	time.AfterFunc(time.Until(t.cleanupEnds), func() { close(late) })
+	return late
+}
+
+// stopSignal is stop for code that has no frame.
+func stopSignal() <-chan struct{} {
+	if !hook.Interrupted() {
+		return hook.Done()
+	}
+	t, isNew := currentThread()
+	if isNew {
+		defer t.end()
+	}
+	return t.stop()
+}

@@ -1,0 +1,60 @@
+package machine
+
+import (
+	"fmt"
+	"log"
+	"sync"
+	"time"
+
+	"github.com/gpunb/gpunb/gpu/hook"
+)
+
+// StandIns holds, by full name, what cells get in place of the functions that
+// would end the process or that no interrupt could stop. A method's receiver
+// comes first.
+var StandIns = map[string]any{
+	"os.Exit":        exit,
+	"syscall.Exit":   exit,
+	"runtime.Goexit": func() { panic(errGoexit) },
+
+	"log.Fatal":             func(v ...any) { fatal(log.Default(), fmt.Sprint(v...)) },
+	"log.Fatalf":            func(format string, v ...any) { fatal(log.Default(), fmt.Sprintf(format, v...)) },
+	"log.Fatalln":           func(v ...any) { fatal(log.Default(), fmt.Sprintln(v...)) },
+	"(*log.Logger).Fatal":   func(l *log.Logger, v ...any) { fatal(l, fmt.Sprint(v...)) },
+	"(*log.Logger).Fatalf":  func(l *log.Logger, format string, v ...any) { fatal(l, fmt.Sprintf(format, v...)) },
+	"(*log.Logger).Fatalln": func(l *log.Logger, v ...any) { fatal(l, fmt.Sprintln(v...)) },
+
+	"time.Sleep":              sleep,
+	"(*sync.Cond).Wait":       waitCond,
+	"(*sync.WaitGroup).Wait":  waitGroup,
+	"(*sync.WaitGroup).Done":  doneWith,
+	"(*sync.WaitGroup).Go":    goWith,
+	"(*sync.Mutex).Lock":      func(m *sync.Mutex) { lock(m, m.TryLock, m.Lock) },
+	"(*sync.Mutex).Unlock":    func(m *sync.Mutex) { unlock(m, m.Unlock, "sync: unlock of unlocked mutex") },
+	"(*sync.RWMutex).Lock":    func(m *sync.RWMutex) { lock(m, m.TryLock, m.Lock) },
+	"(*sync.RWMutex).RLock":   func(m *sync.RWMutex) { lock(m, m.TryRLock, m.RLock) },
+	"(*sync.RWMutex).Unlock":  func(m *sync.RWMutex) { unlock(m, m.Unlock, "sync: Unlock of unlocked RWMutex") },
+	"(*sync.RWMutex).RUnlock": func(m *sync.RWMutex) { unlock(m, m.RUnlock, "sync: RUnlock of unlocked RWMutex") },
+}
+
+func exit(status int) { panic(Exit(status)) }
+
+func fatal(l *log.Logger, message string) {
+	l.Print(message)
+	exit(1)
+}
+
+func sleep(d time.Duration) {
+	stop := stopSignal()
+	if stop == nil || d < time.Millisecond {
+		time.Sleep(d)
+		return
+	}
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+	case <-stop:
+		panic(hook.ErrInterrupted)
+	}
+}

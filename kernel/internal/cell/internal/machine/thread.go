@@ -1,0 +1,159 @@
+package machine
+
+import (
+	"runtime"
+	"strings"
+	"sync"
+	"time"
+	"unsafe"
+
+	"github.com/gpunb/gpunb/gpu/hook"
+)
+
+const (
+	// MaxDepth is how deep calls may nest. Each takes about 2 kB of the Go stack,
+	// whose overflow at 1 GB would end the process.
+	MaxDepth = 150_000
+	// hostCallWeight is how many calls one that comes through compiled code counts as.
+	hostCallWeight = 10
+)
+
+// thread is the interpreter's state for one goroutine.
+type thread struct {
+	id    int64
+	top   *Frame
+	depth int
+	// failure is what the frames are unwinding for. It is passed up by return
+	// values: a Go panic costs yaegi a walk of the function at every level.
+	failure *Failure
+	// inHost is a failure that is passing through compiled code as a Go panic.
+	inHost *Failure
+	// cleanupEnds is set while deferred calls run for an interrupt, which
+	// leaves them alone until then.
+	cleanupEnds time.Time
+}
+
+var threads [64]struct {
+	sync.Mutex
+	byID map[int64]*thread
+}
+
+// currentThread returns the goroutine's thread. If it is new, the caller must end it.
+func currentThread() (t *thread, isNew bool) {
+	id := hook.Goroutine()
+	shard := &threads[id%int64(len(threads))]
+	shard.Lock()
+	defer shard.Unlock()
+	if t = shard.byID[id]; t != nil {
+		return t, false
+	}
+	if shard.byID == nil {
+		shard.byID = map[int64]*thread{}
+	}
+	t = &thread{id: id}
+	shard.byID[id] = t
+	return t, true
+}
+
+func (t *thread) end() {
+	shard := &threads[t.id%int64(len(threads))]
+	shard.Lock()
+	defer shard.Unlock()
+	delete(shard.byID, t.id)
+}
+
+// Run calls an interpreted func() on this goroutine, and returns why it failed, or nil.
+func Run(fn unsafe.Pointer) *Failure {
+	t, outermost := currentThread()
+	if outermost {
+		defer t.end()
+		defer hook.Mark(0, 0)
+	}
+	f := asClosure(fn).frame()
+	if !t.enter(f, hostCallWeight) {
+		failure := t.failure
+		t.failure = nil
+		return failure
+	}
+	f.release()
+	return nil
+}
+
+// enter runs a frame and its deferred calls. If it fails, t.failure says why.
+func (t *thread) enter(f *Frame, weight int) bool {
+	if t.depth > MaxDepth {
+		t.raise(errOverflow)
+		return false
+	}
+	f.thread, f.caller, f.line = t, t.top, 0
+	t.top = f
+	t.depth += weight
+	f.execute()
+	ok := !*f.failed || f.unwind()
+	t.depth -= weight
+	t.top = f.caller
+	return ok
+}
+
+func (f *Frame) execute() {
+	t, depth, returned := f.thread, f.thread.depth, false
+	defer func() {
+		if returned {
+			return
+		}
+		t.top, t.depth = f, depth
+		if v := recover(); v != nil {
+			t.caught(v)
+			*f.failed = true
+		} else { // compiled code called runtime.Goexit
+			t.raise(errGoexit)
+			f.unwind()
+		}
+	}()
+	f.body()
+	returned = true
+}
+
+// afterHost runs when compiled code has returned. What must not be recovered goes
+// on if that code swallowed it, as fmt does with a panic in a String method.
+func (t *thread) afterHost() {
+	if failure := t.inHost; failure != nil {
+		if failure.Kind != Panicked {
+			panic(failure.Value)
+		}
+		t.inHost = nil
+	}
+	t.poll()
+}
+
+// failInHost hands t.failure to the compiled code that called an interpreted
+// function. A panic on a goroutine that compiled code started would end the
+// process, so there it is reported, and ends the call or else the goroutine.
+func (t *thread) failInHost(outermost, canReturn bool) {
+	failure := t.failure
+	t.failure = nil
+	if !outermost || hook.Done() != nil || callerRecovers() {
+		t.inHost = failure
+		panic(failure.Value)
+	}
+	report(failure)
+	if !canReturn {
+		runtime.Goexit()
+	}
+}
+
+// callerRecovers reports whether code that is known to handle panics is on the stack.
+func callerRecovers() bool {
+	var pcs [64]uintptr
+	frames := runtime.CallersFrames(pcs[:runtime.Callers(3, pcs[:])])
+	for more := true; more; {
+		var f runtime.Frame
+		f, more = frames.Next()
+		for _, prefix := range []string{"fmt.", "iter.Pull", "net/http.(*conn).serve"} {
+			if strings.HasPrefix(f.Function, prefix) {
+				return true
+			}
+		}
+	}
+	return false
+}
