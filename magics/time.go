@@ -1,3 +1,114 @@
 package magics
 
-func timeMagic() Magic { return Magic{Name: "time"} }
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/gpunb/gpunb/gpu"
+)
+
+func timeMagic() Magic {
+	return Magic{
+		Name:    "time",
+		Usage:   "%time CODE, or %%time above code",
+		Summary: "run code once, wait for the device, and say how long it took",
+		Doc: "The code is compiled, and earlier GPU work has ended, before the clock starts. On the simulator\n" +
+			"the time is the modelled one. Code that makes no GPU call is timed by the wall clock.\n" +
+			"One run is noisy; %timeit gives a figure to trust.",
+		Line:   runTime,
+		Cell:   runTime,
+		GoBody: true,
+	}
+}
+
+// goCode returns the Go that a timing magic was given, and the line on which it
+// starts. onLine is the part of it that stands on the magic's own line.
+func goCode(c Call, onLine, example string) (code string, line int, err error) {
+	hasBody := strings.TrimSpace(c.Body) != ""
+	switch {
+	case strings.HasPrefix(onLine, "//") && hasBody, onLine == "" && hasBody:
+		return c.Body, c.Line + 1, nil
+	case hasBody:
+		return "", 0, usagef("%q is not expected here; in the %%%% form the code goes on the lines below", onLine)
+	case onLine == "":
+		return "", 0, usagef("there is no code to time; write it as in %s, or below the %%%% form", example)
+	}
+	return onLine, c.Line, nil
+}
+
+func runTime(h Host, c Call) error {
+	code, line, err := goCode(c, c.Args, "%time gpu.Copy(dev, host)")
+	if err != nil {
+		return err
+	}
+	run, err := h.Prepare(code, line)
+	if err != nil {
+		return err
+	}
+	var values []any
+	var issued time.Duration
+	var opened *gpu.Device
+	var start time.Time
+	timed := func() {
+		began := gpu.Now()
+		start = time.Now()
+		if values, err = run(); gpu.Opened() == opened {
+			issued = gpu.Now() - began
+		}
+	}
+	var elapsed time.Duration
+	if opened = gpu.Opened(); opened != nil {
+		elapsed = gpu.Time(timed)
+	} else {
+		start = time.Now()
+		values, err = run()
+	}
+	if err != nil {
+		return err
+	}
+	d := gpu.Opened()
+	switch {
+	case d == nil, d == opened && d.Simulated() && issued == 0:
+		fmt.Println(spellTime(time.Since(start)))
+	case d != opened && d.Simulated():
+		issued = gpu.Now()
+		d.Sync()
+		fmt.Printf("%s (simulated) since the device was opened; the code returned after %s\n", spellTime(gpu.Now()), spellTime(issued))
+	case d != opened:
+		d.Sync()
+		fmt.Printf("%s, with the opening of the device; run it again to leave that out\n", spellTime(time.Since(start)))
+	default:
+		fmt.Println(timeReport(elapsed, issued, time.Since(start), d.Simulated()))
+	}
+	h.Result(values)
+	return nil
+}
+
+func timeReport(elapsed, issued, wall time.Duration, simulated bool) string {
+	s := spellTime(elapsed)
+	if simulated {
+		s += " (simulated)"
+	}
+	if issued < elapsed*9/10 {
+		s += " until the device was idle; the code returned after " + spellTime(issued)
+	}
+	if simulated && wall > 100*time.Millisecond {
+		s += "; the wall clock ran for " + spellTime(wall)
+	}
+	return s
+}
+
+// spellTime gives three significant digits, as in "20.5 µs".
+func spellTime(d time.Duration) string {
+	unit := time.Duration(1)
+	for d/unit >= 1000 && unit < time.Second {
+		unit *= 10
+	}
+	s := d.Round(unit).String()
+	number := strings.TrimRight(s, "nµms")
+	if d >= time.Minute {
+		return s
+	}
+	return number + " " + s[len(number):]
+}

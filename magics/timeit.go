@@ -1,3 +1,168 @@
 package magics
 
-func timeitMagic() Magic { return Magic{Name: "timeit"} }
+import (
+	"cmp"
+	"go/token"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gpunb/gpunb/gpu/bench"
+)
+
+func timeitMagic() Magic {
+	return Magic{
+		Name:    "timeit",
+		Usage:   "%timeit [-n SAMPLES] [-t TIME] [-bytes SIZE] [-warm] [-end-to-end] [-name NAME] [-o VARIABLE] CODE, or %%timeit above code",
+		Summary: "run code many times, and give its median time with an interval",
+		Doc: "Queued GPU work is timed on the device, behind a gate and with a flushed L2 cache. Code that waits\n" +
+			"for the device is timed end to end, and plain Go by the wall clock. The code must be safe to repeat.\n\n" +
+			"  -n 50          take exactly this many samples\n" +
+			"  -t 5s          sample for at most about this long; the default is 1s\n" +
+			"  -bytes 64MiB   the bytes that the code moves, for GB/s; copies are counted without it\n" +
+			"  -warm          don't flush the L2 cache\n" +
+			"  -end-to-end    time by the host's clock, issuing included\n" +
+			"  -name NAME     the name by which `gpunb compare` matches the result; the default is the code\n" +
+			"  -o r           keep the *bench.Result in a variable",
+		Line:   runTimeit,
+		Cell:   runTimeit,
+		GoBody: true,
+	}
+}
+
+type timeitArguments struct {
+	options        []bench.Option
+	name, variable string
+	code           string // what follows the options
+}
+
+func runTimeit(h Host, c Call) (err error) {
+	args, err := parseTimeit(c.Args)
+	if err != nil {
+		return err
+	}
+	code, line, err := goCode(c, args.code, "%timeit s.CopyAsync(dev, host)")
+	if err != nil {
+		return err
+	}
+	run, err := h.Prepare(code, line)
+	if err != nil {
+		return err
+	}
+	type failure struct{ error }
+	defer func() {
+		p := recover()
+		if f, ok := p.(failure); ok {
+			err = f.error
+		} else if p != nil {
+			panic(p)
+		}
+	}()
+	r := bench.Run(cmp.Or(args.name, nameOfCode(code)), func() {
+		if _, err := run(); err != nil {
+			panic(failure{err})
+		}
+	}, args.options...)
+	if args.variable != "" {
+		if err := h.Define(args.variable, r); err != nil {
+			return err
+		}
+	}
+	h.Result([]any{r})
+	return nil
+}
+
+// nameOfCode returns the start of the code, on one line and without comment lines.
+func nameOfCode(code string) string {
+	const longest = 60
+	var words []string
+	for line := range strings.Lines(code) {
+		if !strings.HasPrefix(strings.TrimSpace(line), "//") {
+			words = append(words, strings.Fields(line)...)
+		}
+	}
+	name := []rune(strings.Join(words, " "))
+	if len(name) > longest {
+		name = append(name[:longest-1], '…')
+	}
+	return string(name)
+}
+
+var (
+	timeitOption = regexp.MustCompile(`^--?([a-zA-Z][a-zA-Z-]*)(?:=|\s+|$)`)
+	optionValue  = regexp.MustCompile(`^(?:"([^"]*)"|(\S+))\s*`)
+	byteCount    = regexp.MustCompile(`^(\d+(?:\.\d+)?(?:e\d+)?)(?:([kmgt])(i?))?b?$`)
+)
+
+func parseTimeit(text string) (args timeitArguments, err error) {
+	for args.code = strings.TrimSpace(text); ; {
+		m := timeitOption.FindStringSubmatch(args.code)
+		if m == nil {
+			return args, nil
+		}
+		option := strings.ToLower(m[1])
+		args.code = strings.TrimSpace(args.code[len(m[0]):])
+		switch option {
+		case "warm":
+			args.options = append(args.options, bench.WarmCache())
+		case "end-to-end":
+			args.options = append(args.options, bench.EndToEnd())
+		case "n", "t", "bytes", "name", "o":
+			if m = optionValue.FindStringSubmatch(args.code); m == nil {
+				return args, usagef("-%s needs a value; %%help timeit shows it", option)
+			}
+			args.code = args.code[len(m[0]):]
+			if err := args.set(option, m[1]+m[2]); err != nil {
+				return args, err
+			}
+		default:
+			return args, usagef("%%timeit has no option -%s; it has -n, -t, -bytes, -warm, -end-to-end, -name and -o", m[1])
+		}
+	}
+}
+
+func (a *timeitArguments) set(option, value string) error {
+	switch option {
+	case "n":
+		n, err := strconv.Atoi(value)
+		if err != nil || n < 1 || n > 1_000_000 {
+			return usagef("-n takes a number of samples from 1 to 1000000, not %q", value)
+		}
+		a.options = append(a.options, bench.Samples(n))
+	case "t":
+		d, err := time.ParseDuration(strings.ToLower(value))
+		if err != nil || d < time.Millisecond {
+			return usagef("-t takes a time of at least 1ms, such as 5s, not %q", value)
+		}
+		a.options = append(a.options, bench.Budget(d))
+	case "bytes":
+		n, ok := parseByteCount(value)
+		if !ok {
+			return usagef("-bytes takes a size such as 4096, 64MiB or 1.5GB, not %q", value)
+		}
+		a.options = append(a.options, bench.Bytes(n))
+	case "name":
+		a.name = value
+	case "o":
+		if a.variable = value; !token.IsIdentifier(value) {
+			return usagef("-o takes the name of a variable, not %q", value)
+		}
+	}
+	return nil
+}
+
+func parseByteCount(text string) (bytes int, ok bool) {
+	m := byteCount.FindStringSubmatch(strings.ToLower(text))
+	if m == nil {
+		return 0, false
+	}
+	n, err := strconv.ParseFloat(m[1], 64)
+	base := map[string]float64{"": 1000, "i": 1024}[m[3]]
+	if m[2] != "" {
+		for range 1 + strings.Index("kmgt", m[2]) {
+			n *= base
+		}
+	}
+	return int(n), err == nil && n < 1<<60
+}

@@ -31,6 +31,7 @@ type config struct {
 	budget   time.Duration
 	warm     bool
 	endToEnd bool
+	sweeping bool
 	bytes    func(x, y int) int
 	setup    func(x, y int)
 }

@@ -84,10 +84,10 @@ func TestWhenSamplingStops(t *testing.T) {
 		"always throttled": {config{budget: time.Second}, false, 100 * time.Millisecond, func(int) (float64, bool) { return 1, true }, "11 0 1"},
 	} {
 		r, taken := &Result{simulated: c.simulated}, 0
-		r.collect(c.config, func() (float64, float64, bool) {
+		r.collect(c.config, func() reading {
 			s, throttled := c.sample(taken)
 			taken++
-			return s, 0, throttled
+			return reading{elapsed: s, throttled: throttled}
 		}, func() time.Time { return time.Time{}.Add(time.Duration(taken) * c.each) })
 		if got := fmt.Sprint(len(r.samples), r.throttled, len(r.notes)); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)

@@ -1,3 +1,9 @@
 package plot
 
-func onSimulator() bool { return false }
+import "github.com/gpunb/gpunb/gpu"
+
+// onSimulator reports whether figures made now would be modelled. It opens no device.
+func onSimulator() bool {
+	d := gpu.Opened()
+	return d != nil && d.Simulated()
+}

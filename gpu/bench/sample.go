@@ -14,13 +14,18 @@ const (
 	settledSpread  = 0.0025
 )
 
-// A sampler takes one sample, in seconds. It is not kept if the card was throttled.
-type sampler func() (elapsed, issue float64, throttled bool)
+// A reading is one sample, in seconds.
+type reading struct {
+	elapsed, issue float64
+	throttled      bool
+	failed         bool // this way of timing doesn't suit the work
+}
+
+type sampler func() reading
 
 // collect takes samples until there are as many as were asked for, the median has
 // settled, or the budget is spent.
 func (r *Result) collect(c config, take sampler, now func() time.Time) {
-	type reading struct{ elapsed, issue float64 }
 	var dropped []reading
 	keep := func(s reading) {
 		r.samples = append(r.samples, s.elapsed)
@@ -30,12 +35,15 @@ func (r *Result) collect(c config, take sampler, now func() time.Time) {
 	}
 	for start := now(); !r.enough(c, now().Sub(start)); {
 		hook.Poll()
-		elapsed, issue, throttled := take()
-		if !throttled {
-			keep(reading{elapsed, issue})
+		s := take()
+		if s.failed {
+			return
+		}
+		if !s.throttled {
+			keep(s)
 			continue
 		}
-		dropped = append(dropped, reading{elapsed, issue})
+		dropped = append(dropped, s)
 		if len(dropped) >= max(c.samples, minSamples) && now().Sub(start) > c.budget {
 			break
 		}
@@ -73,7 +81,7 @@ func (r *Result) enough(c config, spent time.Duration) bool {
 func hostSampler(f func()) sampler {
 	const longEnough = 200 * time.Microsecond
 	batch := 1
-	return func() (elapsed, issue float64, throttled bool) {
+	return func() reading {
 		for {
 			start := time.Now()
 			for range batch {
@@ -81,16 +89,9 @@ func hostSampler(f func()) sampler {
 			}
 			d := time.Since(start)
 			if d >= longEnough {
-				return d.Seconds() / float64(batch), 0, false
+				return reading{elapsed: d.Seconds() / float64(batch)}
 			}
 			batch *= 2
 		}
 	}
-}
-
-func measure(f func(), c config) *Result {
-	f()
-	r := &Result{method: onHost}
-	r.collect(c, hostSampler(f), time.Now)
-	return r
 }

@@ -1,0 +1,187 @@
+package bench
+
+import (
+	"slices"
+	"time"
+
+	"github.com/gpunb/gpunb/gpu"
+	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/internal/bridge"
+)
+
+// A rig times one function on one device.
+type rig struct {
+	f       func()
+	device  *gpu.Device
+	streams []*gpu.Stream     // that f uses; the first gets the gate and the events
+	cache   *gpu.Buffer[byte] // writing it flushes L2; nil for no flush
+	timeout time.Duration     // of the gate
+}
+
+// measure warms f up, chooses how to time it from what it did, and takes the samples.
+func measure(f func(), c config) *Result {
+	if gpu.Opened() == nil {
+		if f(); gpu.Opened() == nil {
+			return measureHost(f, c)
+		}
+	}
+	g := &rig{f: f, device: gpu.Current()}
+	g.device.Sync()
+	modelled, start := gpu.Now(), time.Now()
+	seen := bridge.Watch(f)
+	g.timeout = 100*time.Millisecond + 3*time.Since(start)
+	if gpu.Current() != g.device {
+		fail("Run", "the code changed the current device; choose the device first")
+	}
+	if len(seen.Streams) == 0 && !seen.Blocked && (!g.device.Simulated() || gpu.Now() == modelled) {
+		return measureHost(f, c)
+	}
+
+	blank := Result{device: g.device.String(), simulated: g.device.Simulated(), bytes: seen.Bytes}
+	if size := g.device.Properties().L2Cache; !c.warm && !blank.simulated && size > 0 { // the model has no cache
+		if gpu.Try(func() { g.cache = gpu.Alloc[byte](size) }) != nil {
+			blank.notes = []string{"There was no memory to flush the L2 cache with, so it stayed warm."}
+		}
+	}
+	r := blank
+	if c.endToEnd || seen.Blocked || len(seen.Streams) == 0 || !g.measureGated(&r, seen, c) {
+		r = blank
+		r.method = endToEnd
+		r.collect(c, g.endToEnd, time.Now)
+		if !c.endToEnd && !seen.Blocked && len(seen.Streams) > 0 {
+			r.notes = append(r.notes, "The work could not be held behind a gate: it changes streams, waits for the device, or is more than the driver queues.")
+		}
+	}
+	if g.cache != nil {
+		g.cache.Free()
+	}
+	return &r
+}
+
+func measureHost(f func(), c config) *Result {
+	r := &Result{method: onHost}
+	r.collect(c, hostSampler(f), time.Now)
+	return r
+}
+
+// measureGated fills in r, and reports false if the work turns out not to suit a gate.
+func (g *rig) measureGated(r *Result, seen bridge.Watched, c config) bool {
+	for _, s := range seen.Streams {
+		g.streams = append(g.streams, s.(*gpu.Stream))
+	}
+	// An event in the default stream orders all the others, so it must come first and last.
+	if i := slices.IndexFunc(g.streams, func(s *gpu.Stream) bool { return s.ID() == 0 }); i > 0 {
+		g.streams[0], g.streams[i] = g.streams[i], g.streams[0]
+	}
+	for _, s := range g.streams {
+		if gpu.Try(func() { s.Record() }) != nil { // the code closed a stream of its own
+			return false
+		}
+	}
+	if r.simulated {
+		g.timeout += 2 * time.Second // a busy machine must not change a modelled result
+	}
+	overhead, suits := g.emptyPair(), true
+	r.method = onDevice
+	r.collect(c, func() reading {
+		s, ok := g.gated(g.f, g.streams)
+		if !ok { // the host may only have been held up
+			s, suits = g.gated(g.f, g.streams)
+		}
+		s.elapsed, s.failed = max(s.elapsed-overhead, 0), !suits
+		return s
+	}, time.Now)
+	if suits && !c.sweeping {
+		g.backToBack(r, c)
+	}
+	return suits
+}
+
+// emptyPair returns the time between two events with nothing between them.
+func (g *rig) emptyPair() float64 {
+	times := make([]float64, 15)
+	if g.device.Simulated() {
+		times = times[:1]
+	}
+	for i := range times {
+		s, _ := g.gated(func() {}, g.streams[:1])
+		times[i] = s.elapsed
+	}
+	return median(times)
+}
+
+// flush evicts the L2 cache, and waits for the device.
+func (g *rig) flush() {
+	if g.cache != nil {
+		gpu.DefaultStream().Memset(g.cache, 0)
+	}
+	g.device.Sync()
+}
+
+// gated takes one sample of the device's time. It reports false if the gate opened
+// early, or if f used another stream.
+func (g *rig) gated(f func(), streams []*gpu.Stream) (s reading, ok bool) {
+	g.flush()
+	defer bridge.Measuring()()
+	first, others := streams[0], streams[1:]
+	release := bridge.Hold(first, g.timeout)
+	defer release()
+	start := first.Record()
+	for _, other := range others {
+		other.Wait(start)
+	}
+	seen := bridge.Watch(func() {
+		began := gpu.Now()
+		f()
+		s.issue = (gpu.Now() - began).Seconds()
+	})
+	for _, other := range others {
+		first.Wait(other.Record())
+	}
+	stop := first.Record()
+	broken := release()
+	stop.Sync()
+	s.elapsed, s.throttled = stop.Since(start).Seconds(), bridge.Throttled()
+	strayed := slices.ContainsFunc(seen.Streams, func(s any) bool { return !slices.Contains(streams, s.(*gpu.Stream)) })
+	return s, !broken && !strayed
+}
+
+// endToEnd takes one sample by the host's clock.
+func (g *rig) endToEnd() (s reading) {
+	g.flush()
+	s.elapsed = gpu.Time(func() {
+		began := gpu.Now()
+		g.f()
+		s.issue = (gpu.Now() - began).Seconds()
+	}).Seconds()
+	s.throttled = bridge.Throttled()
+	return s
+}
+
+// backToBack finds what each further run adds to a batch.
+func (g *rig) backToBack(r *Result, c config) {
+	batch := func(n int) time.Duration {
+		return gpu.Time(func() {
+			for range n {
+				hook.Poll()
+				g.f()
+			}
+		})
+	}
+	issue := median(r.issue)
+	each := duration(max(median(r.samples), issue, 1e-6))
+	n, rounds := min(int(c.budget/100/each)+2, 500), 3
+	if r.simulated {
+		n, rounds = 1, 1
+	} else if each > c.budget/20 {
+		return // it would take long, and differ little from one run
+	}
+	times := make([]float64, rounds)
+	for i := range times {
+		times[i] = (batch(1+n) - batch(1)).Seconds() / float64(n)
+	}
+	r.backToBack = max(median(times), 0)
+	if issue > 1.2*median(r.samples) {
+		r.notes = append(r.notes, "The host takes longer to issue this than the device takes to run it, so in a loop the host is the limit.")
+	}
+}
