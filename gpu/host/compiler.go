@@ -1,27 +1,18 @@
 package host
 
 import (
-	"cmp"
-	"fmt"
-	"os"
-	"os/exec"
-	"strings"
 	"sync"
+
+	"github.com/gpunb/gpunb/gpu/internal/sim/cpu"
 )
 
 // Compiler says which C++ compiler the simulator uses, or why it has none.
 func Compiler() Library { return compiler() }
 
 var compiler = sync.OnceValue(func() Library {
-	found := Library{Name: "C++ compiler"}
-	command := strings.Fields(cmp.Or(strings.TrimSpace(os.Getenv("CXX")), "g++"))
-	cmd := exec.Command(command[0], append(command[1:], "--version")...)
-	out, err := cmd.Output()
+	path, version, err := cpu.Compiler()
 	if err != nil {
-		found.Problem = fmt.Sprintf("%v; install g++, or name another compiler in $CXX", err)
-		return found
+		return Library{Name: "C++ compiler", Problem: err.Error()}
 	}
-	found.Path = cmd.Path
-	found.Version, _, _ = strings.Cut(string(out), "\n")
-	return found
+	return Library{Name: "C++ compiler", Path: path, Version: version}
 })

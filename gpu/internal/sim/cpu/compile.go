@@ -1,0 +1,214 @@
+package cpu
+
+import (
+	"bytes"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gpunb/gpunb/gpu/internal/driver"
+	"github.com/gpunb/gpunb/gpu/internal/signature"
+	"github.com/gpunb/gpunb/gpu/internal/sim/cpu/rewrite"
+)
+
+// sourceFile stands for Source.Name in what is compiled, so that a cell that runs
+// again under a new number is found in the cache.
+const sourceFile = "<gpunb source>"
+
+// Program is compiled source, ready to load on any Machine.
+type Program struct {
+	Log     string   // warnings
+	Kernels []Kernel // in the order of Source.Kernels
+
+	source  driver.Source
+	image   *image
+	symbols []signature.Type
+	tools   *toolchain
+}
+
+// Kernel describes a __global__ function.
+type Kernel struct {
+	Name         string
+	Params       []signature.Type
+	StaticShared int // bytes
+	Registers    int // for each thread, estimated from the source
+	MaxThreads   int // from __launch_bounds__; 0 without
+}
+
+// A build is one attempt at compiling a source.
+type build struct {
+	tools    *toolchain
+	source   driver.Source
+	arch     int
+	cancel   <-chan struct{}
+	probe    signature.Probe
+	counting bool
+}
+
+// Compile builds src with __CUDA_ARCH__ set to arch, such as 900, or finds it in
+// the cache. Faults in the source are a *driver.CompileError.
+func Compile(src driver.Source, arch int, cancel <-chan struct{}) (*Program, error) {
+	tools, err := findToolchain()
+	if err != nil {
+		return nil, err
+	}
+	go tools.runner() //nolint:errcheck // built meanwhile; the first launch asks again and reports any failure
+
+	b := build{tools: tools, source: src, arch: arch, cancel: cancel, counting: true}
+	b.probe = signature.Probe{Kernels: src.Kernels, Symbols: src.Symbols}
+	p, err := b.program()
+	var failed *failedBuild
+	if errors.As(err, &failed) && failed.onlyInProbe() {
+		b.probe.Shallow = true
+		p, err = b.program()
+	}
+	// Counting can garble the compiler's messages, or stumble on syntax that it doesn't know.
+	if errors.As(err, &failed) && failed.rewritten {
+		b.counting, b.probe.Shallow = false, true
+		if p, err = b.program(); err == nil {
+			p.Log += fmt.Sprintf("%s:%d: warning: the simulator could not count this code's arithmetic, so its times will be too short\n", src.Name, max(src.Line, 1))
+		}
+	}
+	if errors.As(err, &failed) {
+		return nil, &driver.CompileError{Log: explain(failed.log, src)}
+	}
+	return p, err
+}
+
+// A failedBuild holds the compiler's own messages.
+type failedBuild struct {
+	log       string
+	rewritten bool // they are about the rewritten source
+}
+
+func (f *failedBuild) Error() string { return f.log }
+
+func (f *failedBuild) onlyInProbe() bool {
+	for line := range strings.Lines(f.log) {
+		if strings.Contains(line, " error: ") && !strings.HasPrefix(line, signature.ProbeFile) {
+			return false
+		}
+	}
+	return true
+}
+
+// tool runs the compiler, and turns its refusal into a *failedBuild.
+func (b *build) tool(input string, rewritten bool, args ...string) (stdout, log string, err error) {
+	stdout, log, err = b.tools.run(b.cancel, input, args...)
+	if exit := (*exec.ExitError)(nil); errors.As(err, &exit) {
+		if log == "" {
+			log = b.tools.command[0] + ": " + exit.Error()
+		}
+		err = &failedBuild{log: log, rewritten: rewritten}
+	}
+	return stdout, log, err
+}
+
+func (b *build) program() (*Program, error) {
+	preprocessing, standard, err := translateOptions(b.source.Options)
+	if err != nil {
+		return nil, err
+	}
+	text, log, err := b.tool(b.unit(), false, slices.Concat([]string{
+		"-E", "-xc++", standard, "-fsigned-char", "-fno-show-column", "-fdiagnostics-color=never", "-Ulinux", "-Uunix",
+		"-D__CUDA_ARCH__=" + strconv.Itoa(b.arch), "-isystem", filepath.Join(b.tools.sources, "include"),
+	}, preprocessing, []string{"-"})...)
+	if err != nil {
+		return nil, err
+	}
+	rewritten, err := rewrite.Source(anonymise(text, b.source.Name), b.counting)
+	if err != nil {
+		return nil, &failedBuild{log: err.Error()}
+	}
+	img, err := b.cached(rewritten, append(b.tools.codeFlags(), standard))
+	if err != nil {
+		return nil, err
+	}
+	params, symbols, err := b.probe.Parse(img.Probes)
+	if err != nil {
+		return nil, err
+	}
+	p := &Program{Log: explain(log+img.Log, b.source), source: b.source, image: img, symbols: symbols, tools: b.tools}
+	for i, entry := range img.Entries {
+		p.Kernels = append(p.Kernels, Kernel{
+			Name: b.source.Kernels[i], Params: params[i],
+			StaticShared: entry.StaticShared, Registers: entry.Registers, MaxThreads: entry.MaxThreads,
+		})
+	}
+	return p, nil
+}
+
+// unit returns the user's text with all that goes around it.
+func (b *build) unit() string {
+	source := b.source
+	source.Text = strings.TrimPrefix(source.Text, "\ufeff")
+	var s strings.Builder
+	s.WriteString("#include <gpunb/prelude.h>\n" + source.Numbered() + b.probe.Source())
+	for i, e := range b.probe.Expressions() {
+		fmt.Fprintf(&s, "void (*__gpunb_keep_%d)() = &%s;\n", i, e)
+	}
+	for i, name := range source.Kernels {
+		fmt.Fprintf(&s, `extern "C" __attribute__((no_sanitize("thread"))) void %s%d(const char *__a) { __gpunb::__enter(&%s, __a); }`+"\n", entryPrefix, i, name)
+	}
+	for i, name := range source.Symbols {
+		fmt.Fprintf(&s, "const volatile void *%s%d = &%s;\n", symbolPrefix, i, name)
+	}
+	return s.String() + "#include <gpunb/epilogue.h>\n"
+}
+
+// anonymise renames the file name to sourceFile in the preprocessor's line markers.
+func anonymise(text, name string) string {
+	_, quoted, _ := strings.Cut(strings.TrimSpace(signature.LineDirective(name, 1)), "1 ")
+	var s strings.Builder
+	for line := range strings.Lines(text) {
+		if strings.HasPrefix(line, "# ") {
+			line = strings.Replace(line, quoted, `"`+sourceFile+`"`, 1)
+		} else if strings.HasPrefix(line, "#pragma unroll") || strings.HasPrefix(line, "#pragma nounroll") {
+			line = "\n" // clang would insist on a loop next, where a count may come first
+		}
+		s.WriteString(line)
+	}
+	return s.String()
+}
+
+func (b *build) cached(rewritten rewrite.Result, flags []string) (*image, error) {
+	key := digest(append(flags, b.tools.version, rewritten.Text, fmt.Sprint(rewritten.Constants))...)
+	img := new(image)
+	if data, ok := b.tools.cache.get(key); ok && gob.NewDecoder(bytes.NewReader(data)).Decode(img) == nil {
+		return img, nil
+	}
+	err := b.tools.inScratch(func(dir string) error {
+		object, library := filepath.Join(dir, "kernels.o"), filepath.Join(dir, "kernels.so")
+		_, log, err := b.tool(rewritten.Text, true, append(flags, "-xc++-cpp-output", "-o", object, "-")...)
+		if err != nil {
+			return err
+		}
+		if _, _, err := b.tool("", false, "-shared", "-nostdlib", "-Wl,-Bsymbolic-functions,-z,norelro,-z,noexecstack,--eh-frame-hdr", "-o", library, object); err != nil {
+			return err
+		}
+		objectBytes, err1 := os.ReadFile(object)
+		libraryBytes, err2 := os.ReadFile(library)
+		if err := errors.Join(err1, err2); err != nil {
+			return err
+		}
+		if img, err = readImage(objectBytes, libraryBytes, len(b.source.Kernels), len(b.source.Symbols), rewritten.Constants); err == nil {
+			img.Log = log
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	var data bytes.Buffer
+	if err := gob.NewEncoder(&data).Encode(img); err != nil {
+		return nil, err
+	}
+	b.tools.cache.put(key, data.Bytes())
+	return img, nil
+}

@@ -1,0 +1,117 @@
+package cpu
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/gpunb/gpunb/gpu/internal/driver"
+	"github.com/gpunb/gpunb/gpu/internal/signature"
+)
+
+var (
+	diagnostic = regexp.MustCompile(`^(.+?):(\d+):(?:\d+:)? +(?:(?:fatal )?(error|warning|note): )?(.*)$`)
+	flagNote   = regexp.MustCompile(` \[-[Wf][^\]]*\]$`)
+)
+
+// unsupported names the features that a message shows the source to be using.
+var unsupported = []struct {
+	sign    *regexp.Regexp
+	feature string
+}{
+	{regexp.MustCompile(`\bmma\.h|\bwmma\b|\bnvcuda\b`), "tensor cores (WMMA)"},
+	{regexp.MustCompile(`\b(cuda(Texture|Surface)Object_t|tex[123]D\w*|surf[123]D\w*)\b|'texture'`), "textures and surfaces"},
+	{regexp.MustCompile(`\b(cub|thrust|cutlass|cute)/|\b(curand|cublas|cufft)\w*\.h`), "CUDA's libraries (CUB, Thrust, cuRAND and the like)"},
+	{regexp.MustCompile(`\bcuda/\w|cuda_(pipeline|awbarrier)\w*\.h`), "libcu++, pipelines and asynchronous barriers"},
+	{regexp.MustCompile(`cuda_fp[468]\.h`), "floating-point types of fewer than 16 bits"},
+	{regexp.MustCompile(`\b(this_cluster|cluster_group|__cluster_dims__)\b`), "thread block clusters"},
+	{regexp.MustCompile(`'cuda(Malloc|Free|Memcpy|Memset|DeviceSynchronize|Error_t|GetLastError)\w*'`), "host code here: keep only device code, and allocate, copy and launch from Go"},
+}
+
+// isOurs reports whether a file is one of the simulator's or the system's, rather than the user's.
+func isOurs(file string) bool {
+	return file == signature.ProbeFile || strings.HasSuffix(file, "/"+signature.ProbeFile) || file == "<stdin>" ||
+		ourHeader.MatchString(file) || strings.Contains(file, "/include/c++/")
+}
+
+var ourHeader = regexp.MustCompile(`/source-[0-9a-f]{32}/include/`)
+
+// A message is an error, a warning or a note, or with no severity a step in instantiating a template.
+type message struct {
+	file           string
+	line           int
+	severity, text string
+}
+
+func parseMessages(log string, src driver.Source) []message {
+	var all []message
+	for line := range strings.Lines(log) {
+		m := diagnostic.FindStringSubmatch(strings.TrimSuffix(line, "\n"))
+		if m == nil || strings.Contains(m[1], " from ") {
+			continue
+		}
+		n, _ := strconv.Atoi(m[2])
+		text := strings.NewReplacer(", unsigned int site", "", " __attribute__((flatten))", "", "__gpunb_unnamed::", "").Replace(m[4])
+		all = append(all, message{strings.Replace(m[1], sourceFile, src.Name, 1), n, m[3], flagNote.ReplaceAllString(text, "")})
+	}
+	return all
+}
+
+// explain rewords the compiler's log so that every message is at a line of the user's own.
+func explain(log string, src driver.Source) string {
+	messages := parseMessages(log, src)
+	userErrors := false
+	for _, m := range messages {
+		userErrors = userErrors || m.severity == "error" && m.file != signature.ProbeFile
+	}
+	var b strings.Builder
+	seen := map[message]bool{}
+	lines := strings.Split(src.Text, "\n")
+	shown := false // the last error or warning was
+	for i, m := range messages {
+		if m.severity == "" || m.severity == "note" && (!shown || isOurs(m.file)) {
+			continue
+		}
+		// After a mistake of the user's, the probe only repeats it.
+		if shown = m.file != signature.ProbeFile || m.severity == "error" && !userErrors; !shown {
+			continue
+		}
+		if isOurs(m.file) {
+			m.file, m.line = cause(messages, i, src)
+		}
+		if shown = !seen[m]; !shown {
+			continue
+		}
+		seen[m] = true
+		for _, u := range unsupported {
+			if m.severity == "error" && u.sign.MatchString(m.text) {
+				m.text = "the simulator doesn't support " + u.feature + " (" + m.text + ")"
+				break
+			}
+		}
+		fmt.Fprintf(&b, "%s:%d: %s: %s\n", m.file, m.line, m.severity, m.text)
+		if n := m.line - max(src.Line, 1); m.file == src.Name && n >= 0 && n < len(lines) && m.severity != "note" && len(lines[n]) < 300 {
+			fmt.Fprintf(&b, "    %s\n", strings.TrimSpace(lines[n]))
+		}
+	}
+	if b.Len() == 0 && (strings.Contains(log, "error") || len(messages) == 0) {
+		return strings.ReplaceAll(log, sourceFile, src.Name)
+	}
+	return b.String()
+}
+
+// cause finds the user's line that led to message i: g++ names it before, and clang in a note after.
+func cause(messages []message, i int, src driver.Source) (file string, line int) {
+	for j := i - 1; j >= 0 && messages[j].severity == ""; j-- {
+		if !isOurs(messages[j].file) {
+			return messages[j].file, messages[j].line
+		}
+	}
+	for j := i + 1; j < len(messages) && messages[j].severity == "note"; j++ {
+		if !isOurs(messages[j].file) {
+			return messages[j].file, messages[j].line
+		}
+	}
+	return src.Name, max(src.Line, 1)
+}

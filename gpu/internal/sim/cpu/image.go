@@ -1,0 +1,259 @@
+package cpu
+
+import (
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+
+	"github.com/gpunb/gpunb/gpu/internal/signature"
+	"github.com/gpunb/gpunb/gpu/internal/sim/cpu/rewrite"
+)
+
+// Names that a build appends, each followed by an index.
+const (
+	entryPrefix  = "__gpunb_entry_"
+	symbolPrefix = "__gpunb_symbol_"
+)
+
+const sharedAlignment = 1 << 16
+
+// An image is a compiled source and what its symbols say. It is what the cache holds.
+type image struct {
+	Library []byte
+	Log     string
+	Probes  []string
+	Entries []entry
+	Locals  []local
+	Globals []global
+	Patches []patch
+	Symbols []int // for each of Source.Symbols, an index in Globals
+	Heap    bool  // the code calls malloc
+}
+
+// An entry is the function that starts a kernel's thread.
+type entry struct {
+	Offset                              uint64
+	Shared                              []int // indices in Locals
+	StaticShared, Registers, MaxThreads int
+}
+
+// A local is a thread-local variable, placed relative to the dynamic shared array.
+type local struct {
+	Name         string
+	Offset, Size int
+	Shared       bool
+}
+
+// A global is a __device__ or __constant__ variable. It is moved to device memory
+// by patching every reference to it.
+type global struct {
+	Name     string
+	Size     int
+	Initial  []byte // nil if all zeros
+	Constant bool
+}
+
+// A place is an offset in a global, or in the library if Global is -1.
+type place struct {
+	Global int
+	Offset uint64
+}
+
+// A patch stores the address of Value at Where.
+type patch struct{ Where, Value place }
+
+// sourceName returns a variable's name without its scope.
+func sourceName(symbol string) string {
+	name := demangle.Filter(symbol)
+	if i := strings.LastIndex(name, "::"); i >= 0 {
+		return name[i+2:]
+	}
+	return name
+}
+
+type relocation struct {
+	Offset, Info uint64
+	Addend       int64
+}
+
+func relocations(s *elf.Section) ([]relocation, error) {
+	list := make([]relocation, s.Size/24)
+	return list, binary.Read(s.Open(), binary.LittleEndian, list)
+}
+
+func readImage(object, library []byte, kernels, symbols int, constants map[string]bool) (*image, error) {
+	o, err1 := elf.NewFile(bytes.NewReader(object))
+	lib, err2 := elf.NewFile(bytes.NewReader(library))
+	if err := errors.Join(err1, err2); err != nil {
+		return nil, fmt.Errorf("reading what the C++ compiler built: %w", err)
+	}
+	all, err := lib.Symbols()
+	if err != nil {
+		return nil, fmt.Errorf("reading what the C++ compiler built: %w", err)
+	}
+	img := &image{Library: library, Entries: make([]entry, kernels), Symbols: make([]int, symbols)}
+	byName := map[string]elf.Symbol{}
+	for _, s := range all {
+		byName[s.Name] = s
+	}
+	locals := map[string]int{}
+	anchor := byName["__gpunb_dynamic_shared"]
+	for _, s := range all {
+		switch {
+		case signature.IsProbe(s.Name) && !strings.Contains(s.Name, "."):
+			img.Probes = append(img.Probes, s.Name)
+		case elf.ST_TYPE(s.Info) == elf.STT_TLS && s.Section != elf.SHN_UNDEF && s.Size > 0 && s.Name != anchor.Name:
+			locals[s.Name] = len(img.Locals)
+			shared := s.Value%sharedAlignment == 0 && !strings.HasPrefix(s.Name, "_ZGV") && s.Name != "__tls_guard"
+			img.Locals = append(img.Locals, local{sourceName(s.Name), int(s.Value - anchor.Value), int(s.Size), shared})
+		case s.Section == elf.SHN_UNDEF && s.Name != "":
+			img.Heap = img.Heap || s.Name == "__gpunb_malloc" || s.Name == "__gpunb_free"
+			if !isProvided(s.Name) {
+				return nil, &failedBuild{log: fmt.Sprintf("<stdin>:1: error: %s is declared and used, but never defined", demangle.Filter(s.Name))}
+			}
+		}
+	}
+	for i := range img.Entries {
+		img.Entries[i].Offset = byName[entryPrefix+strconv.Itoa(i)].Value
+	}
+	return img, errors.Join(img.readGlobals(lib, constants), img.readKernels(o, locals))
+}
+
+// isProvided reports whether the runner or the C library defines a symbol.
+func isProvided(name string) bool {
+	if strings.HasPrefix(name, "__") || strings.HasPrefix(name, "_GLOBAL_") || slices.Contains([]string{"memcpy", "memmove", "memset", "atexit"}, name) {
+		return true
+	}
+	math := sources()["include/gpunb/math.h"]
+	for _, name := range []string{name, strings.TrimSuffix(name, "f")} {
+		if strings.Contains(math, " "+name+"(") || strings.Contains(math, name+") ") || strings.Contains(math, "("+name+")") || strings.Contains(math, " "+name+")") {
+			return true
+		}
+	}
+	return false
+}
+
+func (img *image) readGlobals(lib *elf.File, constants map[string]bool) error {
+	dynamic, err := lib.DynamicSymbols()
+	if err != nil {
+		return err
+	}
+	var moved []elf.Symbol
+	symbolAt := map[uint64]int{}
+	for _, s := range dynamic {
+		if elf.ST_TYPE(s.Info) != elf.STT_OBJECT || int(s.Section) >= len(lib.Sections) || s.Section == elf.SHN_UNDEF {
+			continue
+		}
+		if index, ok := strings.CutPrefix(s.Name, symbolPrefix); ok {
+			symbolAt[s.Value], _ = strconv.Atoi(index)
+		}
+		if strings.HasPrefix(s.Name, "__gpunb") || strings.HasPrefix(s.Name, "_ZT") || strings.HasPrefix(s.Name, "_ZGV") {
+			continue
+		}
+		g := global{Name: sourceName(s.Name), Size: int(s.Size)}
+		g.Constant = constants[g.Name]
+		if section := lib.Sections[s.Section]; section.Type != elf.SHT_NOBITS {
+			g.Initial = make([]byte, s.Size)
+			if _, err := section.ReadAt(g.Initial, int64(s.Value-section.Addr)); err != nil && s.Size > 0 {
+				return err
+			}
+		}
+		moved, img.Globals = append(moved, s), append(img.Globals, g)
+	}
+	placeOf := func(address uint64) place {
+		for i, s := range moved {
+			if address-s.Value < max(s.Size, 1) {
+				return place{i, address - s.Value}
+			}
+		}
+		return place{-1, address}
+	}
+
+	section := lib.Section(".rela.dyn")
+	if section == nil {
+		return nil
+	}
+	list, err := relocations(section)
+	for _, r := range list {
+		where, value := placeOf(r.Offset), place{-1, 0}
+		if n := elf.R_SYM64(r.Info); n > 0 {
+			s := dynamic[n-1]
+			if s.Section == elf.SHN_UNDEF || elf.ST_TYPE(s.Info) == elf.STT_TLS {
+				continue
+			}
+			value = placeOf(s.Value)
+		}
+		value.Offset += uint64(r.Addend)
+		if i, ok := symbolAt[r.Offset]; ok {
+			if img.Symbols[i] = value.Global; value.Global < 0 {
+				return &failedBuild{log: "<stdin>:1: error: only a __device__ or __constant__ variable can be reached from Go"}
+			}
+		} else if where.Global >= 0 || value.Global >= 0 {
+			img.Patches = append(img.Patches, patch{where, value})
+		}
+	}
+	return err
+}
+
+// readKernels follows the references from each entry, to find its shared variables and its labels.
+// Every function and variable has a section of its own in the object file.
+func (img *image) readKernels(object *elf.File, locals map[string]int) error {
+	symbols, err := object.Symbols()
+	if err != nil {
+		return err
+	}
+	within := map[elf.SectionIndex][]string{}
+	home := map[string]elf.SectionIndex{}
+	for _, s := range symbols {
+		within[s.Section], home[s.Name] = append(within[s.Section], s.Name), s.Section
+	}
+	refers := map[elf.SectionIndex][]elf.SectionIndex{}
+	for _, s := range object.Sections {
+		if s.Type != elf.SHT_RELA || object.Sections[s.Info].Flags&elf.SHF_ALLOC == 0 {
+			continue
+		}
+		list, err := relocations(s)
+		if err != nil {
+			return err
+		}
+		for _, r := range list {
+			if n := elf.R_SYM64(r.Info); n > 0 && symbols[n-1].Section != elf.SHN_UNDEF {
+				refers[elf.SectionIndex(s.Info)] = append(refers[elf.SectionIndex(s.Info)], symbols[n-1].Section)
+			}
+		}
+	}
+	for i := range img.Entries {
+		e := &img.Entries[i]
+		queue := []elf.SectionIndex{home[entryPrefix+strconv.Itoa(i)]}
+		seen, arrays := map[elf.SectionIndex]bool{}, map[int]int{}
+		for ; len(queue) > 0; queue = queue[1:] {
+			if seen[queue[0]] {
+				continue
+			}
+			seen[queue[0]] = true
+			queue = append(queue, refers[queue[0]]...)
+			for _, name := range within[queue[0]] {
+				var a, b int
+				if j, ok := locals[name]; ok && img.Locals[j].Shared {
+					e.Shared, e.StaticShared = append(e.Shared, j), e.StaticShared+img.Locals[j].Size
+				} else if _, err := fmt.Sscanf(name, rewrite.KernelLabel, &a, &b); err == nil {
+					e.Registers, e.MaxThreads = a, b
+				} else if _, err := fmt.Sscanf(name, rewrite.ArrayLabel, &a, &b); err == nil && b <= 512 { // a larger one is in local memory
+					arrays[a] = max(arrays[a], b)
+				}
+			}
+		}
+		for _, size := range arrays {
+			e.Registers += size / 4
+		}
+		e.Registers = min(e.Registers, 255)
+	}
+	return nil
+}

@@ -1,0 +1,54 @@
+// What CUDA C++ has without any #include. It precedes every compilation, so it
+// includes no standard header, and it declares only names that NVRTC declares too.
+#pragma once
+
+#define __CUDACC__ 1
+#define __CUDACC_RTC__ 1
+#define __CUDACC_VER_MAJOR__ 12
+#define __CUDACC_VER_MINOR__ 9
+#define __CUDA_RUNTIME_H__
+#define CUDART_VERSION 12090
+#define __GPUNB_SIMULATOR__ 1
+
+// Package rewrite acts on these, so they must outlast the preprocessor.
+#define __global__ __global__
+#define __device__ __device__
+#define __shared__ __shared__
+#define __constant__ __constant__
+#define __managed__ __managed__
+#define __launch_bounds__ __launch_bounds__
+
+#define __host__
+#define __grid_constant__
+#define __maxnreg__(n)
+#define __forceinline__ inline
+#define __inline_hint__
+#define __noinline__
+#define __align__(n) __attribute__((aligned(n)))
+#define __builtin_assume(x) ((void)0)
+#define __assume(x) ((void)0)
+
+// Everything here is inlined, so that the runner sees the user's own line as its caller.
+#define __GPUNB inline __attribute__((always_inline))
+#define __GPUNB_LOCAL __attribute__((tls_model("initial-exec")))
+
+#ifndef NULL
+#define NULL __null
+#endif
+typedef __SIZE_TYPE__ size_t;
+typedef __PTRDIFF_TYPE__ ptrdiff_t;
+typedef long clock_t;
+
+#include "vector.h"
+
+extern const __thread uint3 threadIdx asm("__gpunb_threadIdx") __GPUNB_LOCAL;
+extern const __thread uint3 blockIdx asm("__gpunb_blockIdx") __GPUNB_LOCAL;
+extern const __thread uint3 blockDim asm("__gpunb_blockDim") __GPUNB_LOCAL;
+extern const __thread uint3 gridDim asm("__gpunb_gridDim") __GPUNB_LOCAL;
+constexpr int warpSize = 32;
+
+#include "runtime.h"
+#include "math.h"
+#include "intrinsics.h"
+#include "atomic.h"
+#include "warp.h"

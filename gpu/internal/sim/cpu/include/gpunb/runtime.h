@@ -1,0 +1,71 @@
+// What device code asks of the runner, and what rewritten source refers to.
+#pragma once
+
+extern "C" {
+extern __thread unsigned long __gpunb_ops __GPUNB_LOCAL, __gpunb_double_ops __GPUNB_LOCAL, __gpunb_special_ops __GPUNB_LOCAL;
+extern __thread char __gpunb_dynamic_shared[];
+unsigned long __gpunb_barrier(unsigned site, bool vote), __gpunb_clock(), __gpunb_timer();
+unsigned __gpunb_thread(), __gpunb_multiprocessor(), __gpunb_multiprocessors();
+void __gpunb_returning(), __gpunb_fence(), __gpunb_sleep(unsigned long nanos);
+void __gpunb_trap(), __gpunb_assert(const char *condition);
+void *__tsan_memmove(void *, const void *, size_t), *__tsan_memset(void *, int, size_t);
+
+int printf(const char *, ...) asm("__gpunb_printf") __attribute__((format(printf, 1, 2)));
+void *malloc(size_t) noexcept asm("__gpunb_malloc");
+void free(void *) noexcept asm("__gpunb_free");
+}
+
+void *operator new(size_t) asm("__gpunb_malloc");
+void *operator new[](size_t) asm("__gpunb_malloc");
+void operator delete(void *) noexcept asm("__gpunb_free");
+void operator delete[](void *) noexcept asm("__gpunb_free");
+
+__GPUNB void *memcpy(void *to, const void *from, size_t n) { return __tsan_memmove(to, from, n); }
+__GPUNB void *memset(void *to, int byte, size_t n) { return __tsan_memset(to, byte, n); }
+
+#include "../assert.h"
+
+// Package rewrite gives each call a site of its own.
+__GPUNB void __syncthreads(unsigned site = 0) { __gpunb_barrier(site, false); }
+__GPUNB int __syncthreads_count(int vote, unsigned site = 0) { return (int)__gpunb_barrier(site, vote); }
+__GPUNB int __syncthreads_or(int vote, unsigned site = 0) { return __syncthreads_count(vote, site) != 0; }
+__GPUNB int __syncthreads_and(int vote, unsigned site = 0) { return __syncthreads_count(!vote, site) == 0; }
+
+__GPUNB void __threadfence() { __gpunb_fence(); }
+__GPUNB void __threadfence_block() { __gpunb_fence(); }
+__GPUNB void __threadfence_system() { __gpunb_fence(); }
+__GPUNB void __trap() { __gpunb_trap(); }
+__GPUNB void __brkpt() { __gpunb_trap(); }
+__GPUNB void __nanosleep(unsigned nanos) { __gpunb_sleep(nanos); }
+__GPUNB long long clock64() { return __gpunb_clock(); }
+__GPUNB clock_t clock() { return (unsigned)__gpunb_clock(); }
+
+namespace __gpunb {
+// The addition is written so that the sanitizer doesn't take it for one of the kernel's own accesses.
+#if defined(__x86_64__)
+#define __GPUNB_ADD(counter, n) asm volatile("addq %1, %0" : "+m"(counter) : "i"(n) : "cc")
+#else
+#define __GPUNB_ADD(counter, n) asm volatile("ldr x16, %0\nadd x16, x16, %1\nstr x16, %0" : "+Q"(counter) : "r"((long)n) : "x16")
+#endif
+template <int __Ops, int __Double, int __Special> __GPUNB void __tick() {
+  __GPUNB_ADD(__gpunb_ops, __Ops);
+  if (__Double) __GPUNB_ADD(__gpunb_double_ops, __Double);
+  if (__Special) __GPUNB_ADD(__gpunb_special_ops, __Special);
+}
+
+template <class __Pointer> __GPUNB auto __dynamic() { return (__Pointer)__gpunb_dynamic_shared; }
+
+template <class __To, class __From> __GPUNB __To __bits(__From from) { return __builtin_bit_cast(__To, from); }
+
+// __unpack calls a kernel with the arguments that lie from __At on, laid out like a struct's members.
+template <class...> struct __rest {};
+template <size_t __At, class __K, class... __A> __attribute__((no_sanitize("thread"))) __GPUNB
+void __unpack(__K kernel, const char *, __rest<>, __A &...arguments) { kernel(arguments...); }
+template <size_t __At, class __K, class __T, class... __R, class... __A> __attribute__((no_sanitize("thread"))) __GPUNB
+void __unpack(__K kernel, const char *block, __rest<__T, __R...>, __A &...arguments) {
+  constexpr size_t at = (__At + alignof(__T) - 1) / alignof(__T) * alignof(__T);
+  __gpunb::__unpack<at + sizeof(__T)>(kernel, block, __rest<__R...>(), arguments..., *(__T *)(block + at));
+}
+template <class... __T> __attribute__((no_sanitize("thread"))) __GPUNB
+void __enter(void (*kernel)(__T...), const char *block) { __gpunb::__unpack<0>(kernel, block, __rest<__T...>()); }
+}

@@ -1,0 +1,67 @@
+package cpu
+
+import (
+	"bytes"
+	"debug/dwarf"
+	"debug/elf"
+	"slices"
+	"strings"
+)
+
+// locate returns the innermost line of the user's own among the code at pcs, each
+// of which was called from the next. The line is 0 if there is none.
+func (p *Program) locate(pcs ...uint64) (file string, line int) {
+	lib, err := elf.NewFile(bytes.NewReader(p.image.Library))
+	if err != nil {
+		return "", 0
+	}
+	debug, err := lib.DWARF()
+	if err != nil {
+		return "", 0
+	}
+	for _, pc := range pcs {
+		for _, at := range inlinedAt(debug, pc) {
+			if strings.HasSuffix(at.File.Name, sourceFile) {
+				return p.source.Name, at.Line
+			} else if !isOurs(at.File.Name) && at.Line > 0 {
+				return at.File.Name, at.Line
+			}
+		}
+	}
+	return "", 0
+}
+
+// inlinedAt returns pc's line, then those of the calls that it was inlined at, innermost first.
+func inlinedAt(debug *dwarf.Data, pc uint64) []dwarf.LineEntry {
+	entries := debug.Reader()
+	unit, err := entries.Next()
+	if err != nil || unit == nil {
+		return nil
+	}
+	table, err := debug.LineReader(unit)
+	if err != nil || table == nil {
+		return nil
+	}
+	// The table is sorted only within each function, so it is read from the start.
+	var lines []dwarf.LineEntry
+	for before, row := (dwarf.LineEntry{EndSequence: true}), (dwarf.LineEntry{}); table.Next(&row) == nil; before = row {
+		if !before.EndSequence && before.Address <= pc && pc < row.Address && before.File != nil {
+			lines = []dwarf.LineEntry{before}
+		}
+	}
+	innermost := len(lines)
+	for e, _ := entries.Next(); e != nil; e, _ = entries.Next() {
+		if e.Tag != dwarf.TagInlinedSubroutine {
+			continue
+		}
+		ranges, _ := debug.Ranges(e)
+		file, _ := e.Val(dwarf.AttrCallFile).(int64)
+		line, _ := e.Val(dwarf.AttrCallLine).(int64)
+		for _, r := range ranges {
+			if files := table.Files(); r[0] <= pc && pc < r[1] && int(file) < len(files) && files[file] != nil {
+				lines = slices.Insert(lines, innermost, dwarf.LineEntry{File: files[file], Line: int(line)})
+			}
+		}
+	}
+	return lines
+}

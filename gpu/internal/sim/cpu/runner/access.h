@@ -1,0 +1,97 @@
+// The calls that -fsanitize=thread puts before each memory access, sorted by memory space.
+#pragma once
+
+INLINE bool inArena(u64 address) { return address - Arena < ArenaSize; }
+INLINE bool inShared(u64 address) { return address - w.sharedBase < w.sharedSpan; }
+
+static __attribute__((noinline)) void accessElsewhere(u64 address, u64 size, Kind kind, u64 pc) {
+  if (!w.thread) return;  // a constructor, while the module loads
+  Module &module = *launch.module;
+  if (address >= module.base && address + size <= module.end) {
+    if (kind != Read && address < module.writable) fail(ConstantWrite, pc, address, size, kind);
+    if (kind != Read) inOrder();  // a function's static variable
+    return;
+  }
+  const Index *builtIn[] = {&__gpunb_threadIdx, &__gpunb_blockIdx, &__gpunb_blockDim, &__gpunb_gridDim};
+  for (const Index *index : builtIn)
+    if (kind == Read && address - (u64)index < sizeof *index) return;
+  if (address == (u64)&__gpunb_ops || address == (u64)&__gpunb_double_ops || address == (u64)&__gpunb_special_ops) return;
+  // An index that is wild, or wrapped round as unsigned, still belongs to a shared array.
+  long offset = address - (u64)w.dynamicShared;
+  if (offset > -(1l << 36) && offset < 1l << 36) fail(BadShared, pc, offset, size, kind);
+  fail(BadAddress, pc, address, size, kind);
+}
+
+INLINE void checkAlignment(u64 address, u64 size, Kind kind, u64 pc) {
+  if (unlikely(address & (size - 1))) fail(BadAlignment, pc, inShared(address) ? address - (u64)w.dynamicShared : address, size, kind);
+}
+
+static __attribute__((noinline)) void accessRange(u64 address, u64 size, Kind kind, u64 pc) {
+  if (onStack(address) || size == 0) return;
+  if (!inArena(address) && !inShared(address)) return accessElsewhere(address, size, kind, pc);
+  for (u64 n; size > 0; address += n, size -= n) {
+    if (inArena(address)) {
+      n = least(size, 32 - address % 32);
+      accessGlobal(address - Arena, n, kind, pc);
+    } else {
+      n = least(least(size, sizeof w.pending.old), Slot - address % Slot);
+      // Only the last piece can wait for its value: the earlier ones would be judged before the copy.
+      accessShared(address, n, kind != Read, kind, pc);
+    }
+  }
+}
+
+template <u64 Size, Kind kind> static __attribute__((noinline)) void accessSharedWord(u64 address, u64 pc) {
+  accessShared(address & -Size, Size, kind != Read, kind, pc);
+}
+
+template <u64 Size, Kind kind> INLINE void access(u64 address, u64 pc) {
+  if (unlikely(address % Size)) {
+    // Compilers report a struct of small members as one access, and x86 has no alignment to keep.
+    if (address % least<u64>(Size, 8) && (inArena(address) || inShared(address))) checkAlignment(address, Size, kind, pc);
+    return accessRange(address, Size, kind, pc);
+  }
+  if (inArena(address)) return accessGlobal(address - Arena, Size, kind, pc);
+  if (inShared(address)) return accessSharedWord<Size, kind>(address, pc);
+  if (!onStack(address)) accessElsewhere(address, Size, kind, pc);
+}
+
+// Code that uses volatile counts on the lanes of a warp moving in step, or on
+// other threads running meanwhile, so the thread gives way first.
+static __attribute__((noinline)) void accessVolatile(u64 address, u64 size, Kind kind, u64 pc) {
+  if (onStack(address) || !w.thread) return;
+  if (!inShared(address)) inOrder();
+  if (kind == Read) pollAt(address, pc);
+  else w.polls = 0;
+  step(pc);
+  if (kind == Read && w.fenced) acquire();
+  if (inShared(address)) return accessShared(address, size, kind != Read, Volatile, pc);
+  accessRange(address, size, kind, pc);
+}
+
+#define HOOKS(n) \
+  HOOK void __tsan_read##n(u64 p) { access<n, Read>(p, CALLER); } \
+  HOOK void __tsan_write##n(u64 p) { access<n, Write>(p, CALLER); } \
+  HOOK void __tsan_unaligned_read##n(u64 p) { accessRange(p, n, Read, CALLER); } \
+  HOOK void __tsan_unaligned_write##n(u64 p) { accessRange(p, n, Write, CALLER); } \
+  HOOK void __tsan_volatile_read##n(u64 p) { accessVolatile(p, n, Read, CALLER); } \
+  HOOK void __tsan_volatile_write##n(u64 p) { accessVolatile(p, n, Write, CALLER); }
+HOOKS(1) HOOKS(2) HOOKS(4) HOOKS(8) HOOKS(16)
+
+HOOK void __tsan_read_range(u64 p, u64 n) { accessRange(p, n, Read, CALLER); }
+HOOK void __tsan_write_range(u64 p, u64 n) { accessRange(p, n, Write, CALLER); }
+HOOK void __tsan_vptr_read(u64 p) { accessRange(p, 8, Read, CALLER); }
+HOOK void __tsan_vptr_update(u64 p) { accessRange(p, 8, Write, CALLER); }
+HOOK void __tsan_init() {}
+
+HOOK void *__tsan_memmove(void *to, const void *from, u64 n) {
+  accessRange((u64)from, n, Read, CALLER);
+  accessRange((u64)to, n, Write, CALLER);
+  return memmove(to, from, n);
+}
+HOOK void *__tsan_memcpy(void *, const void *, u64) __attribute__((alias("__tsan_memmove")));
+
+HOOK void *__tsan_memset(void *to, int byte, u64 n) {
+  accessRange((u64)to, n, Write, CALLER);
+  return memset(to, byte, n);
+}

@@ -1,0 +1,56 @@
+// Atomics. Those on global memory run only while blocks run in order, so each is
+// a plain read and write, which device code makes between these two calls.
+#pragma once
+
+// heat counts the atomics on each sector, and starts again when it holds too many.
+constexpr u64 HeatSize = 1 << 14;
+static struct {
+  u64 key, count;
+} heat[HeatSize];
+static u64 heatAge, heatUsed;
+
+static void warm(u64 sector) {
+  if (heatUsed == HeatSize / 2) heatAge++, heatUsed = 0;
+  u64 key = heatAge << 34 | sector, i = sector * 0x9E3779B97F4A7C15 >> 50;
+  while (heat[i].key != key && !((heat[i].key ^ key) >> 34)) i = (i + 1) % HeatSize;
+  if (heat[i].key != key) heat[i] = {key, 0}, heatUsed++;
+  lift(w.work.hottestAtomics, ++heat[i].count);
+}
+
+INLINE u64 sizedLoad(u64 address, u32 size) { return size == 4 ? *(u32 *)address : size == 8 ? *(u64 *)address : *(u16 *)address; }
+
+// Purposes of an atomic. include/gpunb/atomic.h holds the same list.
+enum { Counts, Claims, Locks };
+
+// __gpunb_atomic_read checks an atomic and returns the present value.
+HOOK u64 __gpunb_atomic_read(u64 address, u32 size, u32 purpose) {
+  u64 pc = CALLER;
+  if (onStack(address)) fail(LocalAtomic, pc);
+  checkAlignment(address, size, Atomic, pc);
+  if (purpose == Locks || w.fenced) acquire();
+  if (inShared(address)) {
+    accessShared(address, size, true, purpose == Counts ? Atomic : Claim, pc);
+    w.work.sharedAtomics++;
+  } else {
+    inOrder();
+    accessRange(address, size, Atomic, pc);
+    w.work.globalAtomics++;
+    warm((address - Arena) % ArenaSize / 32);
+  }
+  return sizedLoad(address, size);
+}
+
+// __gpunb_atomic_write finishes an atomic. A thread that twice changes nothing at
+// one address may be waiting for another, and gives way.
+HOOK void __gpunb_atomic_write(u64 address, u32 size, u64 value) {
+  u64 old = sizedLoad(address, size);
+  if (old != value) {
+    if (size == 4) *(u32 *)address = value;
+    else memcpy((void *)address, &value, size);
+    w.polls = 0;
+    return;
+  }
+  bool again = w.thread->polled == address;
+  pollAt(address, CALLER);
+  if (again) step(CALLER);
+}

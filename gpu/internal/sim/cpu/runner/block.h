@@ -1,0 +1,205 @@
+// Running one block. Its threads are fibers, and take turns warp by warp. A fiber
+// whose thread ends takes the next thread itself, so a kernel that never waits
+// never switches stacks.
+#pragma once
+
+#define EACH_LANE(lane, set) for (u32 rest_ = (set), lane; rest_ && (lane = __builtin_ctz(rest_), true); rest_ &= rest_ - 1)
+
+// A warp that can always go on lets the others run after this many passes.
+constexpr u32 MaxTurns = 256;
+
+// So many reads of one address, with no barrier, and no volatile or atomic write meanwhile, mean a
+// wait that will never end.
+constexpr u64 MaxPolls = 1 << 25;
+
+// What every thread spends on finding its arguments and ending.
+constexpr u64 ThreadOverhead = 6 * Quarters;
+
+static bool finishWarpOps(Warp &warp, Thread *lanes);
+static void runThreads();
+
+// releaseSteps lets the lanes go on that are earliest in the program, which is
+// how a warp's lanes come together again after a branch.
+static bool releaseSteps(Warp &warp, Thread *lanes) {
+  auto place = [&](u32 lane) { return (u64)lanes[lane].looped << 63 | lanes[lane].pc; };
+  u64 first = ~0ul;
+  EACH_LANE(lane, warp.stepping) first = least(first, place(lane));
+  EACH_LANE(lane, warp.stepping) warp.ready |= (u32)(place(lane) == first) << lane;
+  // A lane that has waited for MaxTurns goes too, or one that spins could starve it.
+  if (w.turns == 0) warp.ready = warp.stepping;
+  EACH_LANE(lane, warp.stepping) {
+    if (warp.ready >> lane & 1) lanes[lane].result = warp.ready;
+    if (first >> 63) lanes[lane].looped = false;
+  }
+  warp.stepping &= ~warp.ready;
+  return warp.ready;
+}
+
+[[noreturn]] COLD void failWaiting(Cause cause, u32 id, u32 other, bool otherWaits) {
+  Report &r = blame(cause, w.threads[id].mask);
+  r.thread = id, r.otherThread = other, r.otherPc = otherWaits ? offsetOf(w.threads[other].pc) : 0;
+  stop(w.threads[id].pc, false);
+}
+
+// releaseBarrier is called when no thread can run. It returns false if all have ended.
+static bool releaseBarrier() {
+  Thread *first = nullptr;
+  u64 votes = 0, voters = 0;
+  for (u32 i = 0; i < launch.warps; i++) {
+    Warp &warp = w.warps[i];
+    Thread *lanes = w.threads + 32 * i;
+    EACH_LANE(lane, warp.inOp) {
+      u32 missing = lanes[lane].mask & warp.live & ~warp.inOp;
+      EACH_LANE(other, lanes[lane].mask & warp.inOp) missing |= (u32)(lanes[other].mask != lanes[lane].mask) << other;
+      failWaiting(LaneMissing, 32 * i + lane, 32 * i + __builtin_ctz(missing), true);
+    }
+    EACH_LANE(lane, warp.live) {
+      if (!first) first = &lanes[lane];
+      if (lanes[lane].site != first->site) failWaiting(BarriersDiffer, first - w.threads, 32 * i + lane, true);
+      votes += lanes[lane].value, voters++;
+    }
+    warp.ready = warp.live;
+  }
+  if (!first) return false;
+  // A thread that left by a return statement no longer counts, as on a card.
+  for (u32 id = 0; voters < launch.threads && id < launch.threads; id++)
+    if (!(w.warps[id / 32].live >> id % 32 & 1) && !w.threads[id].returned) failWaiting(BarrierSkipped, first - w.threads, id, false);
+  for (u32 id = 0; w.longestWait && id < launch.threads; id++) w.threads[id].waited = w.longestWait;
+  w.votes = voters << 32 | votes;
+  w.barriers++, w.polls = 0;
+  orderAll();
+  return true;
+}
+
+// nextPass finds a warp with lanes to run. It returns false when the block has ended.
+static __attribute__((noinline)) bool nextPass() {
+  w.work.ops += w.passOps, w.work.doubleOps += w.passDoubleOps, w.work.specialOps += w.passSpecialOps;
+  w.passOps = w.passDoubleOps = w.passSpecialOps = 0;
+  for (u32 idle = 0;;) {
+    Warp &warp = w.warps[w.warp];
+    Thread *lanes = w.threads + 32 * w.warp;
+    if (w.turns < MaxTurns) {
+      if (warp.ready || (warp.inOp && finishWarpOps(warp, lanes)) || (warp.stepping && releaseSteps(warp, lanes))) {
+        w.passLanes = warp.ready, warp.ready = 0;
+        w.pass++, w.turns++, w.passTime = w.time;
+        return true;
+      }
+      idle++;
+    }
+    w.turns = 0, w.warp = w.warp + 1 < launch.warps ? w.warp + 1 : 0;
+    if (idle == launch.warps) {
+      if (!releaseBarrier()) return false;
+      idle = 0, w.warp = 0;
+    }
+  }
+}
+
+// pick makes the next thread current. It returns null when the block has ended.
+INLINE Thread *pick() {
+  if (!w.passLanes && !nextPass()) return nullptr;
+  w.id = 32 * w.warp + __builtin_ctz(w.passLanes);
+  w.passLanes &= w.passLanes - 1;
+  w.time++;
+  w.thread = &w.threads[w.id];
+  __gpunb_threadIdx = w.thread->index;
+  return w.thread;
+}
+
+INLINE u64 opsSinceWait() { return __gpunb_ops + Quarters * (w.globalSteps + w.sharedSteps + w.otherAccesses); }
+
+// account moves what the thread has done since it last waited to its own and its warp's counts.
+INLINE void account(Thread &t) {
+  settle();
+  u64 ops = opsSinceWait();
+  t.ops += ops, t.loads += w.globalSteps - w.stores, t.stores += w.stores;
+  lift(w.passOps, ops);
+  if (unlikely(__gpunb_double_ops | __gpunb_special_ops)) {
+    lift(w.passDoubleOps, __gpunb_double_ops), lift(w.passSpecialOps, __gpunb_special_ops);
+    __gpunb_double_ops = __gpunb_special_ops = 0;
+  }
+  __gpunb_ops = w.globalSteps = w.sharedSteps = w.otherAccesses = w.stores = 0;
+}
+
+// wait runs other threads until the current one is ready again.
+INLINE Thread &wait(u64 pc) {
+  Thread &t = *w.thread;
+  t.pc = pc;
+  account(t);
+  Thread *next = pick();
+  if (next == &t) return t;
+  if (next->sp) gpunb_switch(&t.sp, next->sp);
+  else gpunb_start(&t.sp, next->stack = takeStack(), runThreads);
+  return t;
+}
+
+static void runThreads() {
+  char *stack = w.thread->stack;
+  Thread *t = w.thread;
+  do {
+    t->ops = t->loads = t->stores = t->waited = t->stepPc = t->polled = t->spin.pc = 0;
+    t->returned = false;
+    __gpunb_ops = ThreadOverhead;
+    launch.entry(launch.arguments);
+    account(*t);
+    lift(w.work.longestOps, t->ops), lift(w.work.longestLoads, t->loads);
+    w.warps[w.warp].live &= ~(1u << w.id % 32);
+    w.polls = 0;
+    t->sp = nullptr;
+    t = pick();
+  } while (t && !t->sp);
+  w.freeStacks[w.stacksFree++] = stack;
+  void *unused;
+  gpunb_switch(&unused, t ? t->sp : w.home);
+}
+
+static void runBlock(u64 block) {
+  Index grid = __gpunb_gridDim;
+  __gpunb_blockIdx = {(u32)(block % grid.x), (u32)(block / grid.x % grid.y), (u32)(block / grid.x / grid.y)};
+  w.block = block;
+  w.barriers = w.polls = w.longestWait = w.cached = w.warp = w.turns = w.passLanes = 0;
+  w.fenced = w.spun = false;
+  w.cacheAge++;
+  for (u32 i = 0; i < launch.warps; i++) {
+    u32 lanes = (1ul << least(32u, launch.threads - 32 * i)) - 1;
+    w.warps[i] = {lanes, lanes, 0, 0};
+  }
+  resetShared();
+  orderAll();
+  Thread *first = pick();
+  gpunb_start(&w.home, first->stack = takeStack(), runThreads);
+  w.thread = nullptr;
+  w.work.barriers += w.barriers, w.work.waitCycles += w.longestWait;
+  lift(w.work.longestBarriers, w.barriers), lift(w.work.longestWaitCycles, w.longestWait);
+}
+
+// forgetBlock clears up after a block that was abandoned halfway.
+static void forgetBlock() {
+  for (Thread &t : w.threads) t.sp = nullptr;
+  w.stacksMade = w.stacksFree = w.pending.size = w.passOps = w.passDoubleOps = w.passSpecialOps = 0;
+  __gpunb_ops = __gpunb_double_ops = __gpunb_special_ops = w.globalSteps = w.sharedSteps = w.otherAccesses = w.stores = 0;
+}
+
+static void step(u64 pc) {
+  Thread &t = *w.thread;
+  t.looped = pc <= t.stepPc, t.stepPc = pc;
+  w.warps[w.warp].stepping |= 1u << w.id % 32;
+  wait(pc);
+}
+
+static void pollAt(u64 address, u64 pc) {
+  if (w.thread->polled == address && !w.spun && ++w.polls > MaxPolls) fail(Stuck, pc, address);
+  w.thread->polled = address;
+}
+
+// __gpunb_barrier returns the count of threads that arrived, above the count of those whose vote was true.
+HOOK u64 __gpunb_barrier(u32 site, bool vote) {
+  Thread &t = *w.thread;
+  t.site = site, t.value = vote, t.returned = false, t.stepPc = 0;
+  w.otherAccesses++;
+  wait(CALLER);
+  return w.votes;
+}
+
+HOOK void __gpunb_returning() { w.thread->returned = true; }
+
+HOOK void __gpunb_fence() { w.fenced = true; }

@@ -1,0 +1,128 @@
+// Running a launch's blocks: in order on the main thread at first, then in rounds
+// on all workers for as long as that proves safe (speculate.h).
+#pragma once
+
+// A launch is worth more workers once it has run this long, and has several times that to go.
+constexpr u64 WarmUpNanos = 200000;
+
+static struct Helper {
+  Worker *worker;
+  sem_t start;
+} helpers[MaxWorkers];  // the first is the main thread
+static u32 helperCount;
+static sem_t finished;
+static u64 nextBlock, blocksAtOnce;
+static bool roundFull;
+
+static u64 now() {
+  timespec t;
+  clock_gettime(CLOCK_MONOTONIC, &t);
+  return t.tv_sec * 1000000000ul + t.tv_nsec;
+}
+
+static void setUpWorker() {
+  w.uses = reserve<Use>(Granules), w.used = reserve<u32>(Granules);
+  w.globalTrace = reserve<GlobalStep>(MaxSteps + 1), w.sharedTrace = reserve<SharedStep>(MaxSteps);
+  w.scratch = reserve<char>(MaxScratch), w.stacks = reserve<char>(MaxThreads * StackSize);
+  madvise(w.stacks, MaxThreads * StackSize, MADV_NOHUGEPAGE);
+  catchSignals();
+}
+
+static void joinLaunch() {
+  const u64 *grid = launch.request.grid, *block = launch.request.block;
+  __gpunb_gridDim = {(u32)grid[0], (u32)grid[1], (u32)grid[2]};
+  __gpunb_blockDim = {(u32)block[0], (u32)block[1], (u32)block[2]};
+  Thread *t = w.threads;
+  for (u32 z = 0; z < block[2]; z++)
+    for (u32 y = 0; y < block[1]; y++)
+      for (u32 x = 0; x < block[0]; x++) t++->index = {x, y, z};
+  layOutShared();
+}
+
+static void speculate() {
+  w.speculating = true;
+  auto abandoned = [] { return __atomic_load_n(&roundAbandoned, __ATOMIC_RELAXED); };
+  while (!abandoned() && !__atomic_load_n(&roundFull, __ATOMIC_RELAXED)) {
+    u64 block = __atomic_fetch_add(&nextBlock, blocksAtOnce, __ATOMIC_RELAXED);
+    if (block >= launch.blocks) break;
+    for (u64 end = least(block + blocksAtOnce, launch.blocks); block < end && !abandoned(); block++) runBlock(block);
+    if (w.scratchUsed > RoundScratch) __atomic_store_n(&roundFull, true, __ATOMIC_RELAXED);
+  }
+  if (abandoned()) forgetBlock();
+  w.speculating = false;
+}
+
+static void await(sem_t *semaphore) {
+  while (sem_wait(semaphore) != 0) {}
+}
+
+static void *help(void *argument) {
+  Helper &helper = *(Helper *)argument;
+  setUpWorker();
+  helper.worker = &w;
+  for (;;) {
+    await(&helper.start);
+    joinLaunch();
+    speculate();
+    sem_post(&finished);
+  }
+}
+
+static void endRound(Worker &worker, Work *total) {
+  if (total) {
+    Work &add = worker.work;
+    total->ops += add.ops, total->doubleOps += add.doubleOps, total->specialOps += add.specialOps;
+    total->shuffles += add.shuffles, total->barriers += add.barriers, total->constantReads += add.constantReads;
+    total->sharedAccesses += add.sharedAccesses, total->sharedRequests += add.sharedRequests;
+    total->globalAtomics += add.globalAtomics, total->sharedAtomics += add.sharedAtomics, total->waitCycles += add.waitCycles;
+    lift(total->longestOps, add.longestOps), lift(total->longestLoads, add.longestLoads);
+    lift(total->longestBarriers, add.longestBarriers), lift(total->hottestAtomics, add.hottestAtomics);
+    lift(total->longestWaitCycles, add.longestWaitCycles);
+  }
+  endUses(worker, total);
+  if (worker.scratchUsed > 2 * RoundScratch) madvise(worker.scratch + 2 * RoundScratch, MaxScratch - 2 * RoundScratch, MADV_DONTNEED);
+  worker.work = {}, worker.marked = nullptr, worker.scratchUsed = 0;
+}
+
+// runRound runs blocks side by side from first on, and returns the first that is still to run.
+static u64 runRound(u64 first, u32 workers, Work &total) {
+  for (pthread_t thread; helperCount < workers; helperCount++) {
+    sem_init(&helpers[helperCount].start, 0, 0);
+    if (pthread_create(&thread, nullptr, help, &helpers[helperCount]) != 0) return first;
+  }
+  roundNumber++, nextBlock = first, roundAbandoned = roundFull = false;
+  for (u32 i = 1; i < workers; i++) sem_post(&helpers[i].start);
+  speculate();
+  for (u32 i = 1; i < workers; i++) await(&finished);
+  bool keep = !roundAbandoned;
+  for (u32 a = 0; a < workers; a++)
+    for (u32 b = 0; b < workers; b++) keep = keep && (a == b || !wroteInto(*helpers[a].worker, *helpers[b].worker));
+  for (u32 i = 0; i < workers; i++) {
+    if (!keep) undoWrites(*helpers[i].worker);
+    endRound(*helpers[i].worker, keep ? &total : nullptr);
+  }
+  return keep ? least(nextBlock, launch.blocks) : first;
+}
+
+// runGrid returns the count of blocks that ran side by side.
+static u64 runGrid(Work &total) {
+  launchNumber++, heatAge++, heatUsed = 0;
+  memset(memos, 0, sizeof memos);
+  joinLaunch();
+  u64 block = 0, start = now(), spent = 0, sideBySide = 0;
+  while (block < launch.blocks && spent < WarmUpNanos && !launch.request.eager) {
+    runBlock(block++);
+    spent = now() - start;
+  }
+  u32 workers = least<u64>(least<u64>(launch.request.workers, MaxWorkers), launch.blocks - block);
+  if (workers > 1 && !w.work.globalAtomics && launch.blocks - block >= block * least<u64>(4, 4 * WarmUpNanos / (spent + 1))) {
+    endRound(w, &total);
+    blocksAtOnce = least(block * WarmUpNanos / (spent + 1), (launch.blocks - block) / workers / 4) + 1;
+    for (u64 next; block < launch.blocks && (next = runRound(block, workers, total)) > block; block = next) sideBySide += next - block;
+  }
+  while (block < launch.blocks) runBlock(block++);
+  endRound(w, &total);
+  total.blocks = launch.blocks, total.threads = launch.blocks * launch.threads, total.warps = launch.blocks * launch.warps;
+  total.ops /= Quarters, total.longestOps /= Quarters;
+  return sideBySide;
+}

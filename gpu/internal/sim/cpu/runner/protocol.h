@@ -1,0 +1,85 @@
+// What the runner and its parent agree on. process.go and memory.go hold the other side.
+#pragma once
+
+typedef unsigned char u8;
+typedef unsigned short u16;
+typedef unsigned u32;
+typedef unsigned long u64;
+
+enum { RequestFd = 3, ReplyFd = 4, MemoryFd = 5 };
+
+// Device memory is one sparse file, mapped at Arena. An allocation starts on a
+// granule and shares none with another. The first granules hold the parent's
+// table of granules and the output of printf.
+constexpr u64 Arena = 0x200000000000, ArenaSize = 1ul << 39;
+constexpr u64 GranuleShift = 20, Granule = 1ul << GranuleShift, Granules = ArenaSize >> GranuleShift;
+constexpr u64 OutputAt = 4 << 20, OutputSize = 8 << 20;
+
+// An entry in the table is the count of usable bytes, with these flags.
+constexpr u32 OnHost = 1u << 31, ReadOnly = 1u << 30, UsableBytes = ReadOnly - 1;
+
+struct Output {
+  u64 length, dropped;
+  char text[OutputSize - 16];
+};
+
+// A message is a kind, a length in bytes, and that many bytes.
+enum Message : u64 { Load = 1, Run, Done, Failed, Faulted, Fetch };
+
+// Load is this, then the variables, the patches and the shared object.
+struct LoadRequest {
+  u64 module, variables, patches, imageBytes;
+};
+
+// A Variable is thread-local in the module: a __shared__ array, which starts on a
+// Slot so that a gap surrounds it, or something that the compiler added. Offsets
+// count from the dynamic shared array.
+constexpr u64 SlotShift = 16, Slot = 1ul << SlotShift, MaxDynamicShared = 4 * Slot - 4096;
+struct Variable {
+  long offset;
+  u64 size, isShared;
+};
+
+// A Patch stores an address. Either side is in the module if it lies below Arena.
+struct Patch {
+  u64 where, value;
+};
+
+// Run is this, then the indices of the kernel's shared variables, padded to an even count, then the arguments.
+struct RunRequest {
+  u64 module, entry, grid[3], block[3], dynamicShared;
+  u64 startNanos, clockHz, multiprocessors, heap, heapBytes;
+  u64 workers, eager, variables, argumentBytes;
+};
+
+struct Traffic {
+  u64 readBytes, writeBytes, lines, readSectors, writeSectors, readFootprint, writeFootprint;
+};
+
+// Done carries the Work, the count of blocks that ran side by side, and the start
+// and end of each range of mapped memory that was written.
+struct Work {
+  u64 blocks, threads, warps;
+  u64 ops, doubleOps, specialOps, shuffles, barriers;
+  u64 longestOps, longestLoads, longestBarriers;
+  Traffic global, mapped;
+  u64 constantReads, sharedAccesses, sharedRequests;
+  u64 globalAtomics, sharedAtomics, hottestAtomics;
+  u64 waitCycles, longestWaitCycles;
+};
+
+enum Cause : u64 {
+  BadAddress = 1, BadShared, BadAlignment, ConstantWrite, Race, BarrierSkipped, BarriersDiffer, LaneMissing,
+  AssertFailed, Trapped, Crashed, DividedByZero, StackOverflow, StackSmashed, Stuck, BadFree, LocalAtomic,
+};
+
+enum Kind : u8 { Read, Write, Atomic, Volatile, Claim };
+
+// Faulted carries a Report. Code addresses are offsets in the module.
+struct Report {
+  u64 cause, block, thread;
+  u64 address, size, kind;  // a shared address counts from the dynamic shared array
+  u64 otherThread, otherKind, otherPc;
+  u64 pcs[16];
+  char text[512];
+};

@@ -1,0 +1,173 @@
+// Checking and counting accesses to shared memory.
+//
+// Each word remembers its last write and two recent reads. Time advances whenever
+// another thread runs, and a barrier orders all earlier times. Two accesses race
+// if nothing orders them and one is a write, except where clashes or settleWrite
+// say otherwise.
+#pragma once
+
+// Shared memory starts each block as this byte: unlike zero, it makes a missing initialisation show.
+constexpr int Unwritten = 0xCD;
+
+static void layOutShared() {
+  Module &module = *launch.module;
+  w.dynamicShared = module.dynamicShared();
+  w.sharedBase = (u64)w.dynamicShared + module.firstSlot * Slot;
+  w.sharedSpan = module.slotCount * Slot;
+  w.slots = (SharedSlot *)memset(realloc(w.slots, module.slotCount * sizeof *w.slots), 0, module.slotCount * sizeof *w.slots);
+  auto each = [&](auto visit) {
+    visit(0, launch.request.dynamicShared);
+    for (Variable *v = module.variables; v < module.variables + module.variableCount; v++)
+      if (v->isShared) visit(v->offset, v->size);
+  };
+  u64 words = 0;
+  each([&](long, u64 size) { words += (size + 3) / 4; });
+  if (words > w.cellCount) {
+    if (w.cells) munmap(w.cells, w.cellCount * sizeof(Cell));
+    w.cells = reserve<Cell>(w.cellCount = 2 * words);
+  }
+  Cell *cells = w.cells;
+  each([&](long offset, u64 size) {
+    for (u64 at = 0; at < size; at += Slot)
+      w.slots[(offset + (long)at) / (long)Slot - module.firstSlot] = {least(size - at, Slot), cells + at / 4};
+    cells += (size + 3) / 4;
+  });
+}
+
+static void resetShared() {
+  memset(w.dynamicShared, Unwritten, launch.request.dynamicShared);
+  for (u64 i = 0; i < launch.request.variables; i++) {
+    Variable &v = launch.module->variables[launch.variables[i]];
+    memset(w.dynamicShared + v.offset, Unwritten, v.size);
+  }
+}
+
+// orderAll makes every access so far come before every later one.
+static void orderAll() {
+  if (unlikely(w.time >> 31)) {
+    memset(w.cells, 0, w.cellCount * sizeof(Cell));
+    w.time = 0;
+    for (Thread &t : w.threads) t.warpSync = t.acquired = 0;
+  }
+  w.barrierTime = w.time;
+}
+
+// clashes[earlier][later] says whether two unordered accesses are a race. Volatile
+// and atomic accesses are made to be concurrent. A Claim is an atomic, such as a
+// maximum or a compare-and-swap, that programs prepare with a plain read.
+constexpr bool clashes[5][5] = {
+    // Read, Write, Atomic, Volatile, Claim
+    {0, 1, 1, 1, 0},  // Read
+    {1, 1, 1, 1, 1},  // Write
+    {1, 1, 0, 0, 0},  // Atomic
+    {1, 1, 0, 0, 0},  // Volatile
+    {0, 1, 0, 0, 0},  // Claim
+};
+
+INLINE bool recent(const Access &a) { return a.time > w.barrierTime; }
+
+INLINE bool races(const Access &a, Kind kind, u8 bytes) {
+  if (!recent(a) || a.thread == w.id || !(a.bytes & bytes) || !clashes[a.kind][kind]) return false;
+  if (a.thread / 32 == w.id / 32 && (a.time <= w.thread->warpSync || a.kind == Volatile || kind == Volatile)) return false;
+  return a.time > w.thread->acquired;
+}
+
+// conflict returns the earlier access that a write would race with, if any.
+INLINE const Access *conflict(const Cell &cell, Kind kind, u8 bytes) {
+  if (races(cell.write, kind, bytes)) return &cell.write;
+  if (races(cell.read, kind, bytes)) return &cell.read;
+  return races(cell.earlierRead, kind, bytes) ? &cell.earlierRead : nullptr;
+}
+
+[[noreturn]] COLD void failRace(const Cell &cell, const Access &other, u64 address, bool write, Kind kind, u64 pc) {
+  Report &r = blame(Race, address - (u64)w.dynamicShared, 0, write && kind == Volatile ? Write : kind == Volatile ? Read : kind);
+  r.otherThread = other.thread, r.otherPc = offsetOf(launch.module->base + other.pc);
+  r.otherKind = &other != &cell.write ? Read : other.kind == Volatile ? Write : other.kind;
+  stop(pc, false);
+}
+
+INLINE Access accessNow(Kind kind, u8 bytes, u64 pc) { return {w.time, (u16)w.id, bytes, kind, (u32)(pc - launch.module->base)}; }
+
+// eachWord visits the cells of a range that lies within one variable.
+template <class Visit> INLINE void eachWord(u64 address, u64 size, Visit visit) {
+  for (u64 at = address, end = address + size; at < end; at = (at | 3) + 1) {
+    u64 offset = at - w.sharedBase;
+    visit(w.slots[offset >> SlotShift].cells[offset % Slot / 4], at, (u8)(((1u << least<u64>(end - at, 4)) - 1) << at % 4 & 15));
+  }
+}
+
+// settleWrite judges a plain write once its value is known. One that changes
+// nothing is harmless when it repeats another thread's write, as when many set
+// one flag, or when it puts back what the thread read, as in s = min(s, t).
+// Zeros don't earn the second excuse: a sum of empty buffers would hide its race.
+static __attribute__((noinline)) void settleWrite() {
+  u64 address = w.pending.address, size = w.pending.size, pc = w.pending.pc;
+  w.pending.size = 0;
+  u8 changed = 0, nonzero = 0;
+  for (u64 i = 0; i < size; i++) changed |= w.pending.old[i] ^ ((u8 *)address)[i], nonzero |= w.pending.old[i];
+  eachWord(address, size, [&](Cell &cell, u64 at, u8 bytes) {
+    bool repeats = !changed && recent(cell.write) && cell.write.kind == Write && cell.write.bytes & bytes;
+    if (!changed && !repeats && nonzero && recent(cell.read) && cell.read.thread == w.id) return;
+    if (const Access *other = repeats ? nullptr : conflict(cell, Write, bytes)) failRace(cell, *other, at, true, Write, pc);
+    cell.write = accessNow(Write, bytes, pc);
+  });
+}
+
+INLINE void settle() {
+  if (unlikely(w.pending.size)) settleWrite();
+}
+
+// countBanks adds a cycle when a lane needs a bank that the lanes before it have taken.
+INLINE void countBanks(u64 address, u64 size, bool broadcast) {
+  w.work.sharedAccesses++;
+  u64 n = w.sharedSteps++;
+  if (unlikely(n >= MaxSteps)) return (void)(w.work.sharedRequests += w.id % 32 == 0);
+  SharedStep &step = w.sharedTrace[n];
+  u32 word = address / 4, banks = ((1ul << least<u64>((size + 3) / 4, 32)) - 1) << word % 32;
+  if (step.pass == w.pass && (broadcast || step.word == word)) return;
+  if (step.pass != w.pass || step.banks & banks) w.work.sharedRequests++, step.banks = 0;
+  step = {w.pass, step.banks | banks, word};
+}
+
+// outsideShared returns only for what the compiler keeps among the shared arrays.
+COLD void outsideShared(u64 address, u64 size, Kind kind, u64 pc) {
+  long offset = address - (u64)w.dynamicShared;
+  for (Variable *v = launch.module->variables; v < launch.module->variables + launch.module->variableCount; v++)
+    if (!v->isShared && offset == v->offset && size <= v->size) return;
+  fail(BadShared, pc, offset, size, kind);
+}
+
+// accessShared takes an access of at most sizeof w.pending.old bytes, within one Slot.
+INLINE void accessShared(u64 address, u64 size, bool write, Kind kind, u64 pc) {
+  u64 offset = address - w.sharedBase;
+  SharedSlot &slot = w.slots[offset >> SlotShift];
+  if (unlikely(offset % Slot + size > slot.usable)) return outsideShared(address, size, kind != Volatile ? kind : write ? Write : Read, pc);
+  if (unlikely(w.pending.size) && (write || (address < w.pending.address + w.pending.size && w.pending.address < address + size)))
+    settleWrite();
+  if (!write) {
+    // A compiler keeps in a register what the thread has just read.
+    Access &last = slot.cells[offset % Slot / 4].read;
+    if (last.time != w.time || size < 4) countBanks(address, size, last.time > w.passTime);
+    return eachWord(address, size, [&](Cell &cell, u64 at, u8 bytes) __attribute__((always_inline)) {
+      if (unlikely(races(cell.write, kind, bytes))) failRace(cell, cell.write, at, false, kind, pc);
+      if (cell.read.thread != w.id && (!recent(cell.earlierRead) || cell.earlierRead.thread / 32 == w.id / 32)) cell.earlierRead = cell.read;
+      cell.read = accessNow(kind, bytes, pc);
+    });
+  }
+  countBanks(address, size, false);
+  bool doubtful = false;
+  eachWord(address, size, [&](Cell &cell, u64 at, u8 bytes) __attribute__((always_inline)) {
+    const Access *other = conflict(cell, kind, bytes);
+    if (unlikely(other && kind != Write)) failRace(cell, *other, at, true, kind, pc);
+    doubtful |= other || (kind == Write && cell.read.time == w.time);
+  });
+  if (doubtful) {
+    w.pending.address = address, w.pending.size = size, w.pending.pc = pc;
+    memcpy(w.pending.old, (void *)address, size);
+    return;
+  }
+  eachWord(address, size, [&](Cell &cell, u64, u8 bytes) __attribute__((always_inline)) { cell.write = accessNow(kind, bytes, pc); });
+}
+
+// acquire takes the thread to have synchronised by means of its own: a lock, or a flag behind a fence.
+INLINE void acquire() { w.thread->acquired = w.time; }

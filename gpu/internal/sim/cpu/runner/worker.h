@@ -1,0 +1,187 @@
+// The state of a launch, and of each host thread that runs its blocks.
+#pragma once
+
+#define HOOK extern "C" __attribute__((visibility("default")))
+#define CALLER ((u64)__builtin_return_address(0))
+#define INLINE static inline __attribute__((always_inline))
+#define COLD static __attribute__((noinline, cold))
+#define unlikely(x) __builtin_expect(!!(x), 0)
+
+template <class T> INLINE T least(T a, T b) { return a < b ? a : b; }
+template <class T> INLINE void lift(T &a, T b) { a = a < b ? b : a; }
+
+constexpr u32 MaxThreads = 1024, MaxWorkers = 16, MaxModules = 256;
+
+// A card gives a thread at most 512 KiB of local memory. The rest is for the hooks.
+constexpr u64 PageGuard = 64 << 10, StackSize = (576 << 10) + PageGuard;
+
+// The rewritten source counts in quarters of an instruction.
+constexpr u64 Quarters = 4;
+
+struct Index {
+  u32 x, y, z;
+};
+
+// What device code reads and counts directly.
+#pragma GCC visibility push(default)
+extern "C" {
+__thread Index __gpunb_threadIdx, __gpunb_blockIdx, __gpunb_blockDim, __gpunb_gridDim;
+__thread u64 __gpunb_ops, __gpunb_double_ops, __gpunb_special_ops;
+}
+#pragma GCC visibility pop
+
+struct Module {
+  u64 base, end, writable;  // the image, and where its writable part starts
+  char *(*dynamicShared)();
+  Variable *variables;
+  u64 variableCount;
+  long firstSlot, slotCount;
+};
+
+static struct {
+  RunRequest request;
+  Module *module;
+  void (*entry)(const char *);
+  const u64 *variables;
+  const char *arguments;
+  u32 threads, warps;
+  u64 blocks;
+} launch;
+
+// Spin follows a thread that reads a clock again and again at one place.
+struct Spin {
+  u64 pc, start, last, stores, ops;
+  u64 before, after;  // the last two readings of an earlier thread there
+  bool ladder;
+};
+
+struct Thread {
+  void *sp;  // null until the thread first waits
+  char *stack;
+  Index index;
+  u32 site;          // of the barrier that it waits at
+  u64 pc;            // where it waits
+  u64 ops, loads, stores, waited;
+  u32 warpSync;      // its warp's accesses up to this time came before its own
+  u32 acquired;      // and so did everyone's up to this time
+  bool returned;     // it has run a return statement since its last barrier
+  bool looped;       // it waits at or before the place of its last step
+  u8 op;             // the warp operation that it waits in, with its operands
+  u32 mask, argument;
+  u64 value, result;
+  u64 stepPc, polled;
+  Spin spin;
+};
+
+// Each field is a set of lanes.
+struct Warp {
+  u32 live, ready, inOp, stepping;
+};
+
+// Access is one thread's use of a word of shared memory.
+struct Access {
+  u32 time;
+  u16 thread;
+  u8 bytes;
+  Kind kind;
+  u32 pc;
+};
+
+struct Cell {
+  Access write, read, earlierRead;
+};
+
+// SharedSlot is one Slot of the module's thread-local memory.
+struct SharedSlot {
+  u64 usable;
+  Cell *cells;
+};
+
+// Use is what a round has done in one granule.
+struct Use {
+  u32 limit;  // bytes that need no further checks
+  u32 entry;  // from the parent's table; 0 before the first access
+  u32 low[2], high[2];
+  u64 bytes[2], sectors[2], lines;
+  struct PageMarks **pages;
+};
+
+// The nth accesses of a warp's threads are taken to be one instruction. A step
+// holds what the previous lane did in it.
+constexpr u64 MaxSteps = 1 << 20;
+struct GlobalStep {
+  u64 key;
+  u32 *marks;
+};
+struct SharedStep {
+  u64 pass;
+  u32 banks, word;
+};
+
+constexpr u64 CachedSectors = 4096;
+
+struct Worker {
+  // The running thread, and what it has done since it last waited.
+  Thread *thread;
+  u32 id;
+  u64 globalSteps, sharedSteps, stores, otherAccesses;
+
+  // A pass runs each ready lane of one warp until it waits.
+  u64 pass;
+  u32 warp, passLanes, turns, passTime;
+  u64 passOps, passDoubleOps, passSpecialOps;
+
+  u64 block, barriers, votes, polls, longestWait;
+  bool fenced, spun;
+  u32 time, barrierTime;
+
+  u64 sharedBase, sharedSpan;
+  char *dynamicShared;
+  SharedSlot *slots;
+  Cell *cells;
+  u64 cellCount;
+  struct {
+    u64 address, size, pc;
+    u8 old[256];
+  } pending;
+
+  Use *uses;
+  u32 *used, usedCount;
+  GlobalStep *globalTrace;
+  SharedStep *sharedTrace;
+  u64 cacheAge, cached;
+
+  bool speculating;
+  u32 unusedMarks;
+  char *scratch;
+  u64 scratchUsed, copies;
+  struct PageMarks *marked;
+
+  char *stacks;
+  u32 stacksMade, stacksFree;
+  void *home;  // the host thread's own stack, while a block runs
+
+  Work work;
+  Warp warps[MaxThreads / 32];
+  char *freeStacks[MaxThreads];
+  u64 cache[2 * CachedSectors];
+  Thread threads[MaxThreads];
+};
+
+static __thread Worker w;
+
+// reserve returns zeroed memory that costs nothing until it is touched.
+template <class T> static T *reserve(u64 count) {
+  void *p = mmap(nullptr, count * sizeof(T), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (p == MAP_FAILED) die("reserving memory");
+  return (T *)p;
+}
+
+static void step(u64 pc);
+static void pollAt(u64 address, u64 pc);
+[[noreturn]] static void abandonRound();
+
+// inOrder comes before anything whose effect depends on the order of blocks.
+INLINE void inOrder() {
+  if (unlikely(w.speculating)) abandonRound();
+}
