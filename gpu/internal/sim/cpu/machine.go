@@ -70,6 +70,7 @@ func (m *Machine) Alloc(size int, label string) (uint64, error) {
 
 // Map returns a device address at which kernels see host, until Free. The parts
 // that a launch uses are copied in as it runs, and what it wrote is copied back.
+// The caller keeps host, which must be on the heap, alive until then: Map doesn't.
 func (m *Machine) Map(host []byte, label string) (uint64, error) {
 	return m.memory.alloc(len(host), label, host, onHost)
 }

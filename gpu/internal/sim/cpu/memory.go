@@ -33,11 +33,15 @@ type allocation struct {
 	addr  uint64
 	size  int
 	label string
-	host  []byte // what Map was given
+	host  uintptr // what Map was given, hidden from the collector; 0 for device memory
 	freed bool
 }
 
 func (a *allocation) first() int { return int((a.addr - arena) / granule) }
+
+func (a *allocation) hostBytes() []byte {
+	return unsafe.Slice(*(**byte)(unsafe.Pointer(&a.host)), a.size)
+}
 
 func span(size int) (used, withGap int) {
 	used = (size + granule - 1) / granule
@@ -120,7 +124,7 @@ func (m *memory) alloc(size int, label string, host []byte, flags uint32) (uint6
 			return 0, fmt.Errorf("the simulator has no addresses left for %d bytes: it holds at most %d buffers; free some", size, granules/2-firstUsable)
 		}
 	}
-	a := &allocation{addr: arena + uint64(first)*granule, size: size, label: label, host: host}
+	a := &allocation{addr: arena + uint64(first)*granule, size: size, label: label, host: uintptr(unsafe.Pointer(unsafe.SliceData(host)))}
 	for i := range n {
 		m.owners[first+i] = a
 		if i < used {
@@ -147,7 +151,7 @@ func (m *memory) free(addr uint64) error {
 		return fmt.Errorf("%#x is not the start of allocated device memory", addr)
 	}
 	used, n := span(a.size)
-	a.freed, a.host, m.live = true, nil, m.live-n
+	a.freed, a.host, m.live = true, 0, m.live-n
 	for i := range used {
 		m.publish(a.first()+i, 0)
 	}
@@ -161,8 +165,8 @@ func (m *memory) view(addr uint64, n int) ([]byte, error) {
 	if a == nil || a.freed || n < 0 || n > a.size-int(addr-a.addr) {
 		return nil, fmt.Errorf("the %d bytes at %#x are not within allocated device memory", n, addr)
 	}
-	if a.host != nil {
-		return a.host[addr-a.addr:][:n:n], nil
+	if a.host != 0 {
+		return a.hostBytes()[addr-a.addr:][:n:n], nil
 	}
 	return m.bytes[addr-arena:][:n:n], nil
 }
@@ -172,10 +176,10 @@ func (m *memory) mirror(from, to uint64, toDevice bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	a := m.owner(from)
-	if a == nil || from-a.addr >= uint64(len(a.host)) || to < from {
+	if a == nil || a.host == 0 || from-a.addr >= uint64(a.size) || to < from {
 		return
 	}
-	host := a.host[from-a.addr : min(to-a.addr, uint64(a.size))]
+	host := a.hostBytes()[from-a.addr : min(to-a.addr, uint64(a.size))]
 	if toDevice {
 		copy(m.bytes[from-arena:], host)
 	} else {
