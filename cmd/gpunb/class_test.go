@@ -46,7 +46,7 @@ func TestSlurm(t *testing.T) {
 		t.Skip("submits jobs; run `make test-class`")
 	}
 	if err := exec.Command("scontrol", "ping").Run(); err != nil {
-		t.Skip("no Slurm answers; docs/teaching.md says how to start one:", err)
+		t.Skip("no Slurm answers; cmd/scripts/one-node-slurm starts one:", err)
 	}
 	checkSweep(t)
 }
