@@ -51,7 +51,7 @@ func (f *finder) operation(op int) {
 	var accesses []*record.Access
 	for i := range o.Memory {
 		// CUDA is done with pageable memory when the call returns.
-		if a := &o.Memory[i]; a.Buffer != record.Host || !o.Pageable && !o.Staged {
+		if a := &o.Memory[i]; a.Buffer != record.Host || !o.Pageable {
 			accesses = append(accesses, a)
 			f.check(Race{Op: op, Call: record.None, Access: a}, f.Log.Issued(op))
 		}

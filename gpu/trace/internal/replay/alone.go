@@ -61,5 +61,8 @@ func (r *Run) alone() []time.Duration {
 
 // GridOf returns a kernel's shape in the model's terms.
 func GridOf(o *record.Op) model.Grid {
+	if o.Grid[0] == 0 { // a graph that is shown as one piece
+		return model.Grid{}
+	}
 	return model.Grid{Blocks: int64(o.Blocks()), Threads: o.Threads(), Registers: o.Registers, Shared: o.Shared}
 }

@@ -41,7 +41,7 @@ func (r *Run) fitLink(p *profile.Profile) {
 	var shared []int
 	for op := range r.Log.Ops {
 		o := &r.Log.Ops[op]
-		if !o.Transfer() || o.Pageable || o.Staged || o.Bytes < large || o.Duration() <= 2*p.Delays.Copy {
+		if !o.Transfer() || o.Pageable || o.Bytes < large || o.Duration() <= 2*p.Delays.Copy {
 			continue
 		}
 		if against := r.against(o); against < o.Duration()/10 {
@@ -134,6 +134,9 @@ func Saturation(p *profile.Profile) float64 { return 4 * float64(p.Multiprocesso
 
 // Load estimates the share of a card's throughput that a grid uses.
 func Load(p *profile.Profile, g model.Grid) float64 {
+	if g.Blocks == 0 {
+		return 1
+	}
 	return min(float64(g.Blocks)*float64(max(g.Threads, warp))/Saturation(p), 1)
 }
 

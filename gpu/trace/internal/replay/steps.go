@@ -143,7 +143,7 @@ func (r *Run) stream(id int) model.Stream {
 // work returns an operation in the model's terms.
 func (r *Run) work(op int) model.Call {
 	o := &r.Log.Ops[op]
-	call := model.Call{Kind: kinds[o.Kind], Stream: r.stream(o.Stream), Bytes: o.Bytes, Pageable: o.Pageable && !o.Staged}
+	call := model.Call{Kind: kinds[o.Kind], Stream: r.stream(o.Stream), Bytes: o.Bytes, Pageable: o.Pageable}
 	if !o.Untimed {
 		call.Duration = max(r.Alone[op], instant)
 	}
@@ -158,7 +158,7 @@ func (r *Run) work(op int) model.Call {
 func (r *Run) issue(i, op int) Step {
 	c, o := &r.Log.Calls[i], &r.Log.Ops[op]
 	s := Step{Call: r.work(op), Op: op}
-	s.Blocking = c.Blocks || o.Staged
+	s.Blocking = c.Blocks
 	if !s.Transfer() || !s.Blocking && !s.Pageable || s.Pageable && s.Kind == model.Upload && s.Bytes <= r.Card.Link.Staging {
 		s.Cost = r.issueCost(c, s.Call)
 		return s

@@ -84,7 +84,7 @@ func (p *Program) Log() *record.Log {
 	ran := func(op int, call *model.Call, t model.Timing) {
 		o := &l.Ops[op]
 		o.Start, o.End, o.Untimed = at(t.Start), at(t.End), false
-		o.Pageable = call.Pageable || o.Pageable && o.Staged
+		o.Pageable, o.Staged = call.Pageable, o.Staged && call.Pageable
 		if o.Kind == record.Kernel {
 			o.BlocksPerSM = int(model.Resident(p.Card, call.Grid))
 		}

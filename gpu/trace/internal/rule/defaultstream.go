@@ -35,7 +35,7 @@ func defaultStream(r *replay.Run) []proposal {
 		case c.Stream != record.DefaultStream:
 		case c.Kind == record.RecordEvent || c.Kind == record.WaitEvent:
 			calls.add(c.Site, i, 0)
-		case first < end && !l.Ops[first].Staged:
+		case first < end:
 			calls.add(c.Site, i, blame[first]+l.Ops[first].Duration())
 		}
 	}
@@ -49,7 +49,7 @@ func defaultStream(r *replay.Run) []proposal {
 		first := &l.Calls[calls.index[chosen.site].members[0]]
 		fix := "Issue it on the stream whose data it uses, or on a new one from gpu.NewStream()."
 		if first.Blocks {
-			fix = "gpu.Copy uses the default stream: use s.CopyAsync on the stream that needs the data."
+			fix = "A blocking copy uses the default stream: use s.CopyAsync on the stream that needs the data."
 		}
 		var ops []int
 		for _, c := range chosen.members {

@@ -50,7 +50,11 @@ func hostGap(r *replay.Run) []proposal {
 		}
 		setsUp := c.Kind == record.Other || c.Kind == record.Free && r.Waited(i) == 0
 		if c.Kind == record.Work || setsUp && i > firstIssue && c.End-c.Start >= replay.Pause {
-			note(c.Site, "in "+cmp.Or(c.Name, "this call"), 2*i+1, c.Start, c.End)
+			name := "in " + cmp.Or(c.Name, "this call")
+			if named := ranges.around(c.Goroutine, (c.Start+c.End)/2); named != nil {
+				name += fmt.Sprintf(", within %q", named.Name)
+			}
+			note(c.Site, name, 2*i+1, c.Start, c.End)
 		}
 	}
 	var exposed tally

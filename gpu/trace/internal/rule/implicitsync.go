@@ -43,7 +43,7 @@ func implicitSync(r *replay.Run) []proposal {
 			Site: all.site, Ops: awaited(r, all.members), Count: len(all.members),
 			Cause: fmt.Sprintf("Freeing memory%s waits for all work on the device: it did so %s, for %s, and nothing more could be issued meanwhile.",
 				frees.elsewhere(all), times(len(all.members)), picture.Duration(all.blame)),
-			Fix: "Allocate before the work and call Free after gpu.Sync(), or use stream-ordered memory, whose free doesn't wait.",
+			Fix: "Allocate before the work and call Free after gpu.Sync(), or use gpu.AllocAsync and s.FreeAsync, which don't wait.",
 		},
 		apply: func(p *replay.Program) bool {
 			for i := range p.Steps {

@@ -21,7 +21,7 @@ func lowOccupancy(r *replay.Run) []proposal {
 	var kernels tally
 	faster := map[int]widened{}
 	for op := range l.Ops {
-		if o := &l.Ops[op]; o.Kind == record.Kernel && o.Call != record.None {
+		if o := &l.Ops[op]; o.Kind == record.Kernel && o.Grid[0] > 0 && o.Call != record.None {
 			if w := widen(r, op); w.duration < r.Alone[op]*2/3 {
 				faster[op] = w
 				kernels.add(l.Site(op), op, r.Alone[op]-w.duration)

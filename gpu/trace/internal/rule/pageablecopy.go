@@ -15,7 +15,7 @@ func pageableCopy(r *replay.Run) []proposal {
 	var bytes float64
 	var took time.Duration
 	for op := range l.Ops {
-		if o := &l.Ops[op]; o.Pageable && !o.Staged && o.Call != record.None {
+		if o := &l.Ops[op]; o.Pageable && o.Call != record.None {
 			call := &l.Calls[o.Call]
 			copies.add(l.Site(op), op, max(o.Duration(), call.End-call.Start))
 			bytes, took = bytes+float64(o.Bytes), took+o.Duration()
@@ -26,14 +26,16 @@ func pageableCopy(r *replay.Run) []proposal {
 	}
 	all := copies.all()
 	how := "which goes through the driver's staging buffer and holds up the host"
-	if bytes/float64(len(all.members)) > float64(r.Card.Link.Staging) {
+	if l.Ops[copies.main().members[0]].Staged {
+		how = "which gpunb stages at " + speed(bytes, took) + " while the host waits"
+	} else if bytes/float64(len(all.members)) > float64(r.Card.Link.Staging) {
 		how = "which the driver stages at " + speed(bytes, took) + " while the host waits and can issue nothing else"
 	}
 	return []proposal{{
 		Finding: Finding{
 			Site: all.site, Ops: all.members, Count: len(all.members),
 			Cause: fmt.Sprintf("%s%s used pageable host memory, %s.", count(len(all.members), "copy", "copies"), copies.elsewhere(all), how),
-			Fix:   "Make the host slice with gpu.Pinned[T](n) instead of make, once, and copy it with CopyAsync.",
+			Fix:   "Make the host slice with gpu.Pinned[T](n) instead of make, once, and use it for every copy.",
 		},
 		apply: func(p *replay.Program) bool {
 			p.Pin()

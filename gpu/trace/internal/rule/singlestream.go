@@ -27,7 +27,7 @@ func singleStream(r *replay.Run) []proposal {
 	var ops, starts []int
 	reuses := false
 	for op := range l.Ops {
-		if o := &l.Ops[op]; o.Stream == stream && o.Call != record.None && l.Calls[o.Call].Kind == record.Issue && !o.Staged {
+		if o := &l.Ops[op]; o.Stream == stream && o.Call != record.None && l.Calls[o.Call].Kind == record.Issue {
 			if ops = append(ops, op); chain[op] == op {
 				starts = append(starts, op)
 			}
@@ -106,7 +106,7 @@ func spread(p *replay.Program, id int) bool {
 	for _, s := range p.Steps {
 		switch {
 		case s.Stream.ID != id || s.Origin == record.None:
-		case s.Op != record.None && !p.Run.Log.Ops[s.Op].Staged:
+		case s.Op != record.None:
 			turn, ok := turns[chain[s.Op]]
 			if !ok {
 				turn = len(turns) % spreadOver

@@ -34,7 +34,7 @@ func syncInLoop(r *replay.Run) []proposal {
 		first := &l.Calls[waits.index[chosen.site].members[0]]
 		what, fix := "waited for the device", "Issue all of the work first, and call gpu.Sync() once at the end."
 		if first.Blocks {
-			what, fix = "waited for a blocking copy", "Use s.CopyAsync in place of gpu.Copy, and call gpu.Sync() once at the end."
+			what, fix = "waited for a blocking copy", "Use s.CopyAsync in place of the blocking copy, and call gpu.Sync() once at the end."
 		}
 		proposals = append(proposals, proposal{
 			Finding: Finding{
@@ -65,7 +65,7 @@ func asksToWait(r *replay.Run, call int) bool {
 		return true
 	case record.Issue:
 		first, end := r.Ops(call)
-		return c.Blocks && first+1 == end && !r.Log.Ops[first].Staged
+		return c.Blocks && first+1 == end
 	}
 	return false
 }

@@ -1,0 +1,23 @@
+// Adds 1 to some of x, and takes the given number of cycles for each wave of
+// blocks. The simulator runs it quickly, however long that is.
+__global__ void work(float *x, int n, long long cycles) {
+  long long start = clock64();
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n && threadIdx.x == 0) x[i] += 1;
+  while (clock64() - start < cycles) {
+  }
+}
+
+// Arithmetic on all of x, with any grid.
+__global__ void iterate(float *x, int n, int rounds) {
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) {
+    float v = x[i];
+    for (int r = 0; r < rounds; r++) v = v * 0.999f + 0.5f;
+    x[i] = v;
+  }
+}
+
+// out += in, with any grid.
+__global__ void add(float *out, const float *in, int n) {
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) out[i] += in[i];
+}
