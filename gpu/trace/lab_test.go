@@ -75,7 +75,7 @@ func (l *lab) full(waves int) gpu.Shape {
 
 // cycles returns the argument of work for a share of the time to upload everything.
 func (l *lab) cycles(share float64) int64 {
-	return int64(share * l.copying.Seconds() * l.Properties().Clock)
+	return int64(share * l.copying.Seconds() * float64(l.Properties().ClockKHz) * 1e3)
 }
 
 // blamedLine returns the text of the line that a finding points at.

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/gpunb/gpunb/gpu"
 	"github.com/gpunb/gpunb/gpu/internal/picture"
@@ -280,5 +279,3 @@ func TestTwins(t *testing.T) {
 		})
 	}
 }
-
-var _ = time.Second

@@ -38,7 +38,7 @@ type Device struct {
 	CopyEngines     int
 	Multiprocessors int
 	ThreadsPerSM    int    // most resident threads on one multiprocessor
-	Profile         []byte // the simulator's profile as its file holds it; nil on a real card
+	Profile         []byte // the card's profile as a JSON value; nil if it has none
 }
 
 // DefaultStream is the ID of CUDA's legacy default stream.

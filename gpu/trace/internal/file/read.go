@@ -44,12 +44,9 @@ func Read(r io.Reader) (*record.Log, error) {
 	l := &record.Log{
 		Device: record.Device{
 			Name: d.Name, Simulated: d.Simulated, Major: d.Major, Minor: d.Minor,
-			CopyEngines: d.CopyEngines, Multiprocessors: d.Multiprocessors, ThreadsPerSM: d.ThreadsPerSM,
+			CopyEngines: d.CopyEngines, Multiprocessors: d.Multiprocessors, ThreadsPerSM: d.ThreadsPerSM, Profile: d.Profile,
 		},
 		Method: h.Method, Elapsed: h.Elapsed, Returned: h.Returned, Cost: h.Cost, Dropped: h.Dropped, Goroutine: h.Goroutine,
-	}
-	if d.Profile != "" {
-		l.Device.Profile = []byte(d.Profile)
 	}
 	for read := 0; ; read++ {
 		line, err := in.next()

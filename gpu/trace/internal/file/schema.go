@@ -6,6 +6,7 @@
 package file
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
@@ -34,14 +35,14 @@ type header struct {
 }
 
 type device struct {
-	Name            string `json:"name"`
-	Simulated       bool   `json:"simulated"`
-	Major           int    `json:"major,omitzero"`
-	Minor           int    `json:"minor,omitzero"`
-	CopyEngines     int    `json:"copy_engines"`
-	Multiprocessors int    `json:"multiprocessors,omitzero"`
-	ThreadsPerSM    int    `json:"threads_per_sm,omitzero"`
-	Profile         string `json:"profile,omitzero"`
+	Name            string          `json:"name"`
+	Simulated       bool            `json:"simulated"`
+	Major           int             `json:"major,omitzero"`
+	Minor           int             `json:"minor,omitzero"`
+	CopyEngines     int             `json:"copy_engines"`
+	Multiprocessors int             `json:"multiprocessors,omitzero"`
+	ThreadsPerSM    int             `json:"threads_per_sm,omitzero"`
+	Profile         json.RawMessage `json:"profile,omitzero"`
 }
 
 // entry is a line after the header. It has one field set.

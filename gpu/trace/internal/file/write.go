@@ -27,7 +27,7 @@ func Write(w io.Writer, l *record.Log) error {
 	put(header{
 		Format: format, Version: version, Records: records, Method: l.Method,
 		Elapsed: l.Elapsed, Returned: l.Returned, Cost: l.Cost, Dropped: l.Dropped, Goroutine: l.Goroutine,
-		Device: device{d.Name, d.Simulated, d.Major, d.Minor, d.CopyEngines, d.Multiprocessors, d.ThreadsPerSM, string(d.Profile)},
+		Device: device{d.Name, d.Simulated, d.Major, d.Minor, d.CopyEngines, d.Multiprocessors, d.ThreadsPerSM, d.Profile},
 	})
 	for _, s := range l.Streams {
 		put(entry{Stream: new(stream(s))})

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -14,8 +15,8 @@ import (
 // nearest that is known, and takes every figure that it can from the trace itself.
 func (r *Run) card() *profile.Profile {
 	d := &r.Log.Device
-	p, err := profile.Parse(d.Profile)
-	if err != nil {
+	var p *profile.Profile
+	if err := json.Unmarshal(d.Profile, &p); err != nil || p == nil {
 		if p = profile.Nearest(d.Name, d.Major, d.Minor); d.Multiprocessors > 0 {
 			p.Multiprocessors = d.Multiprocessors
 		}

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"encoding/json"
 	"slices"
 	"sort"
 	"time"
@@ -70,7 +71,7 @@ func (p *Program) Log() *record.Log {
 	correction := r.correction()
 	at := func(t time.Duration) time.Duration { return model.Nanoseconds(float64(t) * correction) }
 
-	card, _ := p.Card.MarshalText() // without it, the nearest built-in profile serves
+	card, _ := json.Marshal(p.Card) // without it, the nearest built-in profile serves
 	l := &record.Log{
 		Device: record.Device{
 			Name: p.Card.Card, Simulated: true, Major: p.Card.Major, Minor: p.Card.Minor,
