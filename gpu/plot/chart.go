@@ -56,8 +56,9 @@ type level struct {
 }
 
 const (
-	maxSeries = 32
-	maxLabels = 200
+	maxSeries   = 32
+	maxLabels   = 200
+	maxUnsorted = 20_000 // a line that doubles back cannot be thinned
 )
 
 func newChart() *Chart { return &Chart{simulated: onSimulator()} }
@@ -89,6 +90,9 @@ func (c *Chart) addXY(k kind, name string, x, y any) *Chart {
 		xs = numbers(op, "x", x)
 	}
 	sameLength(op, "x", len(xs.values), "y", len(ys.values))
+	if k == lineKind && len(xs.values) > maxUnsorted && !monotonic(xs.values) {
+		fail(op, "a line of over %d points needs x in order; sort them, or use Points", maxUnsorted)
+	}
 	c.admit(k)
 	c.x.admit(op, "x", xs)
 	c.y.admit(op, "y", ys)

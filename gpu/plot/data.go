@@ -1,9 +1,11 @@
 package plot
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/internal/picture"
@@ -84,6 +86,10 @@ func indexes(n int) []float64 {
 		out[i] = float64(i)
 	}
 	return out
+}
+
+func monotonic(values []float64) bool {
+	return slices.IsSorted(values) || slices.IsSortedFunc(values, func(a, b float64) int { return cmp.Compare(b, a) })
 }
 
 func sameLength(op, a string, na int, b string, nb int) {

@@ -94,6 +94,7 @@ func TestBadDataIsRefused(t *testing.T) {
 		"begun by Bar":                   func() { Bar("", two, two).Line("", nil, two) },
 		"x has 2 values but z[1] has 1":  func() { Heat("", two, two, [][]int{two, {1}}) },
 		"more than 200 bars":             func() { Bar("", indexes(201), indexes(201)) },
+		"needs x in order":               func() { x := append(indexes(maxUnsorted), 0); Line("", x, x) },
 		"from 200 to 4000":               func() { Line("", nil, two).Size(1e6, 300) },
 	} {
 		func() {
