@@ -137,7 +137,7 @@ func (l *Lab) serve(home string) {
 			<-exited
 		}
 		if text, err := os.ReadFile(logPath); err == nil && l.t.Failed() {
-			l.t.Logf("the end of the server's log:\n%s", text[max(len(text)-3000, 0):])
+			l.t.Logf("the end of the server's log:\n%s", text[max(len(text)-1200, 0):])
 		}
 	})
 

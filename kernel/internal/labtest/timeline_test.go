@@ -164,7 +164,7 @@ func explore(t *testing.T, l *Lab) {
 	hover(0.1, streamLane, "download")
 	drag(0.25, 0.75, 0)
 	shows(0.5, 0.7)
-	mouse(0, streamLane, input.DispatchMouseEventParams{Type: chromedp.MouseWheel, DeltaY: -100 * math.Log(1.25), Modifiers: ctrl})
+	mouse(0, streamLane, input.DispatchMouseEventParams{Type: chromedp.MouseWheel, DeltaX: 1, DeltaY: -100 * math.Log(1.25), Modifiers: ctrl})
 	shows(0.5, 0.66)
 	l.Do(chromedp.KeyEvent("+"))
 	shows(0.54, 0.62)

@@ -51,7 +51,7 @@ func (v View) HTML(png []byte) string {
 
 	var b strings.Builder
 	// The ignore classes keep MathJax away from dollar signs in labels.
-	fmt.Fprintf(&b, `<div class="gpunb-timeline gpunb-%s tex2jax_ignore mathjax_ignore" style="max-width:1400px">`, id)
+	fmt.Fprintf(&b, `<div class="gpunb-timeline gpunb-%s tex2jax_ignore mathjax_ignore" style="max-width:1400px;font-family:Helvetica,Arial,sans-serif">`, id)
 	b.WriteString(picture.ImageTag(png, width, v.title()))
 	for i, p := range v.panels {
 		p.writeNotes(&b, i)
@@ -74,7 +74,11 @@ func escape(s string) string { return html.EscapeString(picture.Clean(s)) }
 // writeNotes uses the page's own text colour and translucent greys, to suit any theme.
 func (p *panel) writeNotes(b *strings.Builder, number int) {
 	if p.verdict() != "" {
-		fmt.Fprintf(b, `<div style="margin:10px 14px 4px;font-size:14px;line-height:1.4"><b>%s</b></div>`, escape(p.verdict()))
+		text := "<b>" + escape(p.Verdict) + "</b>"
+		if p.Label != "" {
+			text = "<b>" + escape(p.Label) + ":</b> " + escape(p.Verdict)
+		}
+		fmt.Fprintf(b, `<div style="margin:10px 14px 4px;font-size:14px;line-height:1.4">%s</div>`, text)
 	}
 	for i, f := range p.Findings {
 		accent := looks[kernel].fill

@@ -148,7 +148,6 @@ function mount(root, data) {
     else return;
     e.preventDefault();
   }, {passive: false});
-  host.dataset.lmSuppressShortcuts = "true";
   stage.onkeydown = e => {
     const act = {"+": () => zoom(0.5), "=": () => zoom(0.5), "-": () => zoom(2), 0: fit, ArrowLeft: () => pan(-80), ArrowRight: () => pan(80)}[e.key];
     if (!act || e.ctrlKey || e.metaKey) return;
