@@ -71,7 +71,7 @@ func Bytes(n int) Option {
 // BytesAt is Bytes for a sweep: f gets each point's parameters, and y is 0 if there is one.
 func BytesAt(f func(x, y int) int) Option { return func(c *config) { c.bytes = f } }
 
-// Setup calls f once before each point of a sweep, outside the timing. It gets the
+// Setup calls f before each point of a sweep, outside the timing. It gets the
 // point's parameters, and y is 0 if there is one.
 func Setup(f func(x, y int)) Option { return func(c *config) { c.setup = f } }
 
@@ -98,21 +98,24 @@ func Run(name string, f func(), options ...Option) *Result {
 	if f == nil {
 		fail("Run", "the function is nil")
 	}
-	return configure(runBudget, options).run(cmp.Or(name, "work"), nil, f)
+	r := configure(runBudget, options).run(cmp.Or(name, "work"), nil, func(_, _ int) { f() })
+	r.announce()
+	return r
 }
 
-func (c config) run(name string, at []int, f func()) *Result {
+func (r *Result) announce() { hook.Notify().Measured(r.Name, "s", r.Seconds()) }
+
+func (c config) run(name string, at []int, f func(x, y int)) *Result {
 	var xy [2]int
 	copy(xy[:], at)
 	if c.setup != nil {
 		c.setup(xy[0], xy[1])
 	}
-	r := measure(f, c)
+	r := measure(func() { f(xy[0], xy[1]) }, c)
 	r.Name, r.At = name, at
 	if c.bytes != nil {
 		r.bytes = int64(max(c.bytes(xy[0], xy[1]), 0))
 	}
-	hook.Notify().Measured(name, "s", r.Seconds())
 	return r
 }
 

@@ -84,11 +84,11 @@ func (g *rig) measureGated(r *Result, seen bridge.Watched, c config) bool {
 	overhead, suits := g.emptyPair(), true
 	r.method = onDevice
 	r.collect(c, func() reading {
-		s, ok := g.gated(g.f, g.streams)
-		if !ok { // the host may only have been held up
-			s, suits = g.gated(g.f, g.streams)
+		s, timedOut := g.gated(g.f, g.streams)
+		if timedOut && !r.simulated { // the host may only have been held up
+			s, _ = g.gated(g.f, g.streams)
 		}
-		s.elapsed, s.failed = max(s.elapsed-overhead, 0), !suits
+		s.elapsed, suits = max(s.elapsed-overhead, 0), !s.failed
 		return s
 	}, time.Now)
 	if suits && !c.sweeping {
@@ -118,9 +118,9 @@ func (g *rig) flush() {
 	g.device.Sync()
 }
 
-// gated takes one sample of the device's time. It reports false if the gate opened
+// gated takes one sample of the device's time. The sample fails if the gate opened
 // early, or if f used another stream.
-func (g *rig) gated(f func(), streams []*gpu.Stream) (s reading, ok bool) {
+func (g *rig) gated(f func(), streams []*gpu.Stream) (s reading, timedOut bool) {
 	g.flush()
 	defer bridge.Measuring()()
 	first, others := streams[0], streams[1:]
@@ -143,7 +143,8 @@ func (g *rig) gated(f func(), streams []*gpu.Stream) (s reading, ok bool) {
 	stop.Sync()
 	s.elapsed, s.throttled = stop.Since(start).Seconds(), bridge.Throttled()
 	strayed := slices.ContainsFunc(seen.Streams, func(s any) bool { return !slices.Contains(streams, s.(*gpu.Stream)) })
-	return s, !broken && !strayed
+	s.failed = broken || strayed
+	return s, broken && !strayed && !seen.Blocked
 }
 
 // endToEnd takes one sample by the host's clock.

@@ -90,7 +90,8 @@ func (a Axis) check(op string) {
 	}
 }
 
-// Sweep measures f at each value of a parameter.
+// Sweep measures f at each value of a parameter. If one point must be timed end to
+// end, all are.
 func Sweep(name string, x Axis, f func(x int), options ...Option) *Table {
 	if f == nil {
 		fail("Sweep", "the function is nil")
@@ -127,9 +128,21 @@ func sweep(op, name string, axes []Axis, f func(x, y int), options []Option) *Ta
 			for i, a := range axes {
 				parts = append(parts, a.name+"="+a.key(at[i]))
 			}
-			t.Results = append(t.Results, c.run(strings.Join(parts, "/"), at, func() { f(x, y) }))
+			r := c.run(strings.Join(parts, "/"), at, f)
+			if r.method == endToEnd && !c.endToEnd { // points are comparable only if timed alike
+				c.endToEnd = true
+				for i, old := range t.Results {
+					if old.method == onDevice {
+						t.Results[i] = c.run(old.Name, old.At, f)
+					}
+				}
+			}
+			t.Results = append(t.Results, r)
 			report(len(t.Results))
 		}
+	}
+	for _, r := range t.Results {
+		r.announce()
 	}
 	return t
 }
