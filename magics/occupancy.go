@@ -166,5 +166,6 @@ func describeOccupancy(k *gpu.Kernel, threads, shared int) (string, *plot.Chart)
 	}
 	return b.String(), plot.Line("occupancy", sizes, percent).
 		Points(fmt.Sprintf("%d threads", threads), []int{threads}, []float64{o.Fraction()}).
-		Title("Occupancy of " + k.Name()).XLabel("threads in a block").YLabel("resident warps").YUnit(plot.Percent)
+		Title("Occupancy of " + k.Name()).XLabel("threads in a block").YLabel("resident warps").YUnit(plot.Percent).
+		Simulated(device.Simulated())
 }

@@ -74,7 +74,8 @@ func (c *Card) follow(op, first *Op) {
 
 // inherit tells op that first was signalled at the given time.
 func (c *Card) inherit(op, first *Op, at time.Duration) {
-	if op.Engine == NoEngine && first.End >= op.Ready {
+	// An event or a wait that was issued after first ended has no signal to pass on.
+	if op.Engine == NoEngine && at == c.now {
 		op.lane = first.lane
 	}
 	op.Ready = max(op.Ready, first.End)
@@ -151,7 +152,7 @@ func (c *Card) Release(op *Op) {
 	if op.state != lingering {
 		return
 	}
-	op.state = started
+	op.state, op.lane = started, NoEngine
 	back := c.p.Delays.Callback / 2
 	if op.Call.Kind == Gate {
 		back = c.p.Delays.Submit

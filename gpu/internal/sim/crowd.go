@@ -22,11 +22,12 @@ type crowd struct {
 	spawned bool // the driver has started a callback's goroutine
 	joined  bool // a goroutine has become a caller since the latest survey
 
-	counter  counter
-	dump     []byte
-	surveyed counts // as of the latest survey
-	alone    bool   // that survey found no other goroutine that could matter
-	inSystem uint64 // and this many, that don't, in system calls
+	counter   counter
+	collector collector
+	dump      []byte
+	surveyed  counts // as of the latest survey
+	alone     bool   // that survey found no other goroutine that could matter
+	inSystem  uint64 // and this many, that don't, in system calls
 }
 
 type member struct {
@@ -111,6 +112,13 @@ func (d *Device) awaitQuiet(cameBack bool) {
 
 // plainlyQuiet reports whether the scheduler's counters show that nothing else runs.
 func (c *crowd) plainlyQuiet() bool {
+	if c.alone {
+		return c.counter.read().created == c.surveyed.created
+	}
+	if c.collector.active() {
+		return false
+	}
+	pauses := c.collector.pauses
 	// A thread that looks for work counts as running for some microseconds, and
 	// the counters are not read at one instant: so try for a while, and ask twice.
 	quiet := 0
@@ -119,12 +127,10 @@ func (c *crowd) plainlyQuiet() bool {
 		switch {
 		case n.created != c.surveyed.created:
 			return false
-		case c.alone:
-			return true
 		case n.running > 1 || n.runnable > 0 || n.inSystem > c.inSystem:
 			quiet = 0
 		case quiet == 1:
-			return true
+			return !c.collector.active() && c.collector.pauses == pauses
 		default:
 			quiet++
 		}

@@ -6,6 +6,7 @@ import (
 	"runtime/metrics"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // goroutine is one entry of the runtime's dump of all stacks.
@@ -95,4 +96,30 @@ func newCounter() counter {
 func (c counter) read() counts {
 	metrics.Read(c)
 	return counts{c[0].Value.Uint64(), c[1].Value.Uint64(), c[2].Value.Uint64(), c[3].Value.Uint64()}
+}
+
+// collector tells whether a garbage collection is under way. The counters show a
+// goroutine that waits for one as blocked, though it will go on by itself.
+type collector struct {
+	samples [2]metrics.Sample
+	pauses  int64
+	since   time.Time // of the latest change in pauses
+	extra   int64     // pauses beyond two for each finished cycle
+}
+
+// active relies on a cycle stopping the world once at its start and once at its end.
+func (c *collector) active() bool {
+	c.samples[0].Name, c.samples[1].Name = "/sched/pauses/total/gc:seconds", "/gc/cycles/total:gc-cycles"
+	metrics.Read(c.samples[:])
+	var pauses int64
+	for _, n := range c.samples[0].Value.Float64Histogram().Counts {
+		pauses += int64(n)
+	}
+	extra := pauses - 2*int64(c.samples[1].Value.Uint64())
+	if pauses != c.pauses {
+		c.pauses, c.since = pauses, time.Now()
+	} else if extra != c.extra && time.Since(c.since) > 100*time.Millisecond {
+		c.extra = extra // a rare cycle stops the world a third time
+	}
+	return extra != c.extra
 }
