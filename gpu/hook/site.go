@@ -87,7 +87,7 @@ func Here() Site {
 
 func isLibrary(f runtime.Frame) bool {
 	const module = "github.com/gpunb/gpunb/"
-	for _, prefix := range []string{module + "gpu.", module + "gpu/bench.", module + "kernels.", "runtime."} {
+	for _, prefix := range []string{module + "gpu.", module + "gpu/bench.", module + "gpu/internal/", module + "gpu/host.", module + "kernels.", "runtime."} {
 		if strings.HasPrefix(f.Function, prefix) {
 			return !strings.HasSuffix(f.File, "_test.go")
 		}
