@@ -23,6 +23,7 @@ func init() {
 		d.measuring.Add(1)
 		return func() { d.measuring.Add(-1) }
 	}
+	bridge.Tidy = func() { Current().collectIfDue(0) }
 	bridge.Alloc = func(s any, async bool, elem reflect.Type, n int) unsafe.Pointer {
 		if async {
 			return unsafe.Pointer(new(allocateAsync(s.(*Stream), elem, n)))

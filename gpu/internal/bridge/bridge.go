@@ -30,6 +30,8 @@ var (
 	Throttled func() bool
 	// Measuring keeps garbage from being released until done is called.
 	Measuring func() (done func())
+	// Tidy releases garbage if enough has piled up and the device is idle. Call it outside Measuring.
+	Tidy func()
 )
 
 // Launch is a kernel's name and the line that launched it.

@@ -21,7 +21,7 @@ const maxMembers = 24
 
 // Probe asks a compiler for the types of some kernels and variables.
 //
-// Append Source to the user's code, get the mangled name of each of Expressions,
+// Put Source before or after the user's code, get the mangled name of each of Expressions,
 // and give those to Parse. Under NVRTC the expressions go to nvrtcAddNameExpression.
 // Under g++ (C++17, with __global__, __host__ and __device__ defined), take their
 // addresses and pass every symbol for which IsProbe holds.
@@ -33,7 +33,7 @@ type Probe struct {
 	Shallow          bool // report every struct as Opaque
 }
 
-// Source returns the C++ to append.
+// Source returns the C++ to add.
 func (p Probe) Source() string {
 	members, header := 0, probeHeader
 	if !p.Shallow {

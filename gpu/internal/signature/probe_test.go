@@ -62,7 +62,7 @@ func TestProbeUnderHostCompiler(t *testing.T) {
 	want := []string{
 		"",
 		"b1 c1 i1 u2 i4 u8 f4 f8 u1",
-		"*const f4 *i4 *v0 *const v0 *?0 ** *[4]f4",
+		"*const f4 *i4 *v0 *const v0 *?0 **f4 *[4]f4",
 		p + " *const {0:* 8:" + p + "}32 ?4 ?4 ?5 ?4",
 		"*f8",
 		"const [2][3]f4",

@@ -26,7 +26,7 @@ type Type struct {
 	Kind        Kind
 	Size, Align int
 	Const       bool
-	Elem        *Type   // of a Pointer or an Array; nil for a pointer that is a member, an element or pointed to
+	Elem        *Type   // of a Pointer or an Array; nil for a pointer to a class, unless it is a parameter itself
 	Fields      []Field // of a Struct, in order
 }
 

@@ -1,0 +1,86 @@
+#define _GNU_SOURCE
+#include "calls.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stdio.h>
+#include <time.h>
+
+#define POINTER(name, args, ...) static unsigned (*name)(__VA_ARGS__);
+GPU_DRIVER(POINTER)
+GPU_NVRTC(POINTER)
+GPU_CUPTI(POINTER)
+GPU_NVML(POINTER)
+
+__thread uint64_t gpu_tag;
+static __thread gpu_context bound;
+
+static inline unsigned enter(gpu_scope scope) {
+  gpu_tag = scope.tag;
+  if (scope.context == bound || !scope.context) return 0;
+  unsigned result = cuCtxSetCurrent(scope.context);
+  if (!result) bound = scope.context;
+  return result;
+}
+
+#define SCOPED(name, args, ...)                            \
+  unsigned gpu_##name(gpu_scope scope, ##__VA_ARGS__) {    \
+    if (!name) return GPU_CUDA_ERROR_NOT_SUPPORTED;        \
+    unsigned result = enter(scope);                        \
+    return result ? result : name args;                    \
+  }
+#define PLAIN(name, args, ...) \
+  unsigned gpu_##name(__VA_ARGS__) { return name ? name args : GPU_CUDA_ERROR_NOT_SUPPORTED; }
+GPU_DRIVER(SCOPED)
+GPU_NVRTC(PLAIN)
+GPU_CUPTI(PLAIN)
+GPU_NVML(PLAIN)
+
+int gpu_load(int which, const char *file, char *text, size_t size) {
+  void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
+  if (!library) {
+    snprintf(text, size, "%s", dlerror());
+    return 0;
+  }
+  struct link_map *map;
+  snprintf(text, size, "%s", dlinfo(library, RTLD_DI_LINKMAP, &map) ? file : map->l_name);
+#define FIND(name, ...) name = dlsym(library, #name);
+  switch (which) {
+    case GPU_LOAD_DRIVER: GPU_DRIVER(FIND) break;
+    case GPU_LOAD_NVRTC: GPU_NVRTC(FIND) break;
+    case GPU_LOAD_CUPTI: GPU_CUPTI(FIND) break;
+    case GPU_LOAD_NVML: GPU_NVML(FIND) break;
+  }
+  return 1;
+}
+
+unsigned gpu_launch(gpu_scope scope, gpu_function f, const uint32_t *grid, const uint32_t *block, unsigned shared,
+                    gpu_stream s, void *args, size_t size) {
+  void *extra[] = {(void *)GPU_CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT, args,
+                   (void *)GPU_CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT, &size, (void *)GPU_CU_LAUNCH_PARAM_END_AS_INT};
+  return gpu_cuLaunchKernel(scope, f, grid[0], grid[1], grid[2], block[0], block[1], block[2], shared, s, NULL,
+                            size ? extra : NULL);
+}
+
+static int64_t now(void) {
+  struct timespec t;
+  clock_gettime(CLOCK_MONOTONIC, &t);
+  return t.tv_sec * 1000000000LL + t.tv_nsec;
+}
+
+unsigned gpu_poll(gpu_scope scope, gpu_stream s, gpu_event e, int64_t ns) {
+  for (int64_t end = now() + ns;;) {
+    unsigned result = e ? gpu_cuEventQuery(scope, e) : gpu_cuStreamQuery(scope, s);
+    if (result != GPU_CUDA_ERROR_NOT_READY || now() >= end) return result;
+  }
+}
+
+extern void gpunbCallback(uintptr_t handle);
+
+static void run_callback(void *handle) { gpunbCallback((uintptr_t)handle); }
+
+unsigned gpu_callback(gpu_scope scope, gpu_stream s, uintptr_t handle) {
+  return gpu_cuLaunchHostFunc(scope, s, run_callback, (void *)handle);
+}
+
+void gpu_unbuffer_stdout(void) { setvbuf(stdout, NULL, _IONBF, 0); }

@@ -1,0 +1,30 @@
+package cuda
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	diagnostic = regexp.MustCompile(`(?m)^(\S.*?)\((\d+)\): (?:catastrophic |internal )?(error|warning|note|remark)(?: #[\w-]+)?:`)
+	noise      = regexp.MustCompile(`(?m)^(\d+ (catastrophic )?errors? detected in .*|Compilation terminated\.|Remark: The warnings can be suppressed.*|\s*)\n`)
+	probeEntry = regexp.MustCompile(`(?m)^\s*// \.(globl|weak)\s+_Z13__gpunb_probe\w+\n|^(\.visible |\.weak )?\.entry _Z13__gpunb_probe(?s:.*?)^}\n`)
+)
+
+// tidyLog gives NVRTC's diagnostics the form that other compilers use, and drops its summaries.
+func tidyLog(log string) string {
+	log = diagnostic.ReplaceAllString(log, "$1:$2: $3:")
+	return strings.TrimSpace(noise.ReplaceAllString(log+"\n", ""))
+}
+
+// withoutFollowUps drops the complaints about the names that we asked for, if the
+// source itself has errors: they only follow from those.
+func withoutFollowUps(log, source string) string {
+	before, _, _ := strings.Cut(log, "\n__nv_name_map:")
+	if strings.Contains(before, source+":") && strings.Contains(before, ": error:") {
+		return before
+	}
+	return log
+}
+
+func withoutProbes(ptx string) string { return probeEntry.ReplaceAllString(ptx, "") }
