@@ -1,3 +1,119 @@
 package magics
 
-func memMagic() Magic { return Magic{Name: "mem"} }
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/gpunb/gpunb/gpu"
+	"github.com/gpunb/gpunb/gpu/host"
+	"github.com/gpunb/gpunb/kernel/display"
+)
+
+func memMagic() Magic {
+	return Magic{
+		Name:    "mem",
+		Usage:   "%mem",
+		Summary: "list live device and pinned memory by the cell that allocated it",
+		Doc: `Memory that no variable can reach any longer is not listed. If the device is idle,
+it is released first.`,
+		Line: runMem,
+	}
+}
+
+// A memoryRow sums the like allocations of one line.
+type memoryRow struct {
+	host.Allocation
+	count int
+	names []string
+}
+
+func runMem(h Host, c Call) error {
+	if c.Args != "" {
+		return usagef("%%mem takes no arguments")
+	}
+	if gpu.Opened() == nil {
+		fmt.Println("No device is open, so nothing is allocated.")
+		return nil
+	}
+	allocations := host.Allocations()
+	names := holders(h.Variables())
+	var rows []*memoryRow
+	byKind := map[host.Allocation]*memoryRow{}
+	var device, pinned int64
+	for _, a := range allocations {
+		if a.Kind == "device" {
+			device += a.Bytes
+		} else {
+			pinned += a.Bytes
+		}
+		like := a
+		like.Key = 0
+		if byKind[like] == nil {
+			byKind[like] = &memoryRow{Allocation: a}
+			rows = append(rows, byKind[like])
+		}
+		row := byKind[like]
+		row.count++
+		for _, name := range names[a.Key] {
+			if len(row.names) == 0 || row.names[len(row.names)-1] != name {
+				row.names = append(row.names, name)
+			}
+		}
+	}
+	if len(rows) > 0 {
+		var table [][]string
+		for _, r := range rows {
+			table = append(table, r.cells())
+		}
+		display.Table([]string{"Allocated at", "Variable", "Memory", "Elements", "Size"}, table)
+	}
+	free, total := gpu.MemInfo()
+	deviceCap, pinnedCap := host.Limits()
+	fmt.Printf("Device memory: %s%s. Pinned memory: %s%s.\n%v has %s free of %s.\n",
+		host.FormatBytes(device), capText(deviceCap), host.FormatBytes(pinned), capText(pinnedCap),
+		gpu.Current(), host.FormatBytes(free), host.FormatBytes(total))
+	return nil
+}
+
+func capText(limit int64) string {
+	if limit < 0 {
+		return ""
+	}
+	return " of a cap of " + host.FormatBytes(limit)
+}
+
+func (r *memoryRow) cells() []string {
+	site, kind, elements := cmp.Or(r.Site.String(), "?"), r.Kind, fmt.Sprintf("%d %s", r.Len, r.Type)
+	if kind == "staging" {
+		site, kind = "Upload, Download", "pinned"
+	}
+	if r.Device != gpu.Current().Name() {
+		kind += " on " + r.Device
+	}
+	if r.count > 1 {
+		elements = fmt.Sprintf("%d × %s", r.count, elements)
+	}
+	return []string{site, strings.Join(r.names, ", "), kind, elements, host.FormatBytes(int64(r.count) * r.Bytes)}
+}
+
+// holders returns the variables that refer to each allocation, directly or as a list.
+func holders(variables []Variable) map[uint64][]string {
+	names := map[uint64][]string{}
+	for _, v := range variables {
+		names[host.KeyOf(v.Value)] = append(names[host.KeyOf(v.Value)], v.Name)
+		list := reflect.ValueOf(v.Value)
+		if k := list.Kind(); k != reflect.Slice && k != reflect.Array {
+			continue
+		}
+		if k := list.Type().Elem().Kind(); k == reflect.Pointer || k == reflect.Slice {
+			for i := range list.Len() {
+				if key := host.KeyOf(list.Index(i).Interface()); key != 0 {
+					names[key] = append(names[key], v.Name)
+				}
+			}
+		}
+	}
+	return names
+}

@@ -1,3 +1,40 @@
 package magics
 
-func ptxMagic() Magic { return Magic{Name: "ptx"} }
+import (
+	"fmt"
+
+	"github.com/gpunb/gpunb/gpu"
+)
+
+func ptxMagic() Magic {
+	return Magic{
+		Name:    "ptx",
+		Usage:   "%ptx KERNEL",
+		Summary: "show the PTX that NVRTC generates for a kernel's cell",
+		Doc: `KERNEL is a Go expression, such as scale or sum.Of("float"). On the simulator this
+needs NVRTC, but no card.`,
+		Line:   runPTX,
+		GoBody: true,
+	}
+}
+
+func runPTX(h Host, c Call) error {
+	if c.Args == "" {
+		return usagef("%%ptx needs a kernel, as in %%ptx scale")
+	}
+	run, err := h.Prepare(c.Args, c.Line)
+	if err != nil {
+		return err
+	}
+	values, err := run()
+	if err != nil {
+		return err
+	}
+	if len(values) == 1 {
+		if k, ok := values[0].(*gpu.Kernel); ok && k != nil {
+			fmt.Print(k.PTX())
+			return nil
+		}
+	}
+	return usagef("%%ptx: %s is not a kernel; name one from a %%%%cuda cell", c.Args)
+}
