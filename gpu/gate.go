@@ -73,6 +73,7 @@ func (w *watcher) issued(s *Stream, bytes int64) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.seen.Bytes += bytes
+	w.seen.Issued++
 	if !slices.Contains(w.seen.Streams, any(s)) {
 		w.seen.Streams = append(w.seen.Streams, s)
 	}

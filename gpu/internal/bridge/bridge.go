@@ -16,6 +16,7 @@ type Watched struct {
 	Streams []any // that were given work, in the order of first use
 	Blocked bool  // it made a call that waits for the device or polls it
 	Bytes   int64 // that it copied
+	Issued  int   // launches, copies and other work that it queued
 }
 
 // For package bench.

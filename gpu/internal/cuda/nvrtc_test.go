@@ -56,7 +56,7 @@ func TestNVRTCSources(t *testing.T) {
 		{name: "error", text: "__global__ void k() {\n  oops = 1;\n}", want: `In[7]:3: error: identifier "oops" is undefined`},
 		{name: "error in the signature", text: "__global__ void k(flot *x) {}", want: `In[7]:2: error: identifier "flot" is undefined`},
 		{name: "open brace", text: "__global__ void k() {\n", want: `expected a "}"`},
-		{name: "missing header", text: "#include <nope.h>", want: `In[7]:2: error: could not open source file "nope.h"`},
+		{name: "missing header", text: "#include <nope.h>", want: `In[7]:2: error: cannot open source file "nope.h"`},
 		{name: "bad option", text: "__global__ void k() {}", option: "--nope", want: "--nope"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
