@@ -1,0 +1,86 @@
+package cell
+
+import (
+	"errors"
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/gpunb/gpunb/kernel/internal/cell/internal/progen"
+)
+
+var (
+	programs  = flag.Int("programs", 60, "how many generated programs to compare with go run")
+	firstSeed = flag.Int("seed", 0, "the seed of the first generated program")
+)
+
+// goRun returns what a main package prints.
+func goRun(t *testing.T, source string) string {
+	t.Helper()
+	if _, err := exec.LookPath("go"); err != nil && os.Getenv("CI") != "true" {
+		t.Skip("no Go toolchain to compare with")
+	}
+	file := filepath.Join(t.TempDir(), "main.go")
+	if err := os.WriteFile(file, []byte(source), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	var stderr strings.Builder
+	cmd := exec.Command("go", "run", file)
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("go run: %v\n%s", err, stderr.String())
+	}
+	return string(out)
+}
+
+// firstDifference returns the first lines that differ.
+func firstDifference(got, want string) (string, string) {
+	a, b := strings.Split(got, "\n"), strings.Split(want, "\n")
+	for i := range min(len(a), len(b)) {
+		if a[i] != b[i] {
+			return a[i], b[i]
+		}
+	}
+	return strings.Join(a[min(len(a), len(b)):], "\n"), strings.Join(b[min(len(a), len(b)):], "\n")
+}
+
+// A process can declare only so many methods, so a long run is made of several
+// of up to 2,000 programs.
+func TestGeneratedProgramsAgreeWithGoRun(t *testing.T) {
+	const batchSize = 100
+	refused, differ := 0, 0
+	for done := 0; done < *programs && differ < 10; done += batchSize {
+		batch := make([]progen.Program, min(batchSize, *programs-done))
+		for i := range batch {
+			batch[i] = progen.Generate(*firstSeed + done + i)
+		}
+		wanted := strings.Split(goRun(t, progen.File(batch)), progen.Separator)
+		for i, p := range batch {
+			var err error
+			got, _ := capture(t, func() {
+				s := NewSession()
+				for n, code := range append([]string{progen.Prelude}, p.Cells...) {
+					if _, err = execute(s, n, code); err != nil {
+						return
+					}
+				}
+			})
+			if e, ok := errors.AsType[*Error](err); ok && e.Name == Unsupported {
+				refused++
+			}
+			if err != nil || got != wanted[i] {
+				differ++
+				got, want := firstDifference(got, wanted[i])
+				t.Errorf("seed %d: error %v\n got %s\nwant %s", p.Seed, err, got, want)
+				if *programs == 1 {
+					t.Log(strings.Join(p.Cells, "// next cell\n"))
+				}
+			}
+		}
+	}
+	t.Logf("%d programs: %d differ, %d of them refused", *programs, differ, refused)
+}

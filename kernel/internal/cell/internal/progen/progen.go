@@ -1,0 +1,169 @@
+// Package progen generates random, well-typed Go programs, for comparing cells
+// with the Go compiler. The language specification fixes what each one prints:
+// no expression both changes and reads a variable, and only a statement of its
+// own may panic.
+package progen
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+)
+
+// Program is one program, whose top-level names end in its seed.
+type Program struct {
+	Seed int
+	// Cells is the program as a notebook. Its declarations and statements are
+	// dealt into cells at random, so a method often comes later than its type.
+	Cells []string
+
+	declarations, statements []string
+}
+
+// Separator is the line that File prints after each program's output.
+const Separator = "\n-- end of program --\n"
+
+// Prelude is a cell that must run before any program's.
+const Prelude = `
+type integer interface{ ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 }
+type number interface{ integer | ~float32 | ~float64 }
+type Measurer interface{ Measure(int) int }
+type Box[T any] struct { Item T; uses int }
+func (b Box[T]) Get() T { return b.Item }
+func (b *Box[T]) Put(v T) { b.Item = v; b.uses++ }
+func (b Box[T]) Measure(n int) int { return n + b.uses }
+type Pair[K comparable, V any] struct { Key K; Value V }
+func noted[T any](mark int, v T) T { fmt.Print(mark, ";"); return v }
+func pick[T any](first bool, a, b T) T { if first { return a }; return b }
+func place[N integer](i N, length int) int { return int(uint64(i) % uint64(length)) }
+func small[F ~float32 | ~float64](x F) F { if x >= 0 && x < 100 { return x }; return 7 }
+func clip[S ~string](s S) S { return s[:min(len(s), 12)] }
+func total[T number](xs ...T) (sum T) { for _, x := range xs { sum += x }; return }
+func mapped[A, B any](xs []A, f func(A) B) (out []B) { for _, x := range xs { out = append(out, f(x)) }; return }
+func upTo(n int) func(func(int, string) bool) {
+	return func(yield func(int, string) bool) {
+		defer fmt.Print("done;")
+		for i := 0; i < n && yield(i, fmt.Sprint("#", i)); i++ {}
+	}
+}
+`
+
+// File returns a main package that runs the programs in turn.
+func File(programs []Program) string {
+	var b strings.Builder
+	b.WriteString("package main\nimport (\"fmt\"; \"maps\"; \"slices\")\nvar _, _ = maps.Clone[map[int]int], slices.Clone[[]int]\n" + Prelude)
+	for _, p := range programs {
+		fmt.Fprintf(&b, "%s\nfunc run%d() {\n%s\n}\n", strings.Join(p.declarations, "\n"), p.Seed, strings.Join(p.statements, "\n"))
+	}
+	b.WriteString("func main() {\n")
+	for _, p := range programs {
+		fmt.Fprintf(&b, "run%d()\nfmt.Print(%q)\n", p.Seed, Separator)
+	}
+	return b.String() + "}\n"
+}
+
+type generator struct {
+	*rand.Rand
+	seed, names  int
+	declarations []string
+
+	types     []*typ
+	functions []function
+	scope     []variable
+	loops     []string // the labels of the enclosing loops
+	results   []*typ   // of the enclosing function
+	canReturn bool
+	quiet     bool // nothing may print, since fmt is printing
+}
+
+type variable struct {
+	name  string
+	typ   *typ
+	fixed bool // a loop's counter
+}
+
+type function struct {
+	name            string
+	params, results []*typ
+}
+
+// Generate returns the program for a seed.
+func Generate(seed int) Program {
+	g := &generator{Rand: rand.New(rand.NewPCG(uint64(seed), 1)), seed: seed}
+	g.declareTypes()
+	for range 1 + g.IntN(3) {
+		g.declareFunction()
+	}
+	var statements []string
+	for range 3 {
+		statements = append(statements, g.define(one(g, g.types), 1))
+	}
+	for range 5 + g.IntN(6) {
+		statements = append(statements, g.statement(2))
+	}
+	for _, v := range g.scope {
+		statements = append(statements, g.show(v))
+	}
+
+	p := Program{Seed: seed, declarations: g.declarations, statements: statements}
+	breaks := one(g, []int{1, 3, 100})
+	for i, piece := range append(g.declarations[:len(g.declarations):len(g.declarations)], statements...) {
+		if i == 0 || g.IntN(breaks) == 0 {
+			p.Cells = append(p.Cells, "")
+		}
+		p.Cells[len(p.Cells)-1] += piece + "\n"
+	}
+	return p
+}
+
+func one[T any](g *generator, choices []T) T { return choices[g.IntN(len(choices))] }
+
+func (g *generator) word(choices string) string { return one(g, strings.Fields(choices)) }
+
+func (g *generator) name(prefix string) string {
+	g.names++
+	return fmt.Sprintf("%s%d_%d", prefix, g.names, g.seed)
+}
+
+func (g *generator) declare(format string, args ...any) {
+	g.declarations = append(g.declarations, fmt.Sprintf(format, args...))
+}
+
+// with returns what build does while more variables are in scope.
+func (g *generator) with(build func() string, variables ...variable) string {
+	outer := g.scope
+	defer func() { g.scope = outer }()
+	g.scope = append(outer[:len(outer):len(outer)], variables...)
+	return build()
+}
+
+// body returns what build does as the body of a function.
+func (g *generator) body(results []*typ, build func() string, variables ...variable) string {
+	loops, outerResults, canReturn := g.loops, g.results, g.canReturn
+	defer func() { g.loops, g.results, g.canReturn = loops, outerResults, canReturn }()
+	g.loops, g.results, g.canReturn = nil, results, true
+	return g.with(build, variables...)
+}
+
+// declareFunction adds a function of plain values, which can thus change nothing of its caller's.
+func (g *generator) declareFunction() {
+	f := function{name: g.name("f")}
+	var variables []variable
+	list := func(types *[]*typ, n int, named bool) string {
+		var parts []string
+		for range n {
+			v := variable{name: g.name("p"), typ: g.typeWhere((*typ).isValue)}
+			*types = append(*types, v.typ)
+			if parts = append(parts, v.typ.name); named {
+				parts[len(parts)-1] = v.name + " " + v.typ.name
+				variables = append(variables, v)
+			}
+		}
+		return strings.Join(parts, ", ")
+	}
+	params, results := list(&f.params, 1+g.IntN(3), true), list(&f.results, 1+g.IntN(2), g.IntN(2) == 0)
+	g.declare("func %s(%s) (%s) {\n%s\n}", f.name, params, results, g.body(f.results, func() string {
+		return g.deferred() + g.statements(1) + "\n" + g.returning()
+	}, variables...))
+	g.functions = append(g.functions, f)
+}
