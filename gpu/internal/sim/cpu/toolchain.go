@@ -159,7 +159,7 @@ func (t *toolchain) buildRunner() ([]byte, error) {
 	args := []string{
 		"-O2", "-std=gnu++17", "-pipe", "-fno-exceptions", "-fno-rtti", "-fno-strict-aliasing", "-fno-stack-protector", "-U_FORTIFY_SOURCE",
 		"-fcf-protection=none", "-fvisibility=hidden", "-rdynamic", "-pthread", filepath.Join(t.sources, "runner", "main.cc"),
-		"-Wl,--as-needed", "-ldl", "-Wl,--push-state,--no-as-needed", "-lm", "-Wl,--pop-state",
+		"-Wl,--as-needed", "-ldl",
 	}
 	key := digest(append(args, t.version)...)
 	if data, ok := t.cache.get(key); ok {

@@ -96,9 +96,12 @@ func (r *rewriter) variable(from, to int) {
 		return
 	}
 	// The variable is reached through the offset table only if it has external
-	// linkage, which static takes away, and so does const without inline.
+	// linkage, which static takes away, as do an unnamed type and const without inline.
 	if i := r.find(from, to, "static"); i < to {
 		r.replace(i, i+1, "")
+	}
+	if i := r.find(from, to, "struct", "class", "union", "enum"); i < to && r.text(i+1) == "{" {
+		r.tokens[i].after += fmt.Sprint(" __gpunb_type_", i)
 	}
 	if r.has(from, to, "const", "constexpr") && !r.has(from, to, "extern", "inline") {
 		r.replace(keyword, keyword+1, "inline")

@@ -102,6 +102,7 @@ int main() {
   prctl(PR_SET_NAME, "gpunb-sim");
   if (mmap((void *)Arena, ArenaSize, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, MemoryFd, 0) != (void *)Arena) die("mapping device memory");
   madvise((void *)Arena, ArenaSize, MADV_DONTDUMP);
+  if (!dlopen("libm.so.6", RTLD_NOW | RTLD_GLOBAL)) die("loading the math library", dlerror());
   pthread_t watcher;
   if ((errno = pthread_create(&watcher, nullptr, watchParent, nullptr))) die("starting a thread");
   copiedIn = reserve<u32>(ArenaSize / Page), launchUses = reserve<Use>(Granules);
