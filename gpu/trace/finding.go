@@ -6,6 +6,7 @@ import (
 
 	"github.com/gpunb/gpunb/gpu/hook"
 	"github.com/gpunb/gpunb/gpu/internal/picture"
+	"github.com/gpunb/gpunb/gpu/trace/internal/rule"
 )
 
 // Finding is one thing worth changing.
@@ -34,6 +35,9 @@ type Finding struct {
 
 	ops []int // the operations concerned, for the timeline to mark
 }
+
+// Rules returns every name that a Finding's Rule can have.
+func Rules() []string { return rule.Names() }
 
 // Findings returns what is worth changing: races first, then by gain. A run with
 // nothing to gain has none, and Verdict says what limits it.

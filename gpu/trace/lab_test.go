@@ -48,10 +48,11 @@ func openLab(t *testing.T, name string) *lab {
 		}
 	})
 	l := &lab{Device: d, size: 32 << 20}
+	waiters := "1024"
 	if d.Simulated() {
-		l.size = 8 << 20
+		l.size, waiters = 8<<20, "1"
 	}
-	m := gpu.Compile(kernelSource)
+	m := gpu.Compile(kernelSource, "-DWAITERS="+waiters)
 	l.work, l.iterate, l.add = m.Kernel("work"), m.Kernel("iterate"), m.Kernel("add")
 	l.streams = gpu.NewStreams(8)
 	l.pinned, l.pageable, l.dev = gpu.Pinned[float32](l.size), make([]float32, l.size), gpu.Alloc[float32](l.size)

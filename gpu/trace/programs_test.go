@@ -130,6 +130,9 @@ var programs = []program{
 		l.busy(gpu.DefaultStream(), 1, 4)
 		l.busy(s, 0, 4)
 	}, "", "compute engine"},
+	{"a timer kernel that is given a large buffer", func(l *lab) {
+		l.streams[0].Launch(l.work, gpu.Grid(1, 32), l.dev, 1, l.cycles(1))
+	}, "", "compute engine"},
 	{"streams that read one table", func(l *lab) {
 		table := l.dev.Slice(0, 64)
 		for c, s := range l.streams {
@@ -197,6 +200,16 @@ var programs = []program{
 			l.streams[0].CopyAsync(host, dev)
 		}
 	}, "pageable-copy single-stream", ""},
+	{"tiny blocking copies", func(l *lab) {
+		for lo := 0; lo < 200*64; lo += 64 {
+			gpu.Copy(l.dev.Slice(lo, lo+64), l.pinned[lo:lo+64]) // small-copies
+		}
+	}, "small-copies", ""},
+	{"tiny independent kernels", func(l *lab) {
+		for i := range 200 {
+			l.streams[0].Launch(l.add, gpu.Grid(1, 32), l.dev.Slice(i+1, i+2), l.dev.Slice(0, 1), 1) // launch-bound
+		}
+	}, "launch-bound", ""},
 	{"workers that mostly decode", func(l *lab) {
 		var wg sync.WaitGroup
 		for c, s := range l.streams[:2] {

@@ -188,7 +188,7 @@ var twins = []struct {
 	{"low-occupancy", "arithmetic in 2 blocks", func(l *lab, mended bool) func() {
 		n, rounds := 2<<20, 4096
 		if l.Simulated() { // the CPU has to do it all
-			n, rounds = 1<<16, 128
+			n, rounds = 1<<16, 512
 		}
 		x, shape := l.dev.Slice(0, n), gpu.Grid(2, 256)
 		if mended {

@@ -1,6 +1,7 @@
 // Adds 1 to some of x, and takes the given number of cycles for each wave of
-// blocks. The simulator runs it quickly, however long that is.
+// blocks. Only a block's first WAITERS threads wait, which spares the simulator.
 __global__ void work(float *x, int n, long long cycles) {
+  if (threadIdx.x >= WAITERS) return;
   long long start = clock64();
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n && threadIdx.x == 0) x[i] += 1;

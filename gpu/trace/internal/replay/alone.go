@@ -37,7 +37,7 @@ func (r *Run) alone() []time.Duration {
 			load := Load(r.Card, GridOf(o))
 			edges = append(edges, edge{o.Start, op, load}, edge{o.End, op, -load})
 		case o.Transfer() && !o.Pageable:
-			lost := max(1-link.Both/(link.Upload+link.Download), 0)
+			lost := 1 - sharedSpeed(link, o.Kind)
 			// A copy that went at full speed lost nothing, whatever ran beside it.
 			fastest := min(model.Alone(r.Card, model.Call{Kind: kinds[o.Kind], Bytes: o.Bytes}), alone[op])
 			alone[op] = max(alone[op]-model.Nanoseconds(lost*float64(r.against(o))), fastest)

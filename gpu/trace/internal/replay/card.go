@@ -42,11 +42,12 @@ func (r *Run) fitLink(p *profile.Profile) {
 	var shared []int
 	for op := range r.Log.Ops {
 		o := &r.Log.Ops[op]
-		if !o.Transfer() || o.Pageable || o.Bytes < large || o.Duration() <= 2*p.Delays.Copy {
+		fixed := model.Alone(p, model.Call{Kind: kinds[o.Kind]})
+		if !o.Transfer() || o.Pageable || o.Bytes < large || o.Duration() <= 2*fixed {
 			continue
 		}
 		if against := r.against(o); against < o.Duration()/10 {
-			alone[o.Kind] = append(alone[o.Kind], float64(o.Bytes)/(o.Duration()-p.Delays.Copy).Seconds() / *rates[o.Kind])
+			alone[o.Kind] = append(alone[o.Kind], float64(o.Bytes)/(o.Duration()-fixed).Seconds() / *rates[o.Kind])
 		} else if against > o.Duration()/2 {
 			shared = append(shared, op)
 		}
@@ -55,16 +56,28 @@ func (r *Run) fitLink(p *profile.Profile) {
 	for kind, rate := range rates {
 		*rate *= median(alone[kind], either)
 	}
-	var speeds []float64
+	link.Both *= either
+
+	speeds := map[record.OpKind][]float64{} // while shared, as a share of the speed alone
 	for _, op := range shared {
 		o := &r.Log.Ops[op]
-		against := r.against(o).Seconds()
-		needed := float64(o.Bytes) / *rates[o.Kind] + p.Delays.Copy.Seconds()
-		speeds = append(speeds, (needed-(o.Duration().Seconds()-against))/against)
+		against, needed := r.against(o), model.Alone(p, model.Call{Kind: kinds[o.Kind], Bytes: o.Bytes})
+		speeds[o.Kind] = append(speeds[o.Kind], min(max(float64(needed-o.Duration()+against)/float64(against), 0.2), 1))
 	}
-	if link.Both *= either; len(speeds) > 0 {
-		link.Both = min(max(median(speeds, 1), 0.5), 1) * (link.Upload + link.Download)
+	if len(shared) > 0 {
+		up := link.Upload * median(speeds[record.Upload], sharedSpeed(link, record.Upload))
+		down := link.Download * median(speeds[record.Download], sharedSpeed(link, record.Download))
+		link.Both, link.UploadShare = up+down, 100*up/(up+down)
 	}
+}
+
+// sharedSpeed returns the share of its speed that one direction keeps beside the other.
+func sharedSpeed(link *profile.Link, kind record.OpKind) float64 {
+	up := min(link.Upload, max(link.Both*link.UploadShare/100, link.Both-link.Download))
+	if kind == record.Upload {
+		return up / link.Upload
+	}
+	return min((link.Both-up)/link.Download, 1)
 }
 
 // fitDelays measures the pauses between operations that were queued in good time.

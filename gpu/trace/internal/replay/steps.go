@@ -159,7 +159,7 @@ func (r *Run) issue(i, op int) Step {
 	c, o := &r.Log.Calls[i], &r.Log.Ops[op]
 	s := Step{Call: r.work(op), Op: op}
 	s.Blocking = c.Blocks
-	if !s.Transfer() || !s.Blocking && !s.Pageable || s.Pageable && s.Kind == model.Upload && s.Bytes <= r.Card.Link.Staging {
+	if !model.Blocks(r.Card, s.Call) {
 		s.Cost = r.issueCost(c, s.Call)
 		return s
 	}

@@ -41,7 +41,7 @@ func implicitSync(r *replay.Run) []proposal {
 	return []proposal{{
 		Finding: Finding{
 			Site: all.site, Ops: awaited(r, all.members), Count: len(all.members),
-			Cause: fmt.Sprintf("Freeing memory%s waits for all work on the device: it did so %s, for %s, and nothing more could be issued meanwhile.",
+			Cause: fmt.Sprintf("Freeing memory%s waited %s for all work on the device, %s in all, and no goroutine could issue more meanwhile.",
 				frees.elsewhere(all), times(len(all.members)), picture.Duration(all.blame)),
 			Fix: "Allocate before the work and call Free after gpu.Sync(), or use gpu.AllocAsync and s.FreeAsync, which don't wait.",
 		},

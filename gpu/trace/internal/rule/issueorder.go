@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/trace/internal/replay"
@@ -16,6 +17,10 @@ const (
 	byChunk arrangement = iota // each piece from start to end
 	byStage                    // the first stage of one piece on each stream, then the second
 )
+
+// leastByStage is the least gain for which a card with many queues is told to issue
+// by stage. Smaller ones come from which streams happen to share a queue.
+const leastByStage = 0.2
 
 // issueOrder blames the order of calls, where a hardware queue or a stream made
 // work wait behind other work that it doesn't depend on.
@@ -33,9 +38,14 @@ func issueOrder(r *replay.Run) []proposal {
 		if len(held) == 0 {
 			continue
 		}
+		var least time.Duration
+		if q := r.Card.Queues; how == byStage && q.Work > 1 && q.CopyEngines > 1 {
+			least = time.Duration(leastByStage * float64(r.Log.Elapsed))
+		}
 		why, fix := explainOrder(r, how, held[0])
 		proposals = append(proposals, proposal{
 			Finding: Finding{Site: r.Log.Site(held[0]), Ops: held, Count: len(held), Cause: why, Fix: fix},
+			least:   least,
 			apply:   func(p *replay.Program) bool { return reorder(p, how) },
 		})
 	}

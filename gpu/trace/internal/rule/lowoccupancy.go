@@ -73,7 +73,10 @@ func widen(r *replay.Run, op int) widened {
 		return widened{duration: took}
 	}
 	resident := float64(min(o.Blocks(), blocksPerSM(r, o)*card.Multiprocessors)) * float64(o.Threads())
-	if resident > possible/2 {
+	// A thread that spent less than a sliver of the memory's latency on each of its
+	// items has not been through them all, so the buffer's size says nothing.
+	perItem := float64(took) * resident / items
+	if resident > possible/2 || perItem < float64(card.Memory.Latency)/16 {
 		return widened{duration: took}
 	}
 
@@ -82,7 +85,7 @@ func widen(r *replay.Run, op int) widened {
 	lanes := replay.Saturation(card)
 	used := min(resident, lanes, float64(o.Blocks())*lanes/float64(card.Multiprocessors))
 	speedUp := min(possible, lanes) / used
-	if perItem := float64(took) * resident / items; perItem < 4*float64(card.Memory.Latency) {
+	if perItem < 4*float64(card.Memory.Latency) {
 		speedUp = possible / resident
 	}
 	const block = 256

@@ -10,6 +10,8 @@ import (
 	"github.com/gpunb/gpunb/gpu/trace/internal/race"
 )
 
+const raceRule = "race"
+
 // mostRaces is how many pairs of lines are reported.
 const mostRaces = 10
 
@@ -27,7 +29,7 @@ func races(g *order.Graph) []Finding {
 			n = len(found)
 			index[[2]hook.Site{here, other}], index[[2]hook.Site{other, here}] = n, n
 			why, fix := explainRace(g.Log, r)
-			found = append(found, Finding{Rule: "race", Site: here, Other: other, Cause: why, Fix: fix})
+			found = append(found, Finding{Rule: raceRule, Site: here, Other: other, Cause: why, Fix: fix})
 		}
 		f := &found[n]
 		if f.Count, f.Ops = f.Count+1, append(f.Ops, r.First.Op); r.Op != record.None {

@@ -54,6 +54,15 @@ var rules = []struct {
 	{"launch-bound", launchBound},
 }
 
+// Names returns the name of every rule.
+func Names() []string {
+	var names []string
+	for _, r := range rules {
+		names = append(names, r.name)
+	}
+	return append(names, raceRule)
+}
+
 // Find returns the races in a run, and then the changes that pay, by gain.
 func Find(r *replay.Run) []Finding {
 	found := make(chan []Finding, 1)

@@ -3,6 +3,7 @@ package rule
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/gpunb/gpunb/gpu/internal/model"
 	"github.com/gpunb/gpunb/gpu/internal/record"
@@ -35,7 +36,7 @@ func singleStream(r *replay.Run) []proposal {
 			reuses = reuses || old != record.None && chain[old] != chain[op]
 		}
 	}
-	if len(starts) == 0 {
+	if len(starts) == 0 || !worthOverlapping(r, ops) {
 		return nil
 	}
 	proposals := splitting(r, stream, ops)
@@ -82,6 +83,18 @@ func crowdedStream(l *record.Log) (id int, ok bool) {
 		}
 	}
 	return 0, false
+}
+
+// worthOverlapping reports whether some operations could run side by side, and last
+// long enough for that to matter more than the cost of issuing them.
+func worthOverlapping(r *replay.Run, ops []int) bool {
+	var took time.Duration
+	kinds := map[record.OpKind]bool{}
+	for _, op := range ops {
+		took += r.Alone[op]
+		kinds[r.Log.Ops[op].Kind] = true
+	}
+	return (len(kinds) > 1 || kinds[record.Kernel]) && took > 2*r.Card.Calls.Launch*time.Duration(len(ops))
 }
 
 // dependent reports whether any of the operations reads the result of another piece of work.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gpunb/gpunb/gpu/internal/model"
 	"github.com/gpunb/gpunb/gpu/internal/picture"
+	"github.com/gpunb/gpunb/gpu/internal/profile"
 	"github.com/gpunb/gpunb/gpu/trace/internal/replay"
 )
 
@@ -57,14 +58,17 @@ func smallCopies(r *replay.Run) []proposal {
 	}}
 }
 
+// mostlyOverhead reports whether a copy's fixed costs exceed the time to move its data.
+func mostlyOverhead(card *profile.Profile, bytes int64) bool {
+	overhead := card.Calls.Copy + card.Delays.Copy + card.Delays.CopyGap
+	return float64(bytes)/card.Link.Upload < overhead.Seconds()
+}
+
 // batches returns the sets of small copies that could be one: those in one
 // direction that a thread makes without waiting for the device in between.
 func batches(r *replay.Run, steps []replay.Step) [][]int {
-	card := r.Card
-	overhead := card.Calls.Copy + card.Delays.Copy + card.Delays.CopyGap
 	small := func(s *replay.Step) bool {
-		return s.Transfer() && float64(s.Bytes)/card.Link.Upload < overhead.Seconds() &&
-			(s.Kind == model.Download || len(r.Flow().Producers[s.Op]) == 0)
+		return s.Transfer() && mostlyOverhead(r.Card, s.Bytes) && (s.Kind == model.Download || len(r.Flow().Producers[s.Op]) == 0)
 	}
 	var all [][]int
 	for stretch := range replay.Stretches(steps, true, func(s *replay.Step) bool { return s.Queues() || s.Kind == model.Host }) {

@@ -91,13 +91,13 @@ func split(p *replay.Program, ops *line, byStage bool) bool {
 // a chunk is only as much quicker as it has fewer waves of them.
 func chunkOf(p *replay.Program, s replay.Step) replay.Step {
 	s.Unblock()
-	fixed, share := p.Card.Delays.Copy, 1.0/splitInto
+	fixed, share := model.Alone(p.Card, model.Call{Kind: s.Kind}), 1.0/splitInto
 	s.Bytes /= splitInto
 	if s.Kind == model.Launch {
 		before := s.Load
-		s.Grid.Blocks = (s.Grid.Blocks-1)/splitInto + 1
+		s.Grid.Blocks = (s.Grid.Blocks + splitInto - 1) / splitInto
 		s.Load = replay.Load(p.Card, s.Grid)
-		fixed, share = p.Card.Delays.Kernel, min(share*before/s.Load, 1)
+		share = min(share*before/s.Load, 1)
 	}
 	s.Duration = min(s.Duration, fixed) + model.Nanoseconds(float64(s.Duration-fixed)*share)
 	if s.Pageable {

@@ -31,9 +31,11 @@ func syncInLoop(r *replay.Run) []proposal {
 		if chosen.blame == 0 && len(chosen.members) < 2 {
 			continue
 		}
-		first := &l.Calls[waits.index[chosen.site].members[0]]
+		call := waits.index[chosen.site].members[0]
+		first := &l.Calls[call]
+		op, _ := r.Ops(call)
 		what, fix := "waited for the device", "Issue all of the work first, and call gpu.Sync() once at the end."
-		if first.Blocks {
+		if first.Kind == record.Issue {
 			what, fix = "waited for a blocking copy", "Use s.CopyAsync in place of the blocking copy, and call gpu.Sync() once at the end."
 		}
 		proposals = append(proposals, proposal{
@@ -43,6 +45,8 @@ func syncInLoop(r *replay.Run) []proposal {
 					what, times(len(chosen.members)), waits.elsewhere(chosen)),
 				Fix: fix + afterUnsyncing(r, chosen),
 			},
+			// Gathering small copies does away with their waits too.
+			lastResort: first.Kind == record.Issue && mostlyOverhead(r.Card, l.Ops[op].Bytes),
 			apply: func(p *replay.Program) bool {
 				for i := range p.Steps {
 					if s := &p.Steps[i]; chosen.has(s.Origin) && s.Op != record.None {

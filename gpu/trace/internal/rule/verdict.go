@@ -23,7 +23,7 @@ func Verdict(l *record.Log, causes *cause.Analysis, found []Finding) string {
 	}
 	raced := ""
 	for _, f := range found {
-		if f.Rule != "race" {
+		if f.Rule != raceRule {
 			return fmt.Sprintf("The run took %s%s, and could take %s: see %s%s.",
 				picture.Duration(l.Elapsed), raced, picture.Duration(f.Predicted), strings.Join(append([]string{f.Rule}, f.With...), " and "), at(f.Site))
 		}

@@ -13,7 +13,7 @@ import (
 
 // A change matters if it saves this share of the elapsed time, and this much at least.
 const (
-	leastShare = 0.08
+	leastShare = 0.1
 	leastGain  = 20 * time.Microsecond
 )
 
