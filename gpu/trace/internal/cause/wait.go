@@ -50,6 +50,9 @@ func waits(g *order.Graph) []Wait {
 		// Kernels share their engine, so one that ended just then is no proof of a wait.
 		if holder != record.None && l.Ops[holder].End > ready && (engine != record.Compute || o.Start-ready > latency/3) {
 			w.Reason, w.Op, ready = Engine, holder, l.Ops[holder].End
+			if queuedBehindAnother(l, op, holder) {
+				w.Reason = Queue
+			}
 		}
 		if o.Start-ready > latency {
 			if other := engines[engine].running(op); other != record.None {
@@ -61,6 +64,18 @@ func waits(g *order.Graph) []Wait {
 		ws[op] = w
 	}
 	return ws
+}
+
+// queuedBehindAnother reports whether a kernel that had room beside the one that held
+// it started only when a third did, which was issued before it and also had to wait.
+func queuedBehindAnother(l *record.Log, op, holder int) bool {
+	o, h := &l.Ops[op], &l.Ops[holder]
+	small := func(k *record.Op) bool {
+		return k.Kind == record.Kernel && 2*k.Blocks() <= k.BlocksPerSM*l.Device.Multiprocessors
+	}
+	return small(o) && small(h) && slices.ContainsFunc(l.Ops[max(op-near, 0):op], func(third record.Op) bool {
+		return third.Kind == record.Kernel && third.Start >= h.End-skew && third.Start <= o.Start && o.Start < third.End
+	})
 }
 
 // handedOver returns when the host gave an operation to the card: at the end of its
