@@ -9,7 +9,7 @@ import (
 // The Jupyter server drops output once, over 3 s, it has seen 3,000 messages or
 // 3 MB of stream messages. A burst and three seconds at these rates stay below both.
 const (
-	burstBytes, bytesPerSecond       = 1_000_000, 600_000
+	burstBytes, bytesPerSecond       = 1_200_000, 550_000
 	burstMessages, messagesPerSecond = 1000, 600
 	envelopeBytes                    = 600 // a message's headers and signature
 )

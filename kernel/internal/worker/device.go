@@ -1,25 +1,86 @@
 package worker
 
 import (
+	"cmp"
+	"errors"
+	"reflect"
+	"strings"
+	"time"
 	"unsafe"
 
+	"github.com/gpunb/gpunb/gpu"
+	"github.com/gpunb/gpunb/gpu/hook"
+	gpuhost "github.com/gpunb/gpunb/gpu/host"
 	"github.com/gpunb/gpunb/kernel/display"
 	"github.com/gpunb/gpunb/kernel/internal/carry"
+	"github.com/gpunb/gpunb/kernel/internal/cell"
 	"github.com/gpunb/gpunb/kernel/internal/wire"
 )
 
-func deviceBusy() bool                        { return false }
-func deviceFault() error                      { return nil }
-func addLaunches(*wire.Failure)               {}
-func classifyGPU(*wire.Failure, error)        {}
-func memoryKind(unsafe.Pointer) carry.Memory  { return carry.Pageable }
-func allocatePinned(carry.Memory, int) []byte { return nil }
+// betweenCells is the modelled time from one cell to the next.
+const betweenCells = 100 * time.Millisecond
 
-type observer struct{}
+// letSimulatorRun gives queued work the time that it would have on a card while
+// the user turns to the next cell. The simulator's clock moves only in calls.
+func letSimulatorRun() error {
+	if d := gpu.Opened(); d == nil || !d.Simulated() || hook.Interrupted() || !gpuhost.Busy() {
+		return nil
+	}
+	return guard(func() error { gpu.Work(betweenCells); return nil })
+}
+
+// cardBusy leaves out the simulator, which stops its own kernels at an interrupt.
+func cardBusy() bool {
+	d := gpu.Opened()
+	return d != nil && !d.Simulated() && gpuhost.Busy()
+}
+
+func launchesInFlight() string {
+	var names []string
+	for _, l := range gpuhost.InFlight() {
+		names = append(names, l.Kernel+" at "+cmp.Or(l.Site.String(), "an unknown line"))
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "\nIn flight: " + strings.Join(names[:min(len(names), maxSites)], ", ")
+}
+
+func classifyGPU(f *wire.Failure, err error) {
+	if e, ok := errors.AsType[*gpu.Error](err); ok && e.Log != "" {
+		f.Name = wire.CompileError
+		if !is[*cell.Error](err) {
+			f.Sites = nil // the log has the lines; the magic's own is of no interest
+		}
+	} else if ok {
+		f.Name = wire.GPUError
+	}
+}
+
+func memoryKind(p unsafe.Pointer) carry.Memory {
+	switch _, _, mapped, pinned := gpuhost.PinnedAt(p); {
+	case mapped:
+		return carry.Mapped
+	case pinned:
+		return carry.Pinned
+	}
+	return carry.Pageable
+}
+
+func allocatePinned(kind carry.Memory, size int) (memory []byte) {
+	allocate := gpuhost.Pinned
+	if kind == carry.Mapped {
+		allocate = gpuhost.Mapped
+	}
+	_ = gpu.Try(func() { // without the memory, its variables are reported as lost
+		memory = unsafe.Slice((*byte)(allocate(reflect.TypeFor[byte](), size)), size)
+	})
+	return memory
+}
+
+// observer shows progress as a bar, and leaves the rest to the recorder of provenance.
+type observer struct{ hook.Observer }
 
 func (observer) Progress(label string, total int) func(int) {
 	return display.NewProgress(label, total).Set
 }
-func (observer) Compiled(string, string)            {}
-func (observer) Seeded(uint64)                      {}
-func (observer) Measured(string, string, []float64) {}

@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/kernel/internal/native"
 	"github.com/gpunb/gpunb/kernel/internal/wire"
 	"github.com/gpunb/gpunb/magics"
 )
@@ -29,6 +30,9 @@ func (w *worker) execute(j *job) (o wire.Outcome) {
 	}
 	if w.stdin.wasCutShort() {
 		return wire.Outcome{Failure: describe(hook.ErrInterrupted)}
+	}
+	if err := letSimulatorRun(); err != nil {
+		return wire.Outcome{Failure: describe(err)}
 	}
 	o.Values = make(map[string]wire.Value, len(j.Expressions))
 	for _, key := range slices.Sorted(maps.Keys(j.Expressions)) {
@@ -199,7 +203,7 @@ func (h *host) Define(name string, value any) error {
 }
 
 func (h *host) Native(code string, line int) error {
-	return errors.ErrUnsupported
+	return native.Cell(h.session, code, h.count, line)
 }
 
 func (h *host) Variables() []magics.Variable {

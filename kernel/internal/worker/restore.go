@@ -97,7 +97,7 @@ func (w *worker) saveValues() error {
 	var variables []carry.Variable
 	for _, v := range w.session.Variables() {
 		// A variable of interface type gives its value's type, which isn't its own.
-		if t, ok := w.typeOf(v.Name); ok && t == reflect.TypeOf(v.Value) {
+		if t, ok := w.session.TypeOf(v.Name); ok && t == reflect.TypeOf(v.Value) {
 			variables = append(variables, carry.Variable{Name: v.Name, Value: reflect.ValueOf(v.Value)})
 		}
 	}
@@ -109,7 +109,7 @@ func (w *worker) saveValues() error {
 func (w *worker) loadValues() (names []string, err error) {
 	file := os.NewFile(wire.CarryInFD, "values")
 	defer func() { _ = file.Close() }() // which frees the memory, once the supervisor closes it too
-	variables, err := carry.Load(io.NewSectionReader(file, 0, math.MaxInt64), w.typeOf, allocatePinned)
+	variables, err := carry.Load(io.NewSectionReader(file, 0, math.MaxInt64), w.session.TypeOf, allocatePinned)
 	for _, v := range variables {
 		if w.session.Assign(v.Name, v.Value.Interface()) == nil {
 			names = append(names, v.Name)
@@ -117,5 +117,3 @@ func (w *worker) loadValues() (names []string, err error) {
 	}
 	return names, err
 }
-
-func (w *worker) typeOf(name string) (reflect.Type, bool) { return nil, false }

@@ -3,8 +3,10 @@ package worker
 import (
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
+	gpuhost "github.com/gpunb/gpunb/gpu/host"
 	"github.com/gpunb/gpunb/kernel/internal/wire"
 )
 
@@ -16,28 +18,27 @@ const quietWait = 100 * time.Millisecond
 // finish; the supervisor ends that wait with RetireIfBusy.
 func (w *worker) checkDevice(j *job, failure *wire.Failure) *wire.Failure {
 	if failure != nil && failure.Name == wire.Interrupted {
-		for start, told := time.Now(), false; deviceBusy(); time.Sleep(2 * time.Millisecond) {
+		for start, told := time.Now(), false; cardBusy(); time.Sleep(2 * time.Millisecond) {
 			if !told && time.Since(start) > quietWait {
 				told = true
 				fmt.Fprintln(os.Stderr, "gpunb: a running GPU kernel can't be interrupted. Unless the device finishes within a second, the worker process will be replaced to end it.")
 			}
 		}
 	}
-	fault := deviceFault()
+	fault := gpuhost.Fault()
 	if fault == nil {
 		return nil
 	}
-	f := describe(fault)
+	f := describe(fault) // its message lists the launches that were in flight
 	switch {
 	case failure == nil:
-	case failure.Name == wire.GPUError:
+	case strings.Contains(failure.Message, f.Message):
 		f = failure
 	default:
 		f.Message = fmt.Sprintf("%s\nThe cell also failed with %s: %s", f.Message, failure.Name, failure.Message)
 		f.Sites = failure.Sites
 	}
 	f.Name = wire.GPUError
-	addLaunches(f)
 	return f
 }
 
@@ -45,9 +46,9 @@ func (w *worker) checkDevice(j *job, failure *wire.Failure) *wire.Failure {
 func (w *worker) dismiss(j *job, force bool) {
 	switch {
 	case j == nil || !j.wasInterrupted():
-	case deviceBusy():
+	case cardBusy():
 		f := &wire.Failure{Name: wire.Interrupted, Message: "the GPU was still working after the grace period, and only ending its process stops a running kernel"}
-		addLaunches(f)
+		f.Message += launchesInFlight()
 		w.retire(j, f)
 	case force:
 		w.retire(j, &wire.Failure{Name: wire.Interrupted, Message: "the cell was in a call that can't be interrupted, such as compiled code, a lock or a system call"})

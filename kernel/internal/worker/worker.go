@@ -16,6 +16,7 @@ import (
 	"github.com/gpunb/gpunb/kernel/internal/family"
 	"github.com/gpunb/gpunb/kernel/internal/outlet"
 	"github.com/gpunb/gpunb/kernel/internal/wire"
+	"github.com/gpunb/gpunb/magics"
 )
 
 type worker struct {
@@ -68,7 +69,7 @@ func Main() {
 	}
 	w.stdio.renew()
 	outlet.Set(w.link)
-	hook.Observe(observer{})
+	hook.Observe(observer{magics.Recorder()})
 	go w.listen(os.NewFile(wire.CommandFD, "commands"))
 	go w.watchSignals()
 

@@ -1,0 +1,93 @@
+package kernel
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"time"
+)
+
+const faultyKernels = `// These fail in three ways.
+%%cuda
+#include <assert.h>
+__global__ void twice(float *x) { x[threadIdx.x] *= 2; }
+__global__ void stray(float *x) { x[(1LL << 40) + threadIdx.x] = 1; }
+__global__ void insist(float *x) { assert(x[0] < 0); }
+__global__ void spin(float *x, long long n) { for (volatile long long i = 0; i < n; i = i + 1) {} x[0] = 1; }`
+
+// works needs a working device, the restored kernel, and host to be pinned still.
+const works = `dev := gpu.Alloc[float32](4)
+s := gpu.NewStream()
+tr := gpu.Trace(func() {
+	s.CopyAsync(dev, host[:4])
+	s.Launch(twice, gpu.Grid(1, 4), dev)
+	s.CopyAsync(tail, dev)
+})
+for _, f := range tr.Findings() { if f.Rule == "pageable-copy" { fmt.Print("not pinned ") } }
+fmt.Print(name, " ", host[4:8])`
+
+// TestCardFaults logs how long each fault keeps the device from the user.
+func TestCardFaults(t *testing.T) {
+	const turns = 300_000_000 // a few seconds
+	n := newNotebookOn(t, "sim:t4")
+	if got := n.run("%device cuda"); strings.Contains(got, "Error: ") {
+		if strings.HasPrefix(os.Getenv("GPUNB_DEVICE"), "cuda") {
+			t.Fatal(got)
+		}
+		t.Skip("needs a GPU: " + got)
+	}
+	n.grace = defaultGrace
+	n.expect(faultyKernels, "…")
+	n.expect("name := \"kept\"\nhost := gpu.Pinned[float32](1 << 20)\ngpu.Iota(host)\ntail := host[4:8]\ndev := gpu.Upload(host[:4])", "")
+	const recovered = "…Restored: insist, spin, stray, twice\nValues kept: host, name, tail\nVariables lost: dev…"
+	launch := "gpu.DefaultStream().Launch(%s, gpu.Grid(1, 1), dev%s)\n"
+	spin := fmt.Sprintf(launch, "spin", fmt.Sprint(", ", turns)) + announce
+	for _, c := range []struct{ name, code, want string }{
+		{"illegal address", "\n" + fmt.Sprintf(launch, "stray", "") + "gpu.Sync()", "…GPUError: …stray at In[4]:2"},
+		{"device assert", fmt.Sprintf(launch, "insist", "") + "gpu.Sync()", "…x[0] < 0…insist at In[…]:1"},
+		{"fault that the cell catches", fmt.Sprintf(launch, "stray", "") + "_ = gpu.Try(gpu.Sync)", "…GPUError: …stray at In["},
+		{"interrupted sync", spin + "gpu.Sync()", "…replaced…Interrupted: …spin at In["},
+		{"interrupted blocking copy", spin + "dev.Download()", "…replaced…Interrupted: …spin at In["},
+	} {
+		start := time.Now()
+		t.Log(n.expect(c.code, c.want+recovered))
+		replaced := time.Since(start)
+		n.expect("dev := gpu.Upload(host[:4]); gpu.DefaultStream().Launch(twice, gpu.Grid(1, 4), dev); dev.Download()", "=> [0 2 4 6]")
+		t.Logf("%s: a new worker after %v, and a working GPU cell after %v", c.name, replaced, time.Since(start))
+	}
+	n.expect(works, "kept [0 2 4 6]")
+	if got := n.run("gpu.Current()"); strings.Contains(got, "T4") {
+		t.Errorf("%%device was not restored: %s", got)
+	}
+}
+
+func TestSimulatorSurvivesItsKernels(t *testing.T) {
+	t.Parallel()
+	n := newNotebook(t)
+	script{
+		faultyKernels, "…",
+		"dev := gpu.Upload([]float32{7})", "",
+		"gpu.DefaultStream().Launch(spin, gpu.Grid(1, 1), dev, 1 << 60)\n" + announce + "gpu.Sync()", "Interrupted: …",
+		"gpu.DefaultStream().Launch(stray, gpu.Grid(1, 1), dev); gpu.Sync()", "GPUError: …stray…",
+		"dev.Download()", "=> [7]",
+		// A copy that one cell queues has finished by the next, as on a card.
+		"host := gpu.Pinned[float32](1); gpu.NewStream().CopyAsync(host, dev)", "",
+		"host", "=> [7]",
+	}.play(n)
+}
+
+func TestKernelsAndPinnedSlicesOutliveTheWorker(t *testing.T) {
+	t.Parallel()
+	n := newNotebook(t)
+	script{
+		"%device sim:t4", "…", "%device", "…",
+		"%%cuda\n__global__ void twice(float *x) { x[0] = nope; }", "CompileError: …nope…",
+		strings.Replace(faultyKernels, "*= 2", "*= 3", 1), "…",
+		"func launch(b *gpu.Buffer[float32]) { gpu.DefaultStream().Launch(twice, gpu.Grid(1, 4), b) }", "",
+		faultyKernels, "…",
+		"name := \"kept\"\nhost := gpu.Pinned[float32](1 << 20)\ngpu.Iota(host)\ntail := host[4:8]\ndev := gpu.Upload(host[:4])", "",
+	}.play(n)
+	n.expectRetirement("…Restored: insist, launch, spin, stray, twice\nValues kept: host, name, tail\nVariables lost: dev\n…")
+	script{works, "kept [0 2 4 6]", "launch(dev); dev.Download()", "=> [0 4 8 12]", "gpu.Current().Properties().Profile", "…t4…"}.play(n)
+}
