@@ -8,7 +8,7 @@ import (
 
 const (
 	// maxQueued requests wait in memory; more wait, unread, in their clients.
-	maxQueued = 16
+	maxQueued = 4096
 	// A cell can fail before the rest of a "Run All" has arrived. So its reply
 	// waits until no request has come for settle, or for maxSettle in all.
 	settle    = 20 * time.Millisecond

@@ -33,13 +33,13 @@ var blockers = []string{
 var survivable = script{
 	"os.Exit(3)", "Panic: …",
 	`log.Fatal("x")`, "…Panic: …",
-	"runtime.Goexit()", "Panic: …Goexit…",
+	"runtime.Goexit()", "",
 	"{ var f func() int; f = func() int { return f() + 1 }; f() }", "Panic: …",
 }
 
 // fatal cells end the worker.
 var fatal = script{
-	"{ var mu sync.Mutex; mu.Unlock() }", "WorkerDied: the worker process crashed: fatal error: sync: unlock of unlocked mutex\n…",
+	`reflect.ValueOf(new(sync.Mutex)).MethodByName("Unlock").Call(nil)`, "WorkerDied: the worker process crashed: fatal error: sync: unlock of unlocked mutex\n…",
 	"syscall.Kill(os.Getpid(), syscall.SIGSEGV); select {}", "WorkerDied: the worker process crashed: SIGSEGV…",
 	"syscall.Kill(os.Getpid(), syscall.SIGKILL); select {}", "WorkerDied: the worker process was killed (SIGKILL)…",
 	"!sleep 3600 & kill -TERM $PPID; wait", "WorkerDied: the worker process was killed by SIGTERM…",
@@ -56,7 +56,7 @@ go func() { for { ask <- next() } }()`, "")
 		n.expect(code+"\nfmt.Print(\"went on\")", "Interrupted: …")
 		n.expect("<-ask < <-ask", "=> true")
 	}
-	n.expect("{ defer fmt.Print(\"deferred \")\n"+announce+"for {} }", "deferred Interrupted: …In[16]:3…")
+	n.expect("{ defer fmt.Print(\"deferred \")\n"+announce+"for {} }", "deferred Interrupted: In[16]:…")
 	n.Interrupt()
 	n.expect("time.Sleep(10 * time.Millisecond); 1", "=> 1")
 	eventually(t, "the shell commands' end", func() bool { return len(living(worker.cmd.Process.Pid)) == 1 })

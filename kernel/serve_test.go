@@ -106,13 +106,13 @@ func TestErrorAbortsTheQueue(t *testing.T) {
 		gate := fmt.Sprint("gate-", stop)
 		failing := c.send(c.shell, protocol.TypeExecute, object{"code": "!until test -e " + gate + "; do sleep 0.01; done\npanic(1)", "stop_on_error": stop})
 		var queued []string
-		for range 3 * maxQueued {
+		for range 50 {
 			queued = append(queued, c.send(c.shell, protocol.TypeExecute, object{"code": "1"}))
 		}
 		info := c.send(c.shell, protocol.TypeKernelInfo, object{})
 		// Control answers while the cell runs.
 		expectJSON(t, c.reply(c.control, c.send(c.control, protocol.TypeKernelInfo, object{}))["status"], `"ok"`)
-		eventually(t, "a full queue", func() bool { return len(s.queue) == maxQueued })
+		eventually(t, "the requests' arrival", func() bool { return len(s.queue) == len(queued)+1 })
 		touch(t, s.supervisor.worker.cmd.Dir+"/"+gate)
 
 		expectJSON(t, c.reply(c.shell, failing)["status"], `"error"`)

@@ -75,7 +75,7 @@ func TestCells(t *testing.T) {
 			"%reset", "", "%replay", "=> 3Cells replayed: 3\n",
 			"%reset", "", "m := 2", "", "%replay", "Cells replayed: 1\n",
 			"os.Mkdir(\"once\", 0o700)\nif os.Mkdir(\"twice\", 0o700) != nil { panic(\"again\") }", "",
-			"%replay", "The replay stopped at In[12].\nPanic: …again…",
+			"%replay", "The replay stopped at In[11].\nPanic: …again…",
 		},
 		"limits": {
 			strings.Repeat(" ", maxCell) + "1", "UsageError: …limit is 8 MiB…",

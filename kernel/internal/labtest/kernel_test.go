@@ -27,7 +27,7 @@ func TestKernel(t *testing.T) {
 		Cell{Source: "display.NewProgress(\"sweep\", 3).Set(3)\nplot.Line(\"squares\", []int{1, 2, 3}, []int{1, 4, 9})"},
 		Cell{Source: "var n int\nfmt.Print(\"How many? \")\nfmt.Scan(&n)\nn + answer"},
 		Cell{Source: "fmt.Println(\"looping\")\nfor {}"},
-		Cell{Source: "var mu sync.Mutex\nmu.Unlock()"},
+		Cell{Source: "m := map[int]int{}\ngo func() { for { m[0]++ } }()\nfor { m[1]++ }"},
 		Cell{Source: "for i := range 4000 { fmt.Print(strings.Repeat(\"x\", 1000), \"\\r\") }\nfmt.Println(\"\\nthe end\")"},
 		Cell{Source: "answer + 1"},
 		Cell{},
@@ -83,7 +83,7 @@ func TestKernel(t *testing.T) {
 	}
 
 	start(crash)
-	shows(crash, "Variables lost: answer, mu, n")
+	shows(crash, "Variables lost: answer, m, n")
 	l.Screenshot("kernel-crashed")
 	start(declare)
 	start(use)
