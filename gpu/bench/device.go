@@ -9,6 +9,9 @@ import (
 	"github.com/gpunb/gpunb/gpu/internal/bridge"
 )
 
+// mostQueued is about how many operations the driver queues before a call waits.
+const mostQueued = 1000
+
 // A rig times one function on one device.
 type rig struct {
 	f       func()
@@ -26,14 +29,11 @@ func measure(f func(), c config) *Result {
 		}
 	}
 	g := &rig{f: f, device: gpu.Current()}
-	g.device.Sync()
-	modelled, start := gpu.Now(), time.Now()
-	seen := bridge.Watch(f)
-	g.timeout = 100*time.Millisecond + 3*time.Since(start)
-	if gpu.Current() != g.device {
-		fail("Run", "the code changed the current device; choose the device first")
+	seen, plainGo := g.warmUp()
+	if seen.Blocked || !g.device.Simulated() { // a first run may compile a kernel, or set something up
+		seen, plainGo = g.warmUp()
 	}
-	if len(seen.Streams) == 0 && !seen.Blocked && (!g.device.Simulated() || gpu.Now() == modelled) {
+	if plainGo {
 		return measureHost(f, c)
 	}
 
@@ -44,7 +44,7 @@ func measure(f func(), c config) *Result {
 		}
 	}
 	r := blank
-	if c.endToEnd || seen.Blocked || len(seen.Streams) == 0 || !g.measureGated(&r, seen, c) {
+	if c.endToEnd || seen.Blocked || len(seen.Streams) == 0 || seen.Issued > mostQueued || !g.measureGated(&r, seen, c) {
 		r = blank
 		r.method = endToEnd
 		r.collect(c, g.endToEnd, time.Now)
@@ -56,6 +56,18 @@ func measure(f func(), c config) *Result {
 		g.cache.Free()
 	}
 	return &r
+}
+
+// warmUp runs f once, and says what it asked of the device.
+func (g *rig) warmUp() (seen bridge.Watched, plainGo bool) {
+	g.device.Sync()
+	modelled, start := gpu.Now(), time.Now()
+	seen = bridge.Watch(g.f)
+	g.timeout = 100*time.Millisecond + 3*time.Since(start)
+	if gpu.Opened() != g.device {
+		fail("Run", "the code changed the current device; choose the device first")
+	}
+	return seen, len(seen.Streams) == 0 && !seen.Blocked && (!g.device.Simulated() || gpu.Now() == modelled)
 }
 
 func measureHost(f func(), c config) *Result {
@@ -110,12 +122,15 @@ func (g *rig) emptyPair() float64 {
 	return median(times)
 }
 
-// flush evicts the L2 cache, and waits for the device.
+// flush evicts the L2 cache, and leaves the device idle. It also releases what
+// earlier samples allocated, if that is due.
 func (g *rig) flush() {
+	g.device.Sync()
+	bridge.Tidy()
 	if g.cache != nil {
 		gpu.DefaultStream().Memset(g.cache, 0)
+		g.device.Sync()
 	}
-	g.device.Sync()
 }
 
 // gated takes one sample of the device's time. The sample fails if the gate opened

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -31,6 +32,7 @@ const (
 func TestHowWorkIsTimed(t *testing.T) {
 	s, free := gpu.NewStreams(2), gpu.NewStreams(2, gpu.NonBlocking)
 	pageable, dev, turn := make([]byte, 1<<20), gpu.Alloc[byte](1<<20), 0
+	var once sync.Once
 	for name, c := range map[string]struct {
 		f        func()
 		option   Option
@@ -47,13 +49,14 @@ func TestHowWorkIsTimed(t *testing.T) {
 			kernels.Busy(s[1], 100*us)
 		},
 			nil, onDevice, 298 * us, 330 * us},
-		"asked end to end": {func() { gpu.Work(900 * us); kernels.Busy(s[0], 200*us) }, EndToEnd(), endToEnd, 1100 * us, 1130 * us},
-		"syncs":            {func() { kernels.Busy(s[0], 200*us); s[0].Sync() }, nil, endToEnd, 200 * us, 230 * us},
-		"pageable copy":    {func() { s[0].CopyAsync(pageable, dev) }, nil, endToEnd, 20 * us, 1000 * us},
-		"new streams":      {func() { kernels.Busy(gpu.NewStream(), 200*us) }, nil, endToEnd, 200 * us, 300 * us},
-		"closed streams":   {func() { s := gpu.NewStream(); kernels.Busy(s, 200*us); s.Close() }, nil, endToEnd, 200 * us, 300 * us},
-		"changing streams": {func() { turn++; kernels.Busy(free[turn%2], 200*us) }, nil, endToEnd, 200 * us, 230 * us},
-		"plain Go":         {func() { turn++ }, nil, onHost, 0, 0},
+		"asked end to end":    {func() { gpu.Work(900 * us); kernels.Busy(s[0], 200*us) }, EndToEnd(), endToEnd, 1100 * us, 1130 * us},
+		"syncs":               {func() { kernels.Busy(s[0], 200*us); s[0].Sync() }, nil, endToEnd, 200 * us, 230 * us},
+		"pageable copy":       {func() { s[0].CopyAsync(pageable, dev) }, nil, endToEnd, 20 * us, 1000 * us},
+		"new streams":         {func() { kernels.Busy(gpu.NewStream(), 200*us) }, nil, endToEnd, 200 * us, 300 * us},
+		"closed streams":      {func() { s := gpu.NewStream(); kernels.Busy(s, 200*us); s.Close() }, nil, endToEnd, 200 * us, 300 * us},
+		"changing streams":    {func() { turn++; kernels.Busy(free[turn%2], 200*us) }, nil, endToEnd, 200 * us, 230 * us},
+		"waits only at first": {func() { once.Do(gpu.Sync); kernels.Busy(s[0], 200*us) }, nil, onDevice, 198 * us, 205 * us},
+		"plain Go":            {func() { turn++ }, nil, onHost, 0, 0},
 	} {
 		r := Run(name, c.f, Budget(quick), c.option)
 		t.Log(r)

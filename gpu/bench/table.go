@@ -77,7 +77,12 @@ func (t *Table) rows() [][]string {
 	}
 	add(true, "median", func(r *Result) string { return picture.Seconds(median(r.samples)) })
 	add(t.some(func(r *Result) bool { return !r.exact() }), "interval", (*Result).spread)
-	add(t.some(func(r *Result) bool { return r.bytes > 0 }), "GB/s", func(r *Result) string { return picture.Number(r.GBps()) })
+	add(t.some(func(r *Result) bool { return r.bytes > 0 }), "GB/s", func(r *Result) string {
+		if r.bytes == 0 {
+			return "-"
+		}
+		return picture.Number(r.GBps())
+	})
 	add(t.some(func(r *Result) bool { return r.method != onHost }), "to issue", func(r *Result) string { return picture.Duration(r.Issue()) })
 	add(true, "samples", func(r *Result) string { return picture.Count(len(r.samples)) })
 	add(t.mixed(), "timed", func(r *Result) string { return string(r.method) })

@@ -55,7 +55,7 @@ function brush(v, c) {
       const whole = c.measureText(text).width;
       if (whole > room) {
         const keep = Math.floor(text.length * room / whole) - 2;
-        text = keep < 3 ? "" : text.slice(0, keep) + "…";
+        text = keep < 7 ? "" : text.slice(0, keep) + "…";
       }
       c.fillText(text, x, y, room);
       return x + c.measureText(text).width;

@@ -156,7 +156,9 @@ func (s *still) row(p *panel, row []int, y float64) {
 			mark(x, w)
 		}
 		if size := min(11, height-3); size >= 9 && w > 24 {
-			s.say(x+4, y+height/2+size*0.3, picture.Text{Text: picture.Fit(shorten(sp.name), size, false, w-7), Size: size, Color: look.text})
+			if name := picture.Fit(shorten(sp.name), size, false, w-7); name == sp.name || w > 56 { // a stump is only clutter
+				s.say(x+4, y+height/2+size*0.3, picture.Text{Text: name, Size: size, Color: look.text})
+			}
 		}
 	}
 	columns := s.columns(p, row, n, narrow)
