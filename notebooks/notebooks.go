@@ -5,5 +5,5 @@ import "embed"
 
 // Files holds the lessons, the exercises and the configuration for running a class.
 //
-//go:embed class/*.py class/*.sh
+//go:embed *.ipynb exercises/*.ipynb class/*.py class/*.sh
 var Files embed.FS
