@@ -16,7 +16,7 @@ func (c *Card) expand(op *Op) *Op {
 		}
 		call.Stream.Priority = op.Call.Stream.Priority
 		node := c.newOp(call)
-		node.inGraph = true
+		node.inGraph, node.Called = true, op.Called
 		s := inner.streams[call.Stream.ID]
 		if s == nil {
 			// Each branch gets the next copy queue.
@@ -37,7 +37,7 @@ func (c *Card) expand(op *Op) *Op {
 		op.Nodes = make([]Timing, len(nodes))
 		for i, node := range nodes {
 			op.Nodes[i] = node.Timing
-			op.Nodes[i].Called, op.Nodes[i].Returned = op.Called, op.Returned
+			op.Nodes[i].Returned = op.Returned
 		}
 	})
 	return begin

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"runtime"
 	"strings"
 	"time"
 
@@ -13,6 +14,7 @@ const (
 	callerPatience = 3 * time.Second        // one that has made calls, each time
 	otherPatience  = time.Second            // one that never has, in total
 	sleepPatience  = 300 * time.Millisecond // one in time.Sleep, in total
+	longestWait    = 30 * time.Second       // for all of them, each time
 )
 
 // crowd is what the device knows of the program's goroutines. Device.mu guards
@@ -83,19 +85,19 @@ func (d *Device) awaitQuiet(cameBack bool) {
 	}
 
 	start := time.Now()
-	last, pause := start, 50*time.Microsecond
+	last, lastUsed, pause := start, processorTime(), 50*time.Microsecond
 	for {
 		before := c.counter.read()
 		began := time.Now()
 		goroutines := survey(&c.dump)
-		now := time.Now()
+		now, used := time.Now(), processorTime()
 
 		d.mu.Lock()
-		busy := c.judge(goroutines, now.Sub(last))
+		busy := c.judge(goroutines, now.Sub(last), min(now.Sub(last), used-lastUsed))
 		over := d.closed || d.waiting == 0 && !d.pending
 		d.mu.Unlock()
-		c.surveyed, last = before, now
-		if !busy || over || fired(d.cancel) || now.Sub(start) > 2*callerPatience {
+		c.surveyed, last, lastUsed = before, now, used
+		if !busy || over || fired(d.cancel) || now.Sub(start) > longestWait {
 			return
 		}
 		// Surveys stop the world, so leave most of the time to those we wait for.
@@ -130,6 +132,8 @@ func (c *crowd) plainlyQuiet() bool {
 		case n.running > 1 || n.runnable > 0 || n.inSystem > c.inSystem:
 			quiet = 0
 		case quiet == 1:
+			// A goroutine that is stopping the world counts as blocked too. Yielding lets it finish.
+			runtime.Gosched()
 			return !c.collector.active() && c.collector.pauses == pauses
 		default:
 			quiet++
@@ -146,11 +150,12 @@ func (c *crowd) discount(f func()) {
 }
 
 // judge reports whether a goroutine that matters is busy, and charges each such
-// one with the time waited. The first of goroutines is the driver.
+// one with the time waited; or, if it is running, with the processor time that
+// passed, so that a loaded machine changes nothing. The first of goroutines is the driver.
 //
 // Those that matter are the callers, their parents and siblings, goroutines from
 // the same go statement, and the descendants of all these.
-func (c *crowd) judge(goroutines []goroutine, waited time.Duration) (busy bool) {
+func (c *crowd) judge(goroutines []goroutine, waited, worked time.Duration) (busy bool) {
 	byID := make(map[int64]*goroutine, len(goroutines))
 	parents, sites := map[int64]bool{}, map[string]bool{}
 	for i := range goroutines {
@@ -186,7 +191,10 @@ func (c *crowd) judge(goroutines []goroutine, waited time.Duration) (busy bool) 
 		}
 		c.alone = false
 		switch {
-		case g.state == running || g.state == inSystem && worker:
+		case g.state == running:
+			m.busy += worked
+			busy = true
+		case g.state == inSystem && worker:
 			m.busy += waited
 			busy = true
 		case g.state == asleep && worker && m.slept <= sleepPatience:

@@ -174,7 +174,11 @@ func TestCaptureMustJoinItsStreams(t *testing.T) {
 			t.Fatalf("joined %v: %v", join, err)
 		}
 		if join {
-			r.ok(r.Replay(b, g, 0))
+			r.ok(r.StartTrace())
+			r.time(func() { r.ok(r.Replay(b, g, 9)) })
+			if got, _ := r.StopTrace(); len(got.Activities) != 1 || got.Activities[0].Tag != 9 || got.Activities[0].Node != 1 {
+				t.Errorf("traced %+v", got)
+			}
 			if got := r.first(p); got != 3 {
 				t.Errorf("the replay left %d", got)
 			}

@@ -6,6 +6,7 @@ import (
 	"runtime/metrics"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -98,6 +99,13 @@ func (c counter) read() counts {
 	return counts{c[0].Value.Uint64(), c[1].Value.Uint64(), c[2].Value.Uint64(), c[3].Value.Uint64()}
 }
 
+// processorTime returns how long the process has run, on all cores together.
+func processorTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // fails only for bad arguments
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
 // collector tells whether a garbage collection is under way. The counters show a
 // goroutine that waits for one as blocked, though it will go on by itself.
 type collector struct {
@@ -109,7 +117,7 @@ type collector struct {
 
 // active relies on a cycle stopping the world once at its start and once at its end.
 func (c *collector) active() bool {
-	c.samples[0].Name, c.samples[1].Name = "/sched/pauses/total/gc:seconds", "/gc/cycles/total:gc-cycles"
+	c.samples[0].Name, c.samples[1].Name = "/sched/pauses/stopping/gc:seconds", "/gc/cycles/total:gc-cycles"
 	metrics.Read(c.samples[:])
 	var pauses int64
 	for _, n := range c.samples[0].Value.Float64Histogram().Counts {
