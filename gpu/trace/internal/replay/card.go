@@ -27,7 +27,40 @@ func (r *Run) card() *profile.Profile {
 		r.fitDelays(p)
 		r.fitCalls(p)
 	}
+	if r.Log.Method == cupti {
+		p.Delays.GraphNode = p.Delays.Kernel + tracedNodeGap
+	}
 	return p
+}
+
+// CUPTI prepares each node of a graph at every replay, and keeps one node from
+// starting before the last has ended. Predictions are of a traced run, so they
+// include both. The figures are an H100's.
+const (
+	cupti          = "CUPTI"
+	tracedNodeCost = 1200 * time.Nanosecond
+	tracedNodeGap  = 250 * time.Nanosecond
+)
+
+// usualCost returns the host time of a call that doesn't wait.
+func (r *Run) usualCost(call model.Call) time.Duration {
+	cost := model.Cost(r.Card, call)
+	if r.Log.Method == cupti {
+		cost += time.Duration(len(call.Nodes)) * tracedNodeCost
+	}
+	return cost
+}
+
+// betweenCalls returns the usual time from one call to the next in a loop that does
+// nothing else: the loop, the arguments and tracing's own notes.
+func (r *Run) betweenCalls() time.Duration {
+	var gaps []time.Duration
+	for i := range r.Log.Calls {
+		if gap := r.Log.Calls[i].Start - r.Host[i].From; gap < Pause/2 {
+			gaps = append(gaps, max(gap, 0))
+		}
+	}
+	return median(gaps, 0)
 }
 
 // large is the size from which a copy's time shows the link's speed.

@@ -41,6 +41,12 @@ func (p *Program) NewStream() model.Stream {
 	return model.Stream{ID: last + p.streams}
 }
 
+// Remove takes a call out. Whatever work the host did before it stays.
+func (p *Program) Remove(s *Step) {
+	s.erase()
+	s.Gap = max(s.Gap-p.Run.loop, 0)
+}
+
 // Merge adds one copy's bytes to another, which takes over its place in the flow of data.
 func (p *Program) Merge(into, from *Step) {
 	if p.merged == nil {
@@ -49,7 +55,9 @@ func (p *Program) Merge(into, from *Step) {
 	p.merged[from.Op], p.Rewired = into.Op, true
 	into.Bytes += from.Bytes
 	into.Duration, into.Cost = 0, 0
-	from.Erase()
+	if from.erase(); from.Gap < Pause {
+		from.Gap = 0
+	}
 }
 
 // Capture replaces steps of one thread by the replay of a graph of them.
@@ -61,10 +69,11 @@ func (p *Program) Capture(stretch []int) {
 		s := &p.Steps[i]
 		graph.Nodes[n], graph.nodeOps[n] = s.Call, s.Op
 		p.Rewired = p.Rewired || s.Stream != graph.Stream
-		if s.Erase(); n > 0 {
+		if s.erase(); n > 0 {
 			s.Gap = 0
 		}
 	}
+	graph.Cost = p.Run.usualCost(graph.Call)
 	p.Steps[stretch[0]].Exchange(graph)
 }
 

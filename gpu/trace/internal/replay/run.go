@@ -26,6 +26,7 @@ type Run struct {
 	Steps  []Step          // the program as recorded
 
 	uploads, downloads record.Busy
+	loop               time.Duration        // see betweenCalls
 	modelled           func() time.Duration // the model's time for Steps
 	excerpt            func() excerpt
 }
@@ -42,6 +43,7 @@ func New(g *order.Graph, causes *cause.Analysis) *Run {
 		downloads: l.Busy(func(o *record.Op) bool { return o.Kind == record.Download && !o.Pageable }),
 	}
 	r.Card = r.card()
+	r.loop = r.betweenCalls()
 	r.Alone = r.alone()
 	r.Steps = r.steps()
 	r.modelled = sync.OnceValue(func() time.Duration { return r.timeOf(r.Steps) })

@@ -21,8 +21,8 @@ type Step struct {
 // instant is the cost of a call that takes no time; zero would mean the profile's.
 const instant = time.Nanosecond
 
-// Erase makes the step do nothing. The host work before it stays.
-func (s *Step) Erase() {
+// erase makes the step do nothing. The time before it stays.
+func (s *Step) erase() {
 	s.Call = model.Call{Cost: instant, Thread: s.Thread, Gap: s.Gap, After: s.After}
 	s.Op, s.Tail, s.nodeOps = record.None, 0, nil
 }
@@ -54,10 +54,10 @@ func (s *Step) Exchange(other Step) {
 	*s = other
 }
 
-// Extra returns a copy of the step, to be inserted straight after others of its thread.
-func (s *Step) Extra() Step {
+// Extra returns a copy of a step, to be inserted after others of its thread.
+func (p *Program) Extra(s *Step) Step {
 	extra := *s
-	extra.Gap, extra.After, extra.slot = 0, nil, record.None
+	extra.Gap, extra.After, extra.slot = p.Run.loop, nil, record.None
 	return extra
 }
 
@@ -85,7 +85,7 @@ func (r *Run) steps() []Step {
 		s.Gap, s.After = s.Gap+max(c.Start-host.From, 0), host.Others
 		// Polling until the answer is yes is one wait.
 		if (c.Kind == record.SyncStream || c.Kind == record.SyncEvent) && r.WaitingSince(i) < c.Start {
-			steps[stepOf[host.Latest]].Erase()
+			steps[stepOf[host.Latest]].erase()
 		}
 	}
 
@@ -198,7 +198,7 @@ func (r *Run) appendParts(steps []Step, i int) []Step {
 // issueCost returns the host time of a call that isn't meant to wait. One that took
 // far too long while the device worked was held by a full queue, which the model has too.
 func (r *Run) issueCost(c *record.Call, call model.Call) time.Duration {
-	took, usual := max(c.End-c.Start, instant), model.Cost(r.Card, call)
+	took, usual := max(c.End-c.Start, instant), r.usualCost(call)
 	if took > 4*usual+20*time.Microsecond {
 		return min(took, usual+r.Idle(c.Start, c.End))
 	}

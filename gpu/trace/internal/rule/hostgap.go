@@ -86,7 +86,7 @@ func hostGap(r *replay.Run) []proposal {
 						s.Gap = 0
 					}
 					if s.Origin != record.None && chosen.has(2*s.Origin+1) {
-						s.Erase()
+						p.Remove(s)
 					}
 				}
 				return true

@@ -49,7 +49,7 @@ func implicitSync(r *replay.Run) []proposal {
 			for i := range p.Steps {
 				s := &p.Steps[i]
 				if s.Origin != record.None && (s.Kind == model.Free && frees.index[l.Calls[s.Origin].Site] != nil || allocates(s.Origin)) {
-					s.Erase()
+					p.Remove(s)
 				}
 			}
 			p.Rewired = true

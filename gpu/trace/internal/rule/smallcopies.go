@@ -22,7 +22,7 @@ func smallCopies(r *replay.Run) []proposal {
 	for _, batch := range batches(r, r.Steps) {
 		for _, i := range batch {
 			s := &r.Steps[i]
-			overhead := max(s.Cost+s.Tail, s.Duration+r.Card.Delays.CopyGap)
+			overhead := max(s.Cost+s.Tail+min(s.Gap, replay.Pause), s.Duration+r.Card.Delays.CopyGap)
 			copies.add(l.Site(s.Op), s.Op, overhead)
 			bytes, took = bytes+float64(s.Bytes), took+overhead
 		}

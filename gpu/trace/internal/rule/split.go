@@ -60,16 +60,16 @@ func split(p *replay.Program, ops *line, byStage bool) bool {
 	last := 0
 	for i := range p.Steps {
 		if s := &p.Steps[i]; ops.has(s.Op) {
-			pieces, last = append(pieces, chunkOf(p, s.Extra())), i
-			s.Erase()
+			pieces, last = append(pieces, chunkOf(p, p.Extra(s))), i
+			p.Remove(s)
 		}
 	}
 	if len(pieces) == 0 {
 		return false
 	}
 	chunks := make([]replay.Step, splitInto*len(pieces))
-	join := p.Steps[last].Extra()
-	join.Stream = pieces[0].Stream
+	join := p.Extra(&p.Steps[last])
+	join.Stream, join.Gap = pieces[0].Stream, 0
 	var joins []replay.Step
 	for c := range splitInto {
 		stream := p.NewStream()

@@ -52,7 +52,7 @@ func syncInLoop(r *replay.Run) []proposal {
 					if s := &p.Steps[i]; chosen.has(s.Origin) && s.Op != record.None {
 						s.Unblock()
 					} else if chosen.has(s.Origin) {
-						s.Erase()
+						p.Remove(s)
 					}
 				}
 				p.Rewired = true
