@@ -201,7 +201,7 @@ func (m *Module) build(d *Device, src driver.Source, guessed bool) *loaded {
 	c.begin(d, "Compile")
 	c.waits(record.NoStream) // loading code may wait for the device
 	compiled, err := d.drv.Compile(src, hook.Done())
-	if bad, ok := errors.AsType[*driver.CompileError](err); ok && guessed && !m.source.blamesText(bad.Log) {
+	if _, bad := errors.AsType[*driver.CompileError](err); bad && guessed {
 		if src, err = c.dropUnknown(src); err == nil {
 			compiled, err = d.drv.Compile(src, hook.Done())
 		}
@@ -226,6 +226,7 @@ func (m *Module) build(d *Device, src driver.Source, guessed bool) *loaded {
 }
 
 // dropUnknown removes the names that an #if left out or that are overloaded, by halving.
+// If the source fails even with no names, that error is the user's own, with no follow-ups.
 func (c *call) dropUnknown(src driver.Source) (driver.Source, error) {
 	bare := src
 	bare.Kernels, bare.Symbols = nil, nil

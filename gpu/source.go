@@ -112,16 +112,6 @@ func withIncludes(text string, folders []string) []string {
 
 var diagnostic = regexp.MustCompile(`^(.+?):(\d+)(?::\d+)?: (?:fatal |catastrophic )?(error|warning)`)
 
-// blamesText reports whether a log has an error at a line of the user's own text.
-func (s *source) blamesText(log string) bool {
-	for line := range strings.Lines(log) {
-		if m := diagnostic.FindStringSubmatch(line); m != nil && m[3] == "error" && m[1] == s.Name {
-			return true
-		}
-	}
-	return false
-}
-
 // quoted puts the source's line below each diagnostic that has nothing below it.
 // Compilers look for the line in a file, and a cell has none.
 func (s *source) quoted(log string) string {
@@ -138,7 +128,7 @@ func (s *source) quoted(log string) string {
 			continue
 		}
 		code := strings.TrimSpace(text[n])
-		if !slices.ContainsFunc(lines[i+1:min(i+4, len(lines))], func(l string) bool { return strings.Contains(l, code) }) {
+		if code != "" && !slices.ContainsFunc(lines[i+1:min(i+4, len(lines))], func(l string) bool { return strings.Contains(l, code) }) {
 			out = append(out, "    "+code)
 		}
 	}

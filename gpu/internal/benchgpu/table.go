@@ -1,0 +1,101 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// median is NaN for no values.
+func median(values []float64) float64 {
+	if len(values) == 0 {
+		return math.NaN()
+	}
+	sorted := slices.Sorted(slices.Values(values))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+}
+
+// A target judges our figure by a peer's. It returns the result and the aim in words.
+type target func(ours, theirs float64) (result, aim string, met bool)
+
+func atMost(ratio float64) target {
+	return func(ours, theirs float64) (string, string, bool) {
+		return fmt.Sprintf("%.3f×", ours/theirs), fmt.Sprintf("≤ %g×", ratio), ours <= ratio*theirs
+	}
+}
+
+func atLeast(ratio float64) target {
+	return func(ours, theirs float64) (string, string, bool) {
+		return fmt.Sprintf("%.3f×", ours/theirs), fmt.Sprintf("≥ %g×", ratio), ours >= ratio*theirs
+	}
+}
+
+func faster(times float64) target {
+	return func(ours, theirs float64) (string, string, bool) {
+		return fmt.Sprintf("%.2f× faster", theirs/ours), fmt.Sprintf("> %g×", times), theirs > times*ours
+	}
+}
+
+func within(us float64) target {
+	return func(ours, theirs float64) (string, string, bool) {
+		return fmt.Sprintf("%+.2f µs", ours-theirs), fmt.Sprintf("≤ %g µs", us), math.Abs(ours-theirs) <= us
+	}
+}
+
+func none(ours, _ float64) (string, string, bool) { return fmt.Sprint(ours), "0", ours == 0 }
+
+type row struct {
+	work, unit   string
+	ours         string
+	peer, theirs string
+	target       target
+}
+
+func rows() []row {
+	all := []row{
+		{"Launch from a cell", "µs", "cell/launch_us", "C++", "c++/launch_issue_us", atMost(1.3)},
+		{"Launch from a cell", "µs", "cell/launch_us", "CuPy", "cupy/launch_issue_us", faster(1)},
+		{"Launch from compiled Go", "µs", "go/launch_us", "C++", "c++/launch_issue_us", atMost(1.05)},
+		{"Allocations in that launch", "", "go/allocations", "", "", none},
+		{"Graph replay, a node", "µs", "cell/graph_node_us", "C++", "c++/graph_node_drained_us", atMost(1.05)},
+		{"Pinned upload", "GB/s", "cell/h2d_pinned_GBps", "C++", "c++/h2d_pinned_262144KiB_GBps", atLeast(0.98)},
+		{"Pinned download", "GB/s", "cell/d2h_pinned_GBps", "C++", "c++/d2h_pinned_262144KiB_GBps", atLeast(0.98)},
+	}
+	for chunks := 1; chunks <= 64; chunks *= 2 {
+		all = append(all, row{fmt.Sprint("Pipeline, chunks: ", chunks), "ms", fmt.Sprintf("cell/pipeline_%d_ms", chunks), "C++", fmt.Sprintf("c++/pipeline_depth_%d_ms", chunks), atMost(1.02)})
+	}
+	const up, down = "c++/h2d_pageable_262144KiB_GBps", "c++/d2h_pageable_262144KiB_GBps"
+	return append(all,
+		row{"`Buffer.Upload`, pageable", "GB/s", "cell/upload_GBps", "C++", up, atLeast(3.5)},
+		row{"`gpu.Upload`, with its allocation", "GB/s", "cell/upload_new_GBps", "C++", up, atLeast(3.5)},
+		row{"`Buffer.DownloadTo`, pageable", "GB/s", "cell/download_GBps", "C++", down, atLeast(2.5)},
+		row{"`Buffer.Download`, with its allocation", "GB/s", "cell/download_new_GBps", "C++", down, atLeast(2.5)},
+		row{"Traced pipeline", "ms", "cell/traced_pipeline_ms", "untraced", "cell/plain_pipeline_ms", atMost(1.03)},
+		row{"Traced launch", "µs", "cell/traced_launch_us", "untraced", "cell/plain_launch_us", within(1.5)},
+		row{"Edit a kernel, see its result", "ms", "cell/edit_ms", "nvcc", "c++/edit_ms", faster(15)},
+		row{"`%timeit` of a 20 µs kernel", "µs", "cell/timeit_us", "CUPTI", "cell/cupti_us", within(2)},
+	)
+}
+
+// table returns Markdown.
+func table(all figures) string {
+	var b strings.Builder
+	b.WriteString("| Work | gpunb | Beside | Result | Target | Met |\n| --- | --- | --- | --- | --- | --- |\n")
+	for _, r := range rows() {
+		ours, theirs := median(all[r.ours]), median(all[r.theirs])
+		result, aim, met := r.target(ours, theirs)
+		beside, verdict := fmt.Sprintf("%s %.4g %s", r.peer, theirs, r.unit), "no"
+		switch {
+		case math.IsNaN(ours) || r.peer != "" && math.IsNaN(theirs):
+			beside, result, verdict = r.peer, "", "not run"
+		case met:
+			verdict = "yes"
+		}
+		if r.peer == "" {
+			beside = ""
+		}
+		fmt.Fprintf(&b, "| %s | %s | %s | %s | %s | %s |\n", r.work, strings.TrimSpace(fmt.Sprintf("%.4g %s", ours, r.unit)), beside, result, aim, verdict)
+	}
+	return b.String()
+}

@@ -1,0 +1,191 @@
+package conformance
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gpunb/gpunb/gpu"
+	"github.com/gpunb/gpunb/gpu/host"
+)
+
+type particle struct {
+	X    [3]float32
+	Tag  int8
+	Mass float64
+}
+
+func TestScalarArguments(t *testing.T) {
+	onBoth(t, func(t *testing.T) {
+		out := gpu.Alloc[float64](9)
+		gpu.Launch(kernel("scalars"), gpu.Grid(1, 1), out, true, 'A', -32768, 1<<32-1, int64(-1<<40), 1e6, 3, float32(0.5), uint8(1))
+		equal(t, out.Download(), 1, 65, -32768, 1<<32-1, -1<<40, 1e6, 3, 0.5, 1)
+		null := gpu.Alloc[int32](1)
+		gpu.Launch(kernel("isNull"), gpu.Grid(1, 1), null, nil)
+		equal(t, null.Download(), 1)
+		gpu.Launch(kernel("isNull"), gpu.Grid(1, 1), null, out)
+		equal(t, null.Download(), 0)
+	})
+}
+
+func TestStructs(t *testing.T) {
+	onBoth(t, func(t *testing.T) {
+		ps := gpu.Upload([]particle{{[3]float32{1, 2, 3}, 1, 2}, {Mass: 5}})
+		gpu.Launch(kernel("push"), gpu.Grid(1, 2), ps, particle{[3]float32{10, 20, 30}, 2, 3})
+		equal(t, ps.Download(), particle{[3]float32{11, 22, 33}, 3, 6}, particle{[3]float32{10, 20, 30}, 2, 15})
+
+		type matrix struct {
+			rows, cols int32
+			data       *gpu.Buffer[float32]
+		}
+		x := gpu.Upload([]float32{1, 2, 3, 4, 5, 6, 7, 8})
+		gpu.Launch(kernel("corner"), gpu.Grid(1, 1), matrix{2, 3, x}, struct{ data *gpu.Buffer[float32] }{x.Slice(0, 1)})
+		gpu.Launch(kernel("swizzle"), gpu.Grid(1, 1), x.Slice(4, 8))
+		equal(t, x.Download(), 6, 2, 3, 4, 8, 7, 6, 5)
+	})
+}
+
+func TestGridsOfThreeDimensions(t *testing.T) {
+	onBoth(t, func(t *testing.T) {
+		out := gpu.Alloc[int32](8 * 6 * 4)
+		gpu.Launch(kernel("places"), gpu.Cover3D(7, 5, 3, 4, 3, 2), out)
+		for i, got := range out.Download() {
+			if want := 10000*(i/48) + 100*(i/8%6) + i%8; int(got) != want {
+				t.Fatalf("element %d is %d, want %d", i, got, want)
+			}
+		}
+	})
+}
+
+func TestLargeDynamicSharedMemory(t *testing.T) {
+	onBoth(t, func(t *testing.T) {
+		xs := make([]int32, gpu.Current().Properties().SharedPerBlockOptIn/4)
+		gpu.Iota(xs)
+		b := gpu.Upload(xs)
+		gpu.Launch(kernel("reverse"), gpu.Grid(1, 64).Shared(4*len(xs)), b, len(xs))
+		slices.Reverse(xs)
+		equal(t, b.Download(), xs...)
+	})
+}
+
+func TestSymbols(t *testing.T) {
+	onBoth(t, func(t *testing.T) {
+		k, x, calls := kernel("weigh").Of("float"), gpu.Upload([]float32{1, 1, 1, 1}), make([]int32, 2)
+		gpu.Copy(calls[:1], k.Symbol("calls"))
+		gpu.Copy(k.Symbol("weights"), []float32{1, 2, 3, 4})
+		gpu.Copy(k.Symbol("weights").Slice(3, 4), []float32{9})
+		gpu.Launch(k, gpu.Grid(1, 4), x)
+		gpu.Copy(calls[1:], k.Symbol("calls"))
+		equal(t, x.Download(), 1, 2, 3, 9)
+		if calls[0] < 5 || calls[1] != calls[0]+4 {
+			t.Errorf("calls went from %d to %d", calls[0], calls[1])
+		}
+		refused(t, func() { gpu.Copy(k.Symbol("calls"), []float32{1}) }, "float32", "int")
+		refused(t, func() { k.Symbol("weight") }, "calls, weights")
+		refused(t, func() { kernel("weigh").Of("double") }, "its own copy", "template __global__ void weigh<double>")
+	})
+}
+
+func TestIncludesOptionsAndTemplates(t *testing.T) {
+	onBoth(t, func(t *testing.T) {
+		dir := t.TempDir()
+		header := "\ufeff#pragma once\r\nnamespace ns { template <class T, int N> __global__ void put(T *x) { *x = N * FACTOR; } }\r\n"
+		if err := os.WriteFile(filepath.Join(dir, "put.cuh"), []byte(header), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		m := gpu.Compile(`#include <cuda_runtime.h>
+			#include <stdint.h>
+			#include "put.cuh"
+			#define KERNEL(name) __global__ void name(int64_t *x) { *x = -1; }
+			KERNEL(made)`, "-I", dir, "-DFACTOR=3", "--use_fast_math")
+		x := gpu.Alloc[int64](2)
+		gpu.Launch(m.Kernel("ns::put").Of("long", 7), gpu.Grid(1, 1), x)
+		gpu.Launch(m.Kernel("made"), gpu.Grid(1, 1), x.Slice(1, 2))
+		equal(t, x.Download(), 21, -1)
+		if m.Kernel("ns::put< long,7 >") != m.Kernel("ns::put").Of("long", 7) {
+			t.Error("an instance was compiled twice")
+		}
+		refused(t, func() { gpu.Launch(m.Kernel("ns::put"), gpu.Grid(1, 1), x) }, "template", "Of(")
+		refused(t, func() { m.Kernel("nope") }, "no kernel", "ns::put")
+	})
+}
+
+func TestKernelsThatCannotBeNamed(t *testing.T) {
+	onBoth(t, func(t *testing.T) {
+		m := gpu.Compile(`
+			__global__ void good() {}
+			__global__ void twice(int) {}
+			__global__ void twice(float) {}
+			#ifdef ABSENT
+			__device__ int absent;
+			#endif`)
+		if ks := m.Kernels(); len(ks) != 1 || ks[0].Name() != "good" || !strings.Contains(m.Log(), "twice") {
+			t.Errorf("kernels %v, log %q", ks, m.Log())
+		}
+	})
+}
+
+func TestCompileErrorsAreAtTheCellsLines(t *testing.T) {
+	onBoth(t, func(t *testing.T) {
+		e := refused(t, func() { host.Compile("In[4]", 2, "__global__ void k(int *x) {\n  *x = oops;\n}", nil) }, "In[4]:3", "*x = oops;")
+		if e.Log == "" || e.Sticky || strings.Contains(e.Log, "gpunb") {
+			t.Errorf("%+v", *e)
+		}
+	})
+}
+
+func TestMissingCompiler(t *testing.T) {
+	inOwnProcess(t, []string{"GPUNB_NVRTC=/nowhere", "CXX=/nowhere/c++"}, func(t *testing.T) {
+		word := "GPUNB_NVRTC"
+		if gpu.Current().Simulated() {
+			word = "compiler"
+		}
+		refused(t, func() { gpu.Compile("__global__ void unique() {}") }, word)
+		equal(t, gpu.Upload([]int{1}).Download(), 1)
+	}, nil)
+}
+
+func TestPrintfComesOutAtTheWait(t *testing.T) {
+	inOwnProcess(t, nil, func(*testing.T) {
+		gpu.Launch(gpu.Compile(`__global__ void hello(int n) { printf("device %d,", n); }`).Kernel("hello"), gpu.Grid(1, 1), 7)
+		gpu.Sync()
+		_, _ = os.Stdout.WriteString("host\n")
+	}, func(t *testing.T, output string) {
+		if !strings.Contains(output, "device 7,host") {
+			t.Errorf("output:\n%s", output)
+		}
+	})
+}
+
+func TestFault(t *testing.T) {
+	inOwnProcess(t, nil, func(t *testing.T) {
+		k := gpu.Compile(`__global__ void wild(int *x) { *x = 1; }`).Kernel("wild")
+		e := refused(t, func() {
+			gpu.Launch(k, gpu.Grid(1, 1), nil)
+			gpu.Sync()
+		}, "ILLEGAL_ADDRESS", "wild")
+		// A card is lost to the process, and the simulator goes on.
+		lost := !gpu.Current().Simulated()
+		if again := gpu.Try(gpu.Sync); e.Sticky != lost || (again != nil) != lost || (host.Fault() != nil) != lost {
+			t.Errorf("sticky: %v, next call: %v, fault: %v", e.Sticky, again, host.Fault())
+		}
+	}, nil)
+}
+
+func TestClosingADevice(t *testing.T) {
+	inOwnProcess(t, nil, func(t *testing.T) {
+		d, k := gpu.Current(), gpu.Compile(`__global__ void one(int *x) { *x = 1; }`).Kernel("one")
+		b, xs := gpu.Alloc[int32](1), pinned[int32](5)
+		if err := d.Close(); err != nil || gpu.Opened() != nil || gpu.IsPinned(xs) {
+			t.Fatalf("Close: %v, current: %v", err, gpu.Opened())
+		}
+		refused(t, func() { b.Download() }, "is closed")
+		use(t, d.Name())
+		refused(t, func() { gpu.Launch(k, gpu.Grid(1, 1), b) }, "same device")
+		b = gpu.Upload(xs)
+		gpu.Launch(k, gpu.Grid(1, 1), b)
+		equal(t, b.Download(), 1)
+	}, nil)
+}
