@@ -80,7 +80,7 @@ func (c *proposals) wants(name string) bool {
 		return false
 	}
 	c.seen[name] = true
-	return name != placeholder && name != "_" && isName(name)
+	return name != placeholder && name != "_" && isName(name) // which the session's private names are not
 }
 
 func (c *proposals) add(obj types.Object) {
@@ -107,14 +107,17 @@ func (c *proposals) add(obj types.Object) {
 }
 
 func (c *proposals) selectors(pkgs []*types.Package, t types.Type) {
-	for _, pkg := range pkgs {
+	if len(pkgs) > 0 {
+		// Of several packages, the first in which the word could still be a name.
+		pkg := pkgs[max(0, slices.IndexFunc(pkgs, func(pkg *types.Package) bool {
+			return len(pkgs) > 1 && slices.ContainsFunc(pkg.Scope().Names(), func(name string) bool { return strings.HasPrefix(name, c.prefix) })
+		}))]
 		for _, name := range pkg.Scope().Names() {
 			if token.IsExported(name) {
 				c.add(pkg.Scope().Lookup(name))
 			}
 		}
-	}
-	if len(pkgs) == 0 && t != nil {
+	} else if t != nil {
 		for _, obj := range members(t) {
 			c.add(obj)
 		}

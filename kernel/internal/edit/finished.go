@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"go/parser"
 	"go/token"
 	"strings"
 )
@@ -15,7 +16,7 @@ const (
 	Invalid    Status = "invalid" // no further line can mend it
 )
 
-// IsComplete judges code by its tokens, and gives the indent of the next line if it
+// IsComplete judges code by its syntax, and gives the indent of the next line if it
 // is unfinished. Finished code may still fail to compile.
 func IsComplete(code string) (status Status, indent string) {
 	o := scan(code)
@@ -35,8 +36,23 @@ func IsComplete(code string) (status Status, indent string) {
 			return Unfinished, "\t"
 		}
 	}
-	if o.inner().header { // Go wants the brace on the same line
-		return Invalid, ""
+	start := 0
+	for _, end := range o.ends {
+		if !parses(strings.TrimPrefix(code[start:end], "\uFEFF")) {
+			return Invalid, ""
+		}
+		start = end
 	}
 	return Finished, ""
+}
+
+// parses reports whether some text could be declarations, statements or a package clause.
+func parses(text string) bool {
+	for _, file := range []string{"package p; func _() {" + text + "\n}", "package p;" + text, text} {
+		if _, err := parser.ParseFile(token.NewFileSet(), "", file, parser.SkipObjectResolution); err == nil {
+			return true
+		}
+	}
+	// One line may have both kinds.
+	return strings.Contains(text, ";") && (strings.Contains(text, "func") || strings.Contains(text, "import") || strings.Contains(text, "package"))
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gpunb/gpunb/kernel/internal/cell"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/hostlib/stub"
 )
 
 // Help is what Shift-Tab shows.
@@ -44,8 +45,9 @@ func Inspect(s *cell.Session, code string, offset int) (Help, bool) {
 	for _, place := range places {
 		start, end := wordAt(code, place)
 		if word := code[start:end]; token.IsIdentifier(word) {
-			if obj, owner := locate(s, code, start, end, word).object(word); obj != nil {
-				return describe(s, obj, owner), true
+			at := locate(s, code, start, end, word)
+			if obj, owner := at.object(word); obj != nil {
+				return at.describe(obj, owner), true
 			}
 		}
 	}
@@ -93,7 +95,7 @@ func (at site) object(name string) (obj types.Object, owner types.Type) {
 	return nil, nil
 }
 
-func describe(s *cell.Session, obj types.Object, owner types.Type) Help {
+func (at site) describe(obj types.Object, owner types.Type) Help {
 	h := Help{Name: obj.Name(), Declaration: types.ObjectString(obj, qualifier)}
 	key := obj.Name()
 	switch obj := obj.(type) {
@@ -119,8 +121,10 @@ func describe(s *cell.Session, obj types.Object, owner types.Type) Help {
 		h.Doc = hostlib.Doc("builtin", key)
 	case obj.Pkg().Path() != "main":
 		h.Doc = hostlib.Doc(obj.Pkg().Path(), key)
-	case strings.Contains(key, ".") || s.Scope().Lookup(key) == obj: // not a local that hides it
-		h.Doc = s.Doc(key)
+	case obj.Pkg() != at.Package:
+		h.Doc = at.session.Doc(key)
+	case obj.Parent() == nil || obj.Parent() == at.Package.Scope(): // the cell's own, and not a local
+		h.Doc = stub.Docs(at.Files)[key]
 	}
 	return h
 }

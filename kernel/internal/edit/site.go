@@ -4,6 +4,8 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"strconv"
+	"strings"
 
 	"github.com/gpunb/gpunb/kernel/internal/cell"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib"
@@ -12,8 +14,10 @@ import (
 // site is an identifier of a cell, with what the type checker knows around it.
 type site struct {
 	*cell.Analysis
-	offset int
-	path   []ast.Node // from the identifier outwards; empty if it could not be parsed
+	session *cell.Session
+	code    string
+	offset  int
+	path    []ast.Node // from the identifier outwards; empty if it could not be parsed
 }
 
 // locate analyses code with word in the place of code[start:end]. The rest of a
@@ -22,7 +26,7 @@ type site struct {
 func locate(s *cell.Session, code string, start, end int, word string) site {
 	head := code[:start] + word
 	if whole := head + code[end:]; len(code) > end {
-		if status, _ := IsComplete(whole); status == Finished {
+		if o := scan(whole); len(o.open) == 1 && !o.broken && !o.inner().header {
 			if at := analyze(s, whole, start); at.resolved() {
 				return at
 			}
@@ -33,11 +37,10 @@ func locate(s *cell.Session, code string, start, end int, word string) site {
 }
 
 func analyze(s *cell.Session, code string, offset int) site {
-	at := site{Analysis: s.Analyze(code), offset: offset}
+	at := site{Analysis: s.Analyze(code), session: s, code: code, offset: offset}
 	pos := at.Pos(offset)
 	for _, file := range at.Files {
-		var stack []ast.Node
-		ast.PreorderStack(file, stack, func(n ast.Node, stack []ast.Node) bool {
+		ast.PreorderStack(file, nil, func(n ast.Node, stack []ast.Node) bool {
 			if id, ok := n.(*ast.Ident); ok && id.Pos() == pos && at.path == nil {
 				at.path = []ast.Node{id}
 				for i := len(stack) - 1; i >= 0; i-- {
@@ -101,10 +104,11 @@ func (at site) packages(x ast.Expr) (pkgs []*types.Package) {
 	if obj != nil && !imported {
 		return nil
 	}
-	if imported {
+	paths := hostlib.AutoImports(id.Name)
+	if imported && (len(paths) < 2 || at.session.Scope().Lookup(id.Name) != nil || strings.Contains(at.code, strconv.Quote(name.Imported().Path()))) {
 		return []*types.Package{name.Imported()}
 	}
-	if path, ok := hostlib.AutoImport(id.Name); ok {
+	for _, path := range paths {
 		if pkg, err := hostlib.Declared(path); err == nil {
 			pkgs = append(pkgs, pkg)
 		}

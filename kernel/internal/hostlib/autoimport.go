@@ -67,5 +67,8 @@ func AutoImport(name string, members ...string) (path string, ok bool) {
 	return path, path != ""
 }
 
+// AutoImports returns all the packages that AutoImport chooses among for a name.
+func AutoImports(name string) []string { return slices.Clone(byName()[name]) }
+
 // AutoNames lists the names that AutoImport knows, in order.
 func AutoNames() []string { return slices.Sorted(maps.Keys(byName())) }

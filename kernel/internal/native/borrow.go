@@ -36,14 +36,19 @@ func (u *unit) borrowed(obj types.Object) bool {
 }
 
 func (b *borrower) borrowAll() {
-	b.names = map[types.Object]string{}
+	b.names, b.continued = map[types.Object]string{}, map[types.Object]bool{}
+	for _, name := range b.pkg.Scope().Names() {
+		if v, ok := b.pkg.Scope().Lookup(name).(*types.Var); ok && v.Pkg() == b.pkg {
+			b.continueVariable(v)
+		}
+	}
 	for n := range ast.Preorder(b.file) {
 		id, ok := n.(*ast.Ident)
 		if !ok {
 			continue
 		}
 		obj := b.info.Uses[id]
-		if obj == nil || !b.borrowed(obj) || b.session.Lookup(id.Name) != obj {
+		if obj == nil || !b.continued[obj] && (!b.borrowed(obj) || b.session.Lookup(id.Name) != obj) {
 			continue
 		}
 		b.at = id.Pos()
@@ -58,6 +63,23 @@ func (b *borrower) borrowAll() {
 	return %s.Handle(handle).Value().([]%[2]s.Pointer)
 }()`, private, b.link.use("unsafe"), b.link.use("syscall"), handleVariable, b.link.use("strconv"), b.link.use("runtime/cgo"))
 	}
+}
+
+// continueVariable makes v the session's variable of the same name and type, if there is
+// one, so that earlier functions see its new value. The cell's own declaration then
+// serves only to initialise it.
+func (b *borrower) continueVariable(v *types.Var) {
+	old, ok := b.session.Lookup(v.Name()).(*types.Var)
+	if !ok || !types.Identical(old.Type(), v.Type()) {
+		return
+	}
+	if _, hasValue := b.symbol(old); !hasValue {
+		return
+	}
+	b.at = v.Pos()
+	storage, name := b.address(old, old.Type()), private+"set_"+v.Name()
+	b.link.declare("var %s = func() *%s { %s = %s; return &%[3]s }()", name, b.namer().Type(old.Type()), storage, v.Name())
+	b.names[v], b.continued[v] = "(*"+name+")", true
 }
 
 // lend makes the addresses available to the next plugin, until done is called.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"reflect"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,9 +45,7 @@ func Cell(s *cell.Session, code string, number, line int) error {
 		return err
 	}
 	for key, doc := range stub.Docs([]*ast.File{u.file}) {
-		if d, ok := any(s).(interface{ Document(name, doc string) }); ok {
-			d.Document(key, doc)
-		}
+		s.Document(key, doc)
 	}
 	if main, ok := symbols["main"]; ok {
 		err = func() (err error) {
@@ -59,24 +58,19 @@ func Cell(s *cell.Session, code string, number, line int) error {
 	return nil
 }
 
-// marker is a type of every native cell, from which its package path can be read.
+// marker is a function of every native cell, whose name gives the path that its frames have.
 const marker = private + "marker"
 
 func (u *unit) build(w *workspace, s *cell.Session) (objects []types.Object, symbols map[string]reflect.Value, err error) {
-	b := &borrower{unit: u, link: &linkFile{}, symbol: func(types.Object) (reflect.Value, bool) { return reflect.Value{}, false }}
-	if lender, ok := any(s).(interface {
-		Symbol(types.Object) (reflect.Value, bool)
-	}); ok {
-		b.symbol = lender.Symbol
-	}
+	b := &borrower{unit: u, link: &linkFile{}, symbol: s.Symbol}
 	b.borrowAll()
 	u.checkIdentity()
 	if err := u.err(); err != nil {
 		return nil, nil, err
 	}
 	objects, stateful := u.exportAll(b.link)
-	b.link.declare("type %s struct{}", marker)
-	b.link.export(marker, marker+"{}")
+	b.link.declare("func %s() {}", marker)
+	b.link.export(marker, marker)
 	if len(b.addresses) > 0 {
 		done, err := b.lend()
 		defer done()
@@ -97,7 +91,7 @@ func (u *unit) build(w *workspace, s *cell.Session) (objects []types.Object, sym
 		}
 		symbols[symbol.Name] = v
 	}
-	hostlib.SetNativeCell(symbols[marker].Type().PkgPath(), u.cell)
+	hostlib.SetNativeCell(strings.TrimSuffix(runtime.FuncForPC(symbols[marker].Pointer()).Name(), "."+marker), u.cell)
 	delete(symbols, marker)
 	return objects, symbols, nil
 }
@@ -114,7 +108,7 @@ func (u *unit) exportAll(link *linkFile) (objects []types.Object, stateful bool)
 	var kept []string
 	for _, name := range u.pkg.Scope().Names() {
 		obj := u.pkg.Scope().Lookup(name)
-		if obj.Pkg() != u.pkg {
+		if obj.Pkg() != u.pkg || u.continued[obj] {
 			continue
 		}
 		if isGeneric(obj) || u.needsGeneric(obj.Type(), map[*types.TypeName]bool{}) {

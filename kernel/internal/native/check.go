@@ -17,6 +17,7 @@ import (
 	"github.com/gpunb/gpunb/gpu/hook"
 	"github.com/gpunb/gpunb/kernel/internal/cell"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/hostlib/stub"
 	"github.com/gpunb/gpunb/kernel/internal/rewrite"
 )
 
@@ -31,6 +32,8 @@ type unit struct {
 	patch   *rewrite.Patch
 	imports []types.Object // those that the cell itself has
 	faults  []*cell.Error
+
+	continued map[types.Object]bool // its variables that the session already has
 }
 
 func (u *unit) fault(name string, at token.Position, format string, args ...any) {
@@ -112,6 +115,9 @@ func (u *unit) check(w *workspace, code string, line int) error {
 			u.pkg.Scope().Insert(obj)
 		}
 	}
+	if err := u.checkReceivers(); err != nil {
+		return err
+	}
 	u.checkTypes(w)
 	for _, spec := range u.file.Imports[len(u.file.Imports)-own:] {
 		if name := u.info.PkgNameOf(spec); name != nil && name.Name() != "_" && name.Name() != "." {
@@ -136,16 +142,34 @@ func (u *unit) checkTypes(w *workspace) {
 		if at.Filename != hostlib.NativeFile { // an import that was added
 			at = token.Position{}
 		}
-		if name, ok := strings.CutPrefix(e.Msg, "cannot define new methods on non-local type "); ok && u.session.Lookup(typeBase(name)) != nil {
-			u.fault(cell.Unsupported, at, "a %%%%native cell can add methods only to its own types; declare %s in this cell", typeBase(name))
-			return
-		}
 		u.fault(cell.CompileError, at, "%s", e.Msg)
 	}
 	_ = types.NewChecker(&config, u.fset, u.pkg, u.info).Files([]*ast.File{u.file}) // config.Error has them all
 }
 
-func typeBase(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
+// checkReceivers refuses methods of the session's types, which would upset the type checker.
+func (u *unit) checkReceivers() error {
+	aliases := map[string]ast.Expr{}
+	for n := range ast.Preorder(u.file) {
+		if spec, ok := n.(*ast.TypeSpec); ok && spec.Assign.IsValid() {
+			aliases[spec.Name.Name] = spec.Type
+		}
+	}
+	for _, decl := range u.file.Decls {
+		f, ok := decl.(*ast.FuncDecl)
+		if !ok || f.Recv.NumFields() == 0 {
+			continue
+		}
+		name := stub.ReceiverName(f.Recv.List[0].Type)
+		for i := 0; i < len(aliases) && aliases[name] != nil && u.pkg.Scope().Lookup(name) == nil; i++ {
+			name = stub.ReceiverName(aliases[name])
+		}
+		if _, ok := u.pkg.Scope().Lookup(name).(*types.TypeName); ok {
+			u.refuse(f.Pos(), "a %%%%native cell can add methods only to its own types; declare %s in this cell", name)
+		}
+	}
+	return u.err()
+}
 
 // declaredNames returns the package-level names of the cell, which hide the session's.
 func (u *unit) declaredNames() map[string]bool {

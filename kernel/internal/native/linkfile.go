@@ -25,7 +25,9 @@ func (f *linkFile) use(path string) string {
 	return fmt.Sprint(private, slices.Index(f.imports, path))
 }
 
-func (f *linkFile) qualified(obj types.Object) string { return f.use(obj.Pkg().Path()) + "." + obj.Name() }
+func (f *linkFile) qualified(obj types.Object) string {
+	return f.use(obj.Pkg().Path()) + "." + obj.Name()
+}
 
 func (f *linkFile) declare(format string, args ...any) {
 	f.declarations = append(f.declarations, fmt.Sprintf(format, args...))

@@ -1,6 +1,8 @@
 package native
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -45,8 +47,10 @@ func (w *workspace) load(sources files, fresh bool) (symbols []hostlib.Symbol, e
 		// The plugin's package path is a hash of its sources, and must be unique.
 		sources = maps.Clone(sources)
 		sources["key.go"] = "package main // " + key + "\n"
-		_, err := w.inModule(sources, "build", "-ldflags=-s -w", "-o", path)
-		return err
+		if _, err := w.inModule(sources, "build", "-ldflags=-s -w", "-o", path); err != nil {
+			return err
+		}
+		return renameToMain(path)
 	})
 	if err != nil {
 		return nil, err
@@ -75,6 +79,38 @@ func (w *workspace) load(sources files, fresh bool) (symbols []hostlib.Symbol, e
 	}
 	return symbols, nil
 }
+
+// renameToMain makes the types of a plugin say that their package is main, as those of
+// cells do. Otherwise none with an unexported method would satisfy a cell's interface.
+// The linker's symbols keep the unique path, so plugins stay apart.
+//
+// Types point to one string for the path: a byte of flags, the length, and the text.
+func renameToMain(path string) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	const prefix = "plugin/unnamed-"
+	for from := 2; ; {
+		i := bytes.Index(data[from:], []byte(prefix))
+		if i < 0 {
+			return nil // it has no types with a path
+		}
+		at := from + i - 2
+		if from += i + len(prefix); data[at] != 0 || int(data[at+1]) != len(prefix)+pathHashDigits {
+			continue
+		}
+		f, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		_, err = f.WriteAt([]byte("\x00\x04main"), int64(at))
+		return errors.Join(err, f.Close())
+	}
+}
+
+// pathHashDigits is the length of the hash with which the go command ends a plugin's path.
+const pathHashDigits = 40
 
 func (w *workspace) explainOpen(err error) error {
 	m := regexp.MustCompile(`different version of package (\S+)`).FindStringSubmatch(err.Error())

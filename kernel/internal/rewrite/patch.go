@@ -34,7 +34,8 @@ func (p *Patch) Insert(offset int, text string) { p.Replace(offset, offset, text
 // String returns the edited text.
 func (p *Patch) String() string { return p.Slice(0, len(p.text)) }
 
-// Slice returns what has become of the bytes from start up to end.
+// Slice returns what has become of the bytes from start up to end. An insertion at
+// end belongs to what follows, if anything does.
 func (p *Patch) Slice(start, end int) string {
 	slices.SortStableFunc(p.edits, func(a, b edit) int {
 		// Insertions come first, then the longest replacement.
@@ -43,7 +44,7 @@ func (p *Patch) Slice(start, end int) string {
 	var b strings.Builder
 	first, _ := slices.BinarySearchFunc(p.edits, start, func(e edit, start int) int { return e.start - start })
 	for _, e := range p.edits[first:] {
-		if e.start > end {
+		if e.start >= end && end < len(p.text) {
 			break
 		}
 		if e.start >= start && e.end <= end {

@@ -26,4 +26,5 @@ var displaySymbols = []Symbol{
 	{"Show", kerneldisplay.Show},
 	{"Table", kerneldisplay.Table},
 	{"TableOf", kerneldisplay.TableOf},
+	{"ToFolder", kerneldisplay.ToFolder},
 }

@@ -29,7 +29,7 @@ func Docs(files []*ast.File) map[string]string {
 				if decl.Recv == nil {
 					put(decl.Name.Name, decl.Doc)
 				} else if len(decl.Recv.List) == 1 {
-					put(receiverName(decl.Recv.List[0].Type)+"."+decl.Name.Name, decl.Doc)
+					put(ReceiverName(decl.Recv.List[0].Type)+"."+decl.Name.Name, decl.Doc)
 				}
 			case *ast.GenDecl:
 				for _, spec := range decl.Specs {
@@ -54,7 +54,8 @@ func Docs(files []*ast.File) map[string]string {
 	return docs
 }
 
-func receiverName(recv ast.Expr) (name string) {
+// ReceiverName returns the T of a receiver's type, such as *T[E].
+func ReceiverName(recv ast.Expr) (name string) {
 	ast.Inspect(recv, func(n ast.Node) bool {
 		if id, ok := n.(*ast.Ident); ok && name == "" {
 			name = id.Name

@@ -1,0 +1,268 @@
+package native
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gpunb/gpunb/kernel/internal/cell"
+	"github.com/gpunb/gpunb/kernel/internal/show"
+)
+
+var network = flag.Bool("network", false, "also run the tests that download modules")
+
+// notebook runs cells, of which those that start with %%native are compiled.
+type notebook struct {
+	*cell.Session
+	count int
+}
+
+func newNotebook(t testing.TB) *notebook {
+	needToolchain(t)
+	return &notebook{Session: cell.NewSession()}
+}
+
+func (nb *notebook) run(code string) (string, error) {
+	nb.count++
+	if body, ok := strings.CutPrefix(code, "%%native\n"); ok {
+		return "", Cell(nb.Session, body, nb.count, 2)
+	}
+	p, err := nb.Prepare(code, nb.count, 1)
+	if err != nil {
+		return "", err
+	}
+	values, err := p.Run()
+	return show.Text(values...), err
+}
+
+// expect runs pairs of a cell and its result.
+func (nb *notebook) expect(t testing.TB, pairs ...string) {
+	t.Helper()
+	for ; len(pairs) > 0; pairs = pairs[2:] {
+		if got, err := nb.run(pairs[0]); err != nil {
+			t.Fatalf("%s\nfailed: %v", pairs[0], err)
+		} else if got != pairs[1] {
+			t.Errorf("%s\ngot  %s\nwant %s", pairs[0], got, pairs[1])
+		}
+	}
+}
+
+func TestLaterCellsUseWhatItDeclares(t *testing.T) {
+	nb := newNotebook(t)
+	nb.expect(t,
+		"%%native\n\uFEFFpackage fast\r\n"+`
+import "os"
+
+const Side = 1 << 2
+var calls int
+
+// fill sets every element.
+func fill(xs []float32, v float32) { unused := 1; calls++; for i := range xs { xs[i] = v } }
+
+type vec struct{ x, y float64 }
+func (v vec) norm() float64 { return math.Hypot(v.x, v.y) }
+func (v *vec) Scale(k float64) { v.x *= k; v.y *= k }
+func (v vec) String() string { return fmt.Sprintf("<%g %g>", v.x, v.y) }
+
+type oom struct{ Bytes int }
+func (e *oom) Error() string { return "oom" }
+func fail() error { return fmt.Errorf("alloc: %w", &oom{7}) }
+
+func apply(f func(int) int, xs ...int) (sum int) { for _, x := range xs { sum += f(x) }; return }
+func evens(n int) iter.Seq[uint8] { return func(yield func(uint8) bool) { for i := 0; i < n && yield(uint8(i)); i += 2 {} } }
+func at(xs []int, i int) int {
+	return xs[i]
+}
+`, "",
+		"xs := make([]float32, Side); fill(xs[1:], 2); xs", "[0 2 2 2]",
+		"calls++; fill(nil, 0); calls", "3",
+		"v := vec{3, 4}; v.Scale(2); fmt.Sprintf(`%v %T %v %v`, []vec{v}, v, v.norm(), v.x)", "[<6 8>] main.vec 10 6",
+		"var e *oom; errors.As(fail(), &e) && e.Bytes == 7", "true",
+		"apply(func(x int) int { return x * x }, 1, 2, 3)", "14",
+		"slices.Collect(evens(5))", "[0 2 4]",
+		"type normed interface{ norm() float64 }; normed(v).norm()", "10",
+		"_, ok := any(v).(normed); ok", "true",
+		"%%native\ntype vec struct{ x, y float64 }\nfunc (v vec) norm() float64 { return -1 }\nfunc (v *vec) String() string { return `new` }", "",
+		"_, same := any(v).(vec); fmt.Sprint(same, normed(vec{}).norm(), normed(v).norm(), &vec{}, &v)", "false -1 10 new <6 8>",
+	)
+	if got := nb.Doc("fill"); got != "fill sets every element.\n" {
+		t.Errorf("doc: %q", got)
+	}
+	_, err := nb.run("at(nil, 1)")
+	if e, ok := errors.AsType[*cell.Error](err); !ok || e.Name != cell.Panic || e.Cell != 1 || e.Line != 24 {
+		t.Errorf("a panic gave %#v", err)
+	}
+}
+
+func TestItUsesWhatEarlierCellsDeclared(t *testing.T) {
+	nb := newNotebook(t)
+	const code = "%%native\n" + `
+var gain = base * 2
+var first = ps[0].Mass
+func step(ps []P) string {
+	for i := range ps { ps[i].push(force(ps[i].Mass) * third * gain) }
+	steps++
+	return fmt.Sprint(ps[0], str.ToUpper("!"))
+}
+func area(shapes ...Shape) (sum float64) { for _, s := range shapes { sum += s.Area() }; return sum }
+`
+	nb.expect(t, `
+import str "strings"
+const third = 1.0 / 3
+type Kg float64
+type P struct{ Mass Kg; speed float64 }
+func (p *P) push(by float64) { p.speed += by }
+func (p P) String() string { return fmt.Sprint("at ", p.speed) }
+func (p P) Area() float64 { return float64(p.Mass) }
+type Shape interface{ Area() float64 }
+func force(m Kg) float64 { return float64(m) }
+ps, steps, base, gain := []P{{Mass: 3}}, 0, 1.0, 0.0
+func currentGain() float64 { return gain }
+`, "",
+		code, "",
+		"step(ps)", "at 2!",
+		"func force(Kg) float64 { return 30 }", "",
+		"fmt.Sprint(step(ps), steps, ps[0].speed, first+1, currentGain(), area(ps[0], &ps[0]))", "at 22!2 22 4 2 6",
+		"base = 5", "",
+		code, "", // runs its initialisers again
+		"currentGain()", "10",
+	)
+}
+
+func TestItSharesBuffersWithCells(t *testing.T) {
+	t.Setenv("GPUNB_DEVICE", "sim")
+	newNotebook(t).expect(t,
+		"type Pair struct{ A, B int32 }\nhost := gpu.Pinned[Pair](2); dev := gpu.Alloc[Pair](2); s := gpu.NewStream()", "",
+		"%%native\n"+`
+func send(dst *gpu.Buffer[Pair], src []Pair) { src[1] = Pair{1, 2}; s.CopyAsync(dst, src); s.Sync() }
+func ramp(n int) *gpu.Buffer[float32] { xs := make([]float32, n); gpu.Iota(xs); return gpu.Upload(xs) }
+func pairs() *gpu.Buffer[Pair] { return gpu.Upload([]Pair{{5, 6}}) }
+`, "",
+		"send(dev, host); fmt.Sprint(dev.Download(), host, ramp(3).Download(), pairs().Download())", "[{0 0} {1 2}] [{0 0} {1 2}] [0 1 2] [{5 6}]",
+	)
+}
+
+func TestThirdPartyModules(t *testing.T) {
+	newNotebook(t).expect(t,
+		"%%native\nimport \"github.com/google/uuid\"\nfunc named(s string) uuid.UUID { return uuid.NewSHA1(uuid.NameSpaceDNS, []byte(s)) }", "",
+		`named("a").Version()`, "VERSION_5",
+		`uuid.MustParse(named("a").String()) == named("a")`, "true",
+	)
+}
+
+func TestGonum(t *testing.T) {
+	if !*network {
+		t.Skip("needs -network")
+	}
+	newNotebook(t).expect(t,
+		"%%native\n"+`import "gonum.org/v1/gonum/mat"
+func square(n int, xs []float64) *mat.Dense { var c mat.Dense; a := mat.NewDense(n, n, xs); c.Mul(a, a); return &c }`, "",
+		"m := square(2, []float64{1, 2, 3, 4}); m.RawMatrix().Data", "[7 10 15 22]",
+		"math.Round(mat.Det(m))", "4",
+		"import \"gonum.org/v1/gonum/stat\"\nstat.Mean(m.RawRowView(0), nil)", "8.5",
+	)
+}
+
+func TestErrorsNameTheLineAndChangeNothing(t *testing.T) {
+	nb := newNotebook(t)
+	nb.expect(t, "type P struct{ A int }\ntype E int\nfunc (E) Error() string { return \"\" }\nfunc id[T any](v T) T { return v }\nfunc f() int { return 1 }", "")
+	for _, c := range []struct {
+		code, name string
+		line       int
+		message    string
+	}{
+		{"\nfunc g() { missing() }", cell.CompileError, 4, "undefined: missing"},
+		{"func g( {", cell.CompileError, 3, "expected"},
+		{"x := 1", cell.CompileError, 3, "only declarations"},
+		{"func bodiless()", cell.CompileError, 3, "missing function body"},
+		{"func g() { var big [1 << 60]int; _ = big }", cell.CompileError, 3, "larger than address space"},
+		{"var bad = []int{}[f()]", cell.Panic, 3, "index out of range"},
+		{"func (P) M() {}", cell.Unsupported, 3, "declare P in this cell"},
+		{"type Q = P; func (*Q) M() {}", cell.Unsupported, 3, "declare P in this cell"},
+		{"var n = id(1)", cell.Unsupported, 3, "generic id"},
+		{"func g() error { return E(1) }", cell.Unsupported, 3, "type E in an interface"},
+		{"func g(v any) { _ = v.([]P) }", cell.Unsupported, 3, "type P in an interface"},
+		{"var all = []any{1, &P{}}", cell.Unsupported, 3, "type P in an interface"},
+		{"func g(v any) bool { return v == P{} }", cell.Unsupported, 3, "type P in an interface"},
+		{`var err = fmt.Errorf("%w", E(1))`, cell.Unsupported, 3, "type E in an interface"},
+	} {
+		_, err := nb.run("%%native\nfunc f() int { return 2 }\n" + c.code)
+		if e, ok := errors.AsType[*cell.Error](err); !ok || e.Name != c.name || e.Cell != nb.count || e.Line != c.line || !strings.Contains(e.Message, c.message) {
+			t.Errorf("%s\ngave %#v", c.code, err)
+		}
+	}
+	for code, want := range map[string]string{
+		`import "C"`:                               "cgo",
+		`import "no/such"`:                         "not in std",
+		`import "-toolexec=x"`:                     "leading dash",
+		"//gpunb:require -x@v1":                    "not a module",
+		`import "github.com/gpunb/gpunb/gpu/hook"`: "cannot import",
+	} {
+		if _, err := nb.run("%%native\n" + code); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave %v", code, err)
+		}
+	}
+	nb.expect(t, "f()", "1")
+}
+
+func TestUnchangedCellIsNotBuiltAgain(t *testing.T) {
+	const code = "%%native\nfunc seven() int { return 7 }"
+	newNotebook(t).expect(t, code, "")
+	command := shared.command
+	defer func() { shared.command = command }()
+	shared.command = filepath.Join(t.TempDir(), "no-go")
+	nb := newNotebook(t)
+	nb.expect(t, "1", "1", code, "", "seven()", "7")
+	if _, err := nb.run(code + "\n// changed"); err == nil {
+		t.Error("a changed cell came from the cache")
+	}
+}
+
+func TestMissingToolchainIsNamed(t *testing.T) {
+	saved := shared.workspace
+	defer func() { shared.workspace = saved }()
+	shared.workspace = nil
+	t.Setenv("PATH", t.TempDir())
+	nb := &notebook{Session: cell.NewSession()}
+	for _, code := range []string{"%%native\nfunc f() {}", `import "github.com/google/uuid"`, "var n sql.Null[int8]; n"} {
+		_, err := nb.run(code)
+		if e, ok := errors.AsType[*cell.Error](err); !ok || e.Name != cell.Unsupported || !strings.Contains(e.Message, "no Go toolchain on the PATH") {
+			t.Errorf("%s gave %v", code, err)
+		}
+	}
+}
+
+func TestCacheIsPrivateAndBounded(t *testing.T) {
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	c, err := openCache()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i := range 3 {
+		path, err := c.get(fmt.Sprint(i), func(path string) error { return os.WriteFile(path, make([]byte, 100), 0o600) })
+		if err == nil {
+			err = os.Chtimes(path, time.Time{}, time.Unix(int64(1+i), 0))
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if _, err := c.get("0", nil); err != nil { // makes it the latest
+		t.Fatal(err)
+	}
+	c.prune(250)
+	if left, _ := filepath.Glob(filepath.Join(c.dir, "*")); len(left) != 2 || filepath.Base(left[0]) != "0.so" || filepath.Base(left[1]) != "2.so" {
+		t.Errorf("left %v", left)
+	}
+	if err := os.Chmod(c.dir, 0o777); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := openCache(); err == nil {
+		t.Error("a folder that anyone can write to was accepted")
+	}
+}
