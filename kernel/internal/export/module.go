@@ -1,0 +1,138 @@
+package export
+
+import (
+	"errors"
+	"fmt"
+	"go/parser"
+	"go/token"
+	"go/version"
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
+
+	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/native"
+)
+
+// libraryFolder holds the module's own copy of the gpunb packages that it needs. So it
+// builds whether or not this version is published, and keeps giving the same results.
+const libraryFolder = "third_party/gpunb"
+
+// addModuleFiles adds go.mod and all that goes with it, for a program with these imports.
+func (p *program) addModuleFiles(name string, imports []string) (err error) {
+	mod := &modfile.File{}
+	language := strings.TrimPrefix(version.Lang(strings.Fields(runtime.Version())[0]), "go")
+	err = errors.Join(mod.AddModuleStmt(modulePath(name)), mod.AddGoStmt(language+".0"))
+
+	known, sum := native.Module()
+	own := slices.DeleteFunc(slices.Clone(imports), func(path string) bool { return !strings.HasPrefix(path, hostlib.Module+"/") })
+	if len(own) > 0 {
+		root, sourceErr := native.Source()
+		if sourceErr != nil {
+			return fmt.Errorf("the program needs a copy of gpunb's packages, but %w", sourceErr)
+		}
+		source := os.DirFS(root)
+		if err := p.copyLibrary(source, own); err != nil {
+			return fmt.Errorf("copying gpunb's packages from %s: %w", root, err)
+		}
+		if known == nil {
+			known = p.files[libraryFolder+"/go.mod"]
+			if sum, err = fs.ReadFile(source, "go.sum"); err != nil {
+				return err
+			}
+		}
+		err = errors.Join(err, mod.AddRequire(hostlib.Module, "v0.0.0"), mod.AddReplace(hostlib.Module, "", "./"+libraryFolder, ""))
+	}
+	if slices.ContainsFunc(imports, func(path string) bool { return strings.Contains(path, ".") }) {
+		versions, parseErr := modfile.Parse("go.mod", known, nil)
+		if parseErr != nil {
+			return parseErr
+		}
+		for _, r := range versions.Require {
+			if r.Mod.Path != hostlib.Module {
+				mod.AddNewRequire(r.Mod.Path, r.Mod.Version, !slices.ContainsFunc(imports, func(path string) bool {
+					return strings.HasPrefix(path+"/", r.Mod.Path+"/")
+				}))
+			}
+		}
+		for _, r := range versions.Replace { // only the pins that hold a module back
+			if !slices.ContainsFunc(versions.Require, func(q *modfile.Require) bool { return q.Mod == r.New }) {
+				err = errors.Join(err, mod.AddReplace(r.Old.Path, r.Old.Version, r.New.Path, r.New.Version))
+			}
+		}
+		p.files["go.sum"] = sum
+	}
+	mod.SortBlocks()
+	p.files["go.mod"] = modfile.Format(mod.Syntax)
+	return err
+}
+
+// modulePath makes a valid module path of a notebook's file name.
+func modulePath(name string) string {
+	stem := strings.ToLower(strings.TrimSuffix(name, path.Ext(name)))
+	stem = strings.Trim(regexp.MustCompile(`[^a-z0-9]+`).ReplaceAllString(stem, "-"), "-")
+	if stem == "" || module.CheckImportPath(stem) != nil {
+		stem = "experiment"
+	}
+	return "notebook/" + stem
+}
+
+// copyLibrary copies packages of gpunb and those that they import, without their tests.
+func (p *program) copyLibrary(source fs.FS, queue []string) error {
+	copyFile := func(name string) (data []byte, err error) {
+		data, err = fs.ReadFile(source, name)
+		p.files[libraryFolder+"/"+name] = data
+		return data, err
+	}
+	licences, _ := fs.Glob(source, "LICEN[CS]E*")
+	for _, name := range append(licences, "go.mod") {
+		if _, err := copyFile(name); err != nil {
+			return err
+		}
+	}
+	for seen := map[string]bool{}; len(queue) > 0; queue = queue[1:] {
+		dir, own := strings.CutPrefix(queue[0], hostlib.Module+"/")
+		if !own || seen[dir] {
+			continue
+		}
+		seen[dir] = true
+		err := fs.WalkDir(source, dir, func(name string, entry fs.DirEntry, err error) error {
+			switch {
+			case err != nil || name == dir:
+				return err
+			case entry.IsDir(): // a folder with no Go holds embedded files
+				if code, _ := fs.Glob(source, name+"/*.go"); len(code) > 0 || entry.Name() == "testdata" || entry.Name() == "internal" {
+					return fs.SkipDir
+				}
+				return nil
+			case strings.HasSuffix(name, "_test.go") || strings.HasSuffix(name, ".test") || strings.HasPrefix(entry.Name(), "."):
+				return nil
+			}
+			data, err := copyFile(name)
+			if err != nil || path.Ext(name) != ".go" {
+				return err
+			}
+			file, err := parser.ParseFile(token.NewFileSet(), name, data, parser.ImportsOnly)
+			if err != nil {
+				return err
+			}
+			for _, spec := range file.Imports {
+				imported, _ := strconv.Unquote(spec.Path.Value)
+				queue = append(queue, imported)
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,135 @@
+package export
+
+import (
+	"fmt"
+	"go/ast"
+	"go/format"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/rewrite"
+)
+
+// outputFolder is where the program puts its pictures.
+const outputFolder = "out"
+
+// write returns main.go, and the paths that it imports.
+func (p *program) write(name, closing string) (source []byte, imports []string, err error) {
+	var body, calls strings.Builder
+	for _, s := range p.cells {
+		body.WriteString(s.template())
+		if s.mayFail {
+			calls.WriteString(p.later(s.ifRuns(p, p.helper("mayFail")+"("+s.function.ref()+")\n")))
+		} else {
+			calls.WriteString(p.later(s.ifRuns(p, s.function.ref()+"()\n")))
+		}
+		body.WriteString(p.later(s.ifRuns(p, "func "+s.function.ref()+"() {\n"+s.statements+"}\n\n")))
+	}
+	body.WriteString(comment(closing) + "\n")
+	for _, name := range slices.Sorted(maps.Keys(p.helpers)) {
+		body.WriteString(p.helpers[name].header + "\n")
+	}
+	setUp := ""
+	for key := range p.imports {
+		if key[1] == hostlib.Module+"/kernel/display" {
+			setUp = p.code(fmt.Sprintf("‹display›.ToFolder(%q)\n", outputFolder))
+			break
+		}
+	}
+	p.chooseNames()
+	used := map[*symbol]bool{}
+	text := p.render("func main() {\n"+setUp+calls.String()+"}\n\n"+body.String(), used)
+
+	lines := map[string]string{} // by what they sort by
+	for s := range used {
+		if lines[s.path+" "+s.final] = fmt.Sprintf("%q", s.path); s.final != path.Base(strings.TrimSuffix(s.path, "/v2")) || s.final != s.name {
+			lines[s.path+" "+s.final] = fmt.Sprintf("%s %q", s.final, s.path)
+		}
+	}
+	for path := range p.blankImports {
+		lines[path+" _"] = fmt.Sprintf("_ %q", path)
+	}
+	var groups [2]string
+	for _, key := range slices.Sorted(maps.Keys(lines)) {
+		path, _, _ := strings.Cut(key, " ")
+		first, _, _ := strings.Cut(path, "/")
+		groups[min(strings.Count(first, "."), 1)] += lines[key] + "\n"
+		imports = append(imports, path)
+	}
+	head := comment("This program runs the notebook "+name+", from which `gpunb export` wrote it.") + "package main\n\n"
+	if len(lines) > 0 {
+		head += "import (\n" + groups[0] + "\n" + groups[1] + ")\n\n"
+	}
+	source, err = finish(head + text)
+	return source, imports, err
+}
+
+// template returns all of a section but its function.
+func (s *section) template() string {
+	text := fmt.Sprintf("// Cell %d.\n", s.number)
+	if s.prose != "" {
+		text = comment(s.prose) + "\n" + text
+	}
+	text += "\n"
+	var variables []string
+	for _, v := range s.variables {
+		if v.global {
+			variables = append(variables, v.ref()+" "+v.typ)
+		}
+	}
+	if len(variables) == 1 {
+		text += "var " + variables[0] + "\n\n"
+	} else if len(variables) > 1 {
+		text += "var (\n" + strings.Join(variables, "\n") + "\n)\n\n"
+	}
+	return text + strings.Join(s.declarations, "\n\n") + "\n\n"
+}
+
+// ifRuns gives text if the section turns out to have statements.
+func (s *section) ifRuns(p *program, text string) func() string {
+	return func() string {
+		if strings.TrimSpace(p.render(s.statements, map[*symbol]bool{})) == "" {
+			return ""
+		}
+		return text
+	}
+}
+
+// comment makes any text a Go comment.
+func comment(text string) string {
+	var b strings.Builder
+	for line := range strings.Lines(strings.ToValidUTF8(text, "?")) {
+		line = strings.NewReplacer(mark, "", "\r", "", "\uFEFF", "").Replace(line)
+		if strings.HasPrefix(strings.TrimSpace(line), "+build") { // gofmt would make a constraint of it
+			line = `\` + strings.TrimSpace(line)
+		}
+		b.WriteString(strings.TrimRight("// "+line, " \n") + "\n")
+	}
+	return b.String()
+}
+
+// finish checks the whole program, excuses its unused variables, and formats it.
+func finish(text string) ([]byte, error) {
+	fset := token.NewFileSet()
+	file, err := parser.ParseFile(fset, "main.go", text, parser.SkipObjectResolution)
+	if err != nil {
+		return nil, fmt.Errorf("the cells do not make one Go program: %w", err)
+	}
+	patch := rewrite.NewPatch(text)
+	checkFiles(fset, []*ast.File{file}, nil, func(e types.Error) {
+		if err == nil && !rewrite.ExcuseUnused(patch, file, e) {
+			line := strings.Split(text, "\n")[fset.PositionFor(e.Pos, false).Line-1]
+			err = fmt.Errorf("the cells do not make one Go program: %s, in: %s", e.Msg, strings.TrimSpace(line))
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return format.Source([]byte(patch.String()))
+}
