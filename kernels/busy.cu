@@ -25,7 +25,9 @@ __global__ void __launch_bounds__(256) busy_scale(float *x, size_t n, size_t eac
   size_t end = min(n, (blockIdx.x + 1) * each);
   for (size_t i = blockIdx.x * each + threadIdx.x; i < end; i += blockDim.x) x[i] *= by;
   if (threadIdx.x == 0) wait_until(start + nanos);
-#ifndef __GPUNB_SIMULATOR__
+#ifdef __GPUNB_SIMULATOR__
+  if (blockIdx.x * each + threadIdx.x >= n) __gpunb_skip_later_threads();
+#else
   __syncthreads();
 #endif
 }

@@ -48,6 +48,7 @@ type build struct {
 	arch     int
 	cancel   <-chan struct{}
 	probe    signature.Probe
+	prefix   string
 	counting bool
 }
 
@@ -64,6 +65,10 @@ func Compile(src driver.Source, arch int, cancel <-chan struct{}) (*Program, err
 	b.probe = signature.Probe{Kernels: src.Kernels, Symbols: src.Symbols}
 	p, err := b.program()
 	var failed *failedBuild
+	if errors.As(err, &failed) && standardName.MatchString(failed.log) {
+		b.prefix = standardHeaders
+		p, err = b.program()
+	}
 	if errors.As(err, &failed) && failed.onlyInProbe() {
 		b.probe.Shallow = true
 		p, err = b.program()
@@ -149,12 +154,12 @@ func (b *build) unit() string {
 	source := b.source
 	source.Text = strings.TrimPrefix(source.Text, "\ufeff")
 	var s strings.Builder
-	s.WriteString("#include <gpunb/prelude.h>\n" + source.Numbered() + b.probe.Source())
+	s.WriteString("#include <gpunb/prelude.h>\n" + b.prefix + source.Numbered() + b.probe.Source())
 	for i, e := range b.probe.Expressions() {
 		fmt.Fprintf(&s, "void (*__gpunb_keep_%d)() = &%s;\n", i, e)
 	}
 	for i, name := range source.Kernels {
-		fmt.Fprintf(&s, `extern "C" __attribute__((no_sanitize("thread"))) void %s%d(const char *__a) { __gpunb::__enter(&%s, __a); }`+"\n", entryPrefix, i, name)
+		fmt.Fprintf(&s, `extern "C" __attribute__((no_sanitize("thread", "alignment"))) void %s%d(const char *__a) { __gpunb::__enter(&%s, __a); }`+"\n", entryPrefix, i, name)
 	}
 	for i, name := range source.Symbols {
 		fmt.Fprintf(&s, "const volatile void *%s%d = &%s;\n", symbolPrefix, i, name)
@@ -198,7 +203,7 @@ func (b *build) cached(rewritten rewrite.Result, flags []string) (*image, error)
 			return err
 		}
 		if img, err = readImage(objectBytes, libraryBytes, len(b.source.Kernels), len(b.source.Symbols), rewritten.Constants); err == nil {
-			img.Log = log
+			img.Key, img.Log = key, log
 		}
 		return err
 	})

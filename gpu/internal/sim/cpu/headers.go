@@ -3,6 +3,7 @@ package cpu
 import (
 	"embed"
 	"io/fs"
+	"regexp"
 	"strings"
 	"sync"
 )
@@ -21,6 +22,12 @@ var aliases = map[string]string{
 	"#include <math.h>\n":   "cmath math_functions.h",
 	"#include <assert.h>\n": "cassert",
 }
+
+// Code written for nvcc uses the C library's commonest names without including
+// anything. They are supplied only when missed, since other code defines them itself.
+const standardHeaders = "#include <cstdint>\n#include <cfloat>\n#include <climits>\n#include <cmath>\n#include <cstdlib>\n"
+
+var standardName = regexp.MustCompile(`error: .*'(std|u?int(\d+|ptr)_t|uint|ushort|ulong|[A-Z0-9]+_(MAX|MIN|EPSILON)|CHAR_BIT|INFINITY|NAN|M_[A-Z0-9_]+)'`)
 
 // cudaStd lists the headers that <cuda/std/...> forwards to.
 const cudaStd = "cassert cfloat climits cmath cstddef cstdint cstdlib limits type_traits utility"

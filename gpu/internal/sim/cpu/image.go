@@ -26,6 +26,7 @@ const sharedAlignment = 1 << 16
 
 // An image is a compiled source and what its symbols say. It is what the cache holds.
 type image struct {
+	Key     string // in the cache
 	Library []byte
 	Log     string
 	Probes  []string

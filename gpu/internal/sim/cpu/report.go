@@ -95,7 +95,7 @@ func (s *story) tell() (FaultKind, string) {
 		}
 		return IllegalAddress, fmt.Sprintf("out of bounds: %s %s; %s", access, position(int(s.Address)-v.Offset, int(s.Size), v.Size, s.buffer), hint)
 	case badAlignment:
-		return Misaligned, fmt.Sprintf("misaligned address: %s at %s; a value must lie at a multiple of its size", access, s.offset())
+		return Misaligned, fmt.Sprintf("misaligned address: a value that must lie at a multiple of %d bytes is at %s", s.Size, s.offset())
 	case constantWrite:
 		return IllegalAddress, fmt.Sprintf("%s at %s, which kernels can only read", access, s.offset())
 	case race:
@@ -158,6 +158,9 @@ func position(offset, size, length int, name string) string {
 	text := fmt.Sprintf("at offset %d, %s of %s, which has %s", offset, side, name, plural(length, "byte"))
 	if size > 0 && offset%size == 0 && length%size == 0 {
 		text += fmt.Sprintf(" (index %d of %d)", offset/size, length/size)
+		if index := offset / size; index>>16 == 1<<16-1 {
+			text += fmt.Sprintf(", which is %d as an unsigned int", int32(index))
+		}
 	}
 	return text
 }
@@ -173,9 +176,18 @@ func (s *story) offset() string {
 	return fmt.Sprintf("address %#x", s.Address)
 }
 
+// distance returns how far the address is from some bytes, allowing for an unsigned index that went below zero.
+func (s *story) distance(start uint64, size int) int {
+	offset := int(s.Address - start)
+	if below := int(s.Size)<<32 - offset; below > 0 && below < 1<<16 {
+		return below
+	}
+	return max(-offset, offset-size, 0)
+}
+
 // sharedVariable returns the kernel's shared array nearest the address. The dynamic one has no name.
 func (s *story) sharedVariable() local {
-	distance := func(v local) int { return max(v.Offset-int(s.Address), int(s.Address)-v.Offset-v.Size, 0) }
+	distance := func(v local) int { return s.distance(uint64(v.Offset), v.Size) }
 	img := s.launch.Module.image
 	nearest := local{Size: s.launch.Shared}
 	for i, j := range img.Entries[s.launch.Kernel].Shared {
@@ -220,11 +232,11 @@ func (s *story) arguments() (names []string, pointers []uint64) {
 // allocation returns the memory that the address was meant for, and names it in s.buffer:
 // the argument nearest to it, unless another allocation is nearer still.
 func (s *story) allocation() (best allocation, found bool) {
-	distance := func(a allocation) int { return max(int(a.addr-s.Address), int(s.Address-a.addr)-a.size, 0) }
+	distance := func(a allocation) int { return s.distance(a.addr, a.size) }
 	name := ""
 	names, pointers := s.arguments()
 	for i, p := range pointers {
-		if a, ok := s.memory.snapshot(p); ok && distance(a) < 1<<36 && (!found || distance(a) < distance(best)) {
+		if a, ok := s.memory.snapshot(p); ok && distance(a) < 1<<36 && (!a.freed || distance(a) < granule/2) && (!found || distance(a) < distance(best)) {
 			best, name, found = a, names[i], true
 		}
 	}
@@ -251,6 +263,9 @@ func (s *story) globalAccess(access string) string {
 	switch {
 	case found && a.freed:
 		return fmt.Sprintf("use after free: %s at offset %d of %s, which was freed; free it only after the kernels that use it", access, offset, s.buffer)
+	case found && s.distance(a.addr, a.size) > granule:
+		return fmt.Sprintf("out of bounds: %s far from any buffer; by the nearest argument, that is %s; check how the index is worked out",
+			access, position(offset, int(s.Size), a.size, s.buffer))
 	case found:
 		return fmt.Sprintf("out of bounds: %s %s; guard the access, as in if (i < n)", access, position(offset, int(s.Size), a.size, s.buffer))
 	case s.Address < 1<<32:

@@ -144,7 +144,7 @@ func (r *rewriter) shared(from, to int, inFunction bool) {
 	}
 	extern := r.find(from, to, "extern")
 	if extern == to {
-		r.replace(keyword, keyword+1, "thread_local __attribute__((aligned(65536)))")
+		r.replace(keyword, keyword+1, "thread_local __attribute__((used, aligned(65536)))")
 		return
 	}
 	// Every extern array is the launch's dynamic shared memory.

@@ -35,7 +35,6 @@ static __attribute__((noinline)) void accessRange(u64 address, u64 size, Kind ki
       accessGlobal(address - Arena, n, kind, pc);
     } else {
       n = least(least(size, sizeof w.pending.old), Slot - address % Slot);
-      // Only the last piece can wait for its value: the earlier ones would be judged before the copy.
       accessShared(address, n, kind != Read, kind, pc);
     }
   }
@@ -46,11 +45,7 @@ template <u64 Size, Kind kind> static __attribute__((noinline)) void accessShare
 }
 
 template <u64 Size, Kind kind> INLINE void access(u64 address, u64 pc) {
-  if (unlikely(address % Size)) {
-    // Compilers report a struct of small members as one access, and x86 has no alignment to keep.
-    if (address % least<u64>(Size, 8) && (inArena(address) || inShared(address))) checkAlignment(address, Size, kind, pc);
-    return accessRange(address, Size, kind, pc);
-  }
+  if (unlikely(address % Size)) return accessRange(address, Size, kind, pc);  // a struct of smaller members
   if (inArena(address)) return accessGlobal(address - Arena, Size, kind, pc);
   if (inShared(address)) return accessSharedWord<Size, kind>(address, pc);
   if (!onStack(address)) accessElsewhere(address, Size, kind, pc);
@@ -83,6 +78,17 @@ HOOK void __tsan_write_range(u64 p, u64 n) { accessRange(p, n, Write, CALLER); }
 HOOK void __tsan_vptr_read(u64 p) { accessRange(p, 8, Read, CALLER); }
 HOOK void __tsan_vptr_update(u64 p) { accessRange(p, 8, Write, CALLER); }
 HOOK void __tsan_init() {}
+
+// -fsanitize=alignment calls this for a pointer that is less aligned than its type.
+struct Mismatch {
+  const char *file;
+  u32 line, column;
+  const void *type;
+  u8 logAlignment;
+};
+HOOK void __ubsan_handle_type_mismatch_v1(const Mismatch *mismatch, u64 p) {
+  if (inArena(p) || inShared(p)) checkAlignment(p, 1ul << mismatch->logAlignment, Read, CALLER);
+}
 
 HOOK void *__tsan_memmove(void *to, const void *from, u64 n) {
   accessRange((u64)from, n, Read, CALLER);

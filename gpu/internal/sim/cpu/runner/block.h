@@ -202,4 +202,12 @@ HOOK u64 __gpunb_barrier(u32 site, bool vote) {
 
 HOOK void __gpunb_returning() { w.thread->returned = true; }
 
+// __gpunb_skip_later_threads lets a kernel without barriers say that the rest of the
+// block has nothing to do. The bundled busy kernel fills a whole card cheaply by it.
+HOOK void __gpunb_skip_later_threads() {
+  w.warps[w.warp].live &= ~w.passLanes;
+  w.passLanes = 0;
+  for (u32 i = w.warp + 1; i < launch.warps; i++) w.warps[i] = {};
+}
+
 HOOK void __gpunb_fence() { w.fenced = true; }

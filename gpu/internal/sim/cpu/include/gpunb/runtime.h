@@ -7,7 +7,7 @@ extern __thread char __gpunb_dynamic_shared[];
 unsigned long __gpunb_barrier(unsigned site, bool vote), __gpunb_clock(), __gpunb_timer();
 unsigned __gpunb_thread(), __gpunb_multiprocessor(), __gpunb_multiprocessors();
 void __gpunb_returning(), __gpunb_fence(), __gpunb_sleep(unsigned long nanos);
-void __gpunb_trap(), __gpunb_assert(const char *condition);
+void __gpunb_skip_later_threads(), __gpunb_trap(), __gpunb_assert(const char *condition);
 void *__tsan_memmove(void *, const void *, size_t), *__tsan_memset(void *, int, size_t);
 
 int printf(const char *, ...) asm("__gpunb_printf") __attribute__((format(printf, 1, 2)));
@@ -59,13 +59,13 @@ template <class __To, class __From> __GPUNB __To __bits(__From from) { return __
 
 // __unpack calls a kernel with the arguments that lie from __At on, laid out like a struct's members.
 template <class...> struct __rest {};
-template <size_t __At, class __K, class... __A> __attribute__((no_sanitize("thread"))) __GPUNB
+template <size_t __At, class __K, class... __A> __attribute__((no_sanitize("thread", "alignment"))) __GPUNB
 void __unpack(__K kernel, const char *, __rest<>, __A &...arguments) { kernel(arguments...); }
-template <size_t __At, class __K, class __T, class... __R, class... __A> __attribute__((no_sanitize("thread"))) __GPUNB
+template <size_t __At, class __K, class __T, class... __R, class... __A> __attribute__((no_sanitize("thread", "alignment"))) __GPUNB
 void __unpack(__K kernel, const char *block, __rest<__T, __R...>, __A &...arguments) {
   constexpr size_t at = (__At + alignof(__T) - 1) / alignof(__T) * alignof(__T);
   __gpunb::__unpack<at + sizeof(__T)>(kernel, block, __rest<__R...>(), arguments..., *(__T *)(block + at));
 }
-template <class... __T> __attribute__((no_sanitize("thread"))) __GPUNB
+template <class... __T> __attribute__((no_sanitize("thread", "alignment"))) __GPUNB
 void __enter(void (*kernel)(__T...), const char *block) { __gpunb::__unpack<0>(kernel, block, __rest<__T...>()); }
 }
