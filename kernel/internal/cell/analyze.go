@@ -23,7 +23,7 @@ func (s *Session) Analyze(code string) *Analysis {
 	if len(code) > MaxSize {
 		code = ""
 	}
-	src, _ := parse(token.NewFileSet(), code, 0, 1)
+	src, _ := parse(token.NewFileSet(), code+"\n"+split(code).unclosed, 0, 1)
 	c := s.newCompilation(src)
 	for _, names := range []map[string]*declaration{c.imported, s.names} {
 		for name := range names {

@@ -104,8 +104,14 @@ func (c *compilation) pause(p pauses, name string, action func()) ast.Stmt {
 // statements, then the other bodies, so one pass is enough: methods join earlier
 // types before the statements, and variables join the package after them.
 func (c *compilation) check() {
+	// An earlier cell is not kept alive for a name that this one declares again.
+	own := c.ownNames()
 	for _, file := range c.files() {
-		mentions(file, c.expose)
+		mentions(file, func(name string) {
+			if !own[name] {
+				c.expose(name)
+			}
+		})
 	}
 	for name, pkg := range c.autoImports() {
 		c.enclosing.Insert(types.NewPkgName(token.NoPos, c.Package, name, pkg))

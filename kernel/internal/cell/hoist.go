@@ -54,6 +54,17 @@ func declaredNames(decl ast.Decl) (names []*ast.Ident) {
 	return slices.DeleteFunc(names, func(name *ast.Ident) bool { return name.Name == "_" })
 }
 
+// ownNames returns what the cell declares for the whole of itself.
+func (s *source) ownNames() map[string]bool {
+	own := map[string]bool{}
+	for _, decl := range s.declarationFile.Decls {
+		for _, name := range declaredNames(decl) {
+			own[name.Name] = true
+		}
+	}
+	return own
+}
+
 func (s *source) variableSet() map[string]bool {
 	set := map[string]bool{}
 	for _, stmt := range s.function.Body.List {

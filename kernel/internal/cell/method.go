@@ -10,12 +10,7 @@ import (
 
 // findLateMethods lists the cell's methods whose types come from earlier cells.
 func (c *compilation) findLateMethods() {
-	own := map[string]bool{}
-	for _, decl := range c.declarationFile.Decls {
-		for _, name := range declaredNames(decl) {
-			own[name.Name] = true
-		}
-	}
+	own := c.ownNames()
 	c.lateMethods = slices.DeleteFunc(c.methods(), func(m *ast.FuncDecl) bool {
 		d := c.lookup(receiverName(m))
 		if d == nil || d.object == nil || own[receiverName(m)] {

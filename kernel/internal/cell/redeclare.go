@@ -105,12 +105,14 @@ func (s *Session) unchanged(definitions map[string]*definition) map[string]bool 
 
 // dropTypes removes the declarations of some types. Their methods stay.
 func (s *source) dropTypes(names map[string]bool) {
-	for _, decl := range s.declarationFile.Decls {
-		if isGenDecl(decl, token.TYPE) {
-			group := decl.(*ast.GenDecl)
-			group.Specs = slices.DeleteFunc(group.Specs, func(spec ast.Spec) bool { return names[spec.(*ast.TypeSpec).Name.Name] })
+	s.declarationFile.Decls = slices.DeleteFunc(s.declarationFile.Decls, func(decl ast.Decl) bool {
+		if !isGenDecl(decl, token.TYPE) {
+			return false
 		}
-	}
+		group := decl.(*ast.GenDecl)
+		group.Specs = slices.DeleteFunc(group.Specs, func(spec ast.Spec) bool { return names[spec.(*ast.TypeSpec).Name.Name] })
+		return len(group.Specs) == 0
+	})
 }
 
 // needsVariable reports whether a definition may take a size from a variable, which can change unseen.

@@ -3,6 +3,7 @@ package cell
 import (
 	"go/scanner"
 	"go/token"
+	"slices"
 )
 
 // span is a range of bytes of a cell's text.
@@ -15,9 +16,10 @@ type parts struct {
 	statements   []byte // the rest, var included
 	declared     []span // where the declarations are
 
-	isFile bool // it has a package clause
-	quiet  bool // it ends in a semicolon
-	stray  int  // the offset of a bracket that closes nothing, or -1
+	isFile   bool   // it has a package clause
+	quiet    bool   // it ends in a semicolon
+	unclosed string // the brackets that would close those left open
+	stray    int    // the offset of a bracket that closes nothing, or -1
 }
 
 type lexeme struct {
@@ -32,19 +34,20 @@ func split(code string) *parts {
 	s.Init(file, []byte(code), nil, 0) // the parser reports errors
 
 	var chunk []lexeme
-	for depth := 0; ; {
+	var open []byte // the closing brackets that are due, innermost last
+	for {
 		pos, tok, text := s.Scan()
 		offset := file.Offset(pos)
 		switch tok {
 		case token.LPAREN, token.LBRACK, token.LBRACE:
-			depth++
+			open = append(open, ")]}"[tok-token.LPAREN])
 		case token.RPAREN, token.RBRACK, token.RBRACE:
-			if depth == 0 && p.stray < 0 {
+			if len(open) == 0 && p.stray < 0 {
 				p.stray = offset
 			}
-			depth = max(depth-1, 0)
+			open = open[:max(len(open)-1, 0)]
 		}
-		if tok != token.EOF && (tok != token.SEMICOLON || depth > 0) {
+		if tok != token.EOF && (tok != token.SEMICOLON || len(open) > 0) {
 			chunk = append(chunk, lexeme{token: tok, offset: offset})
 			continue
 		}
@@ -54,8 +57,12 @@ func split(code string) *parts {
 			}
 			p.assign(chunk, span{chunk[0].offset, offset})
 			chunk = chunk[:0]
+		} else if text == ";" {
+			blank(p.declarations, span{offset, offset + 1})
 		}
 		if tok == token.EOF {
+			slices.Reverse(open)
+			p.unclosed = string(open)
 			return p
 		}
 	}

@@ -21,6 +21,7 @@ func (f *function) jump(from, to *ssa.BasicBlock, mayFall bool) {
 			f.move(phi, phi.Edges[slices.Index(to.Preds, from)])
 		}
 	}
+	f.changeCache(f.caches[from], f.caches[to])
 	if !mayFall || f.rank[to] != f.rank[from]+1 {
 		f.emit(script.Statement{Form: script.Goto, N: f.rank[to]})
 	}
@@ -46,14 +47,14 @@ func (f *function) branch(instr *ssa.If) {
 		test = script.Statement{Form: script.Compare, Op: compare.Op, X: f.variable(f.reg(compare.X)), Y: f.variable(f.reg(compare.Y))}
 		// With a NaN, a comparison and its opposite are both false.
 		kind := f.kind(compare.X.Type())
-		if f.rank[taken] == f.rank[from]+1 && kind != reflect.Float32 && kind != reflect.Float64 {
+		if f.rank[taken] == f.rank[from]+1 && f.caches[from] == f.caches[otherwise] && kind != reflect.Float32 && kind != reflect.Float64 {
 			test.Op, taken, otherwise = opposites[compare.Op], otherwise, taken
 		}
 	} else {
 		test = script.Statement{Form: script.Test, X: f.variable(f.reg(instr.Cond))}
 	}
 
-	if !hasPhi(taken) {
+	if !hasPhi(taken) && f.caches[from] == f.caches[taken] {
 		test.N = f.rank[taken]
 		f.emit(test)
 		f.jump(from, otherwise, true)

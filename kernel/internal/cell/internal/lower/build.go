@@ -27,10 +27,10 @@ func (r *Refusal) Error() string { return r.Message }
 // build is one change to a World, which happens wholly or not at all.
 type build struct {
 	*World
-	program  *ssa.Program
-	bindings map[types.Object]any
-	declared map[token.Pos]bool // the places of variables' names
-	pos      token.Pos          // of what is being lowered
+	program   *ssa.Program
+	bindings  map[types.Object]any
+	landmarks map[token.Pos]landmark
+	pos       token.Pos // of what is being lowered
 
 	layoutOf map[types.Type]*machine.Layout
 	codes    map[*ssa.Function]*machine.Code
@@ -47,13 +47,13 @@ func (w *World) transact(change func(*build)) *Refusal {
 		return &Refusal{Message: err.Error()}
 	}
 	b := &build{
-		World:    w,
-		program:  ssa.NewProgram(w.fset, ssa.NaiveForm|ssa.InstantiateGenerics|ssa.BareInits),
-		bindings: map[types.Object]any{},
-		declared: map[token.Pos]bool{},
-		layoutOf: map[types.Type]*machine.Layout{},
-		codes:    map[*ssa.Function]*machine.Code{},
-		values:   map[*ssa.Function]unsafe.Pointer{},
+		World:     w,
+		program:   ssa.NewProgram(w.fset, ssa.NaiveForm|ssa.InstantiateGenerics|ssa.BareInits),
+		bindings:  map[types.Object]any{},
+		landmarks: map[token.Pos]landmark{},
+		layoutOf:  map[types.Type]*machine.Layout{},
+		codes:     map[*ssa.Function]*machine.Code{},
+		values:    map[*ssa.Function]unsafe.Pointer{},
 	}
 	refusal := b.try(func() {
 		change(b)
@@ -131,9 +131,7 @@ func (b *build) include(u *Unit) *ssa.Package {
 	}
 	pkg := b.program.CreatePackage(u.Package, u.Files, u.Info, false)
 	maps.Copy(b.bindings, u.Bindings)
-	for name := range u.Info.Defs {
-		b.declared[name.Pos()] = name.Pos().IsValid()
-	}
+	b.survey(u)
 	for _, obj := range u.Info.Uses {
 		switch obj.(type) {
 		case *types.Var, *types.Func:

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"fmt"
 	"go/types"
 	"reflect"
 
@@ -47,7 +48,9 @@ func (f *function) builtin(instr *ssa.Call) {
 			f.step(machine.DeferStack(f.reg(instr)))
 		}
 	case "ssa:wrapnilchk":
-		f.step(machine.CheckNil(f.reg(args[0])))
+		t := ReceiverOf(f.fn.Object().(*types.Func))
+		f.step(machine.CheckReceiver(f.reg(args[0]), fmt.Sprintf("value method %s.%s called using nil *%s pointer",
+			t.Obj().Pkg().Name()+"."+t.Obj().Name(), f.fn.Object().Name(), t.Obj().Name())))
 		f.move(instr, args[0])
 	default:
 		f.step(f.statementBuiltin(call, f.reg, machine.None))
@@ -75,8 +78,8 @@ func (f *function) statementBuiltin(call *ssa.CallCommon, reg func(ssa.Value) ma
 		}), name == "println")
 	case "panic":
 		return machine.Panic(reg(args[0]))
-	case "recover": // "defer recover()" recovers nothing
-		return machine.Do(func() {})
+	case "recover":
+		return machine.DeferredRecover
 	}
 	panic("built-in " + builtinName(call))
 }
@@ -105,9 +108,9 @@ func (f *function) measure(name string, x ssa.Value) uintptr {
 	case "Alignof":
 		return uintptr(t.Align())
 	}
-	if field, ok := x.(*ssa.Field); ok {
-		return f.fieldOffset(field.X.Type(), field.Field)
-	}
 	field := x.(*ssa.UnOp).X.(*ssa.FieldAddr)
+	if _, nested := field.X.(*ssa.FieldAddr); nested { // go/ssa does not say whether the source names the outer field
+		f.refuse("in generic code, unsafe.Offsetof takes only a struct's own field: add up the offsets")
+	}
 	return f.fieldOffset(elementOf(field.X.Type()), field.Field)
 }

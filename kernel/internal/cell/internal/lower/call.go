@@ -34,7 +34,7 @@ func (f *function) callStep(call *ssa.CallCommon, reg func(ssa.Value) machine.Re
 	}
 	in := append([]types.Type{pointerType}, typesOf(sig.Params())...)
 	args := append([]machine.Reg{spare(pointerType)}, each(call.Args, reg)...)
-	return machine.Invoke(reg(call.Value), methodIndex(call), f.signatureOf(in, typesOf(sig.Results())), args, results)
+	return machine.Invoke(reg(call.Value), methodIndex(call), call.Method.Name(), f.signatureOf(in, typesOf(sig.Results())), args, results)
 }
 
 // methodIndex returns the place of the called method in its interface's tables.

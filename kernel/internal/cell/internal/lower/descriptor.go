@@ -4,8 +4,6 @@ import (
 	"go/types"
 	"reflect"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
@@ -191,45 +189,4 @@ func (b *build) draft(t types.Type, text, pkgPath string) reflect.Type {
 
 func (b *build) methodOutline(m *types.Func) rtype.Method {
 	return rtype.Method{Name: m.Name(), PkgPath: privatePath(m), Signature: b.composite(m.Signature())}
-}
-
-// typeName returns a declared type's name as the compiler spells it for %T.
-func (b *build) typeName(t *types.Named) string {
-	name := PackagePath + "." + t.Obj().Name()
-	if t.TypeArgs().Len() == 0 {
-		return name
-	}
-	arguments := each(slices.Collect(t.TypeArgs().Types()), func(t types.Type) string {
-		d := b.descriptor(t)
-		if d.PkgPath() != "" {
-			return d.PkgPath() + "." + d.Name()
-		}
-		return d.String()
-	})
-	return name + "[" + strings.Join(arguments, ",") + "]"
-}
-
-func (b *build) interfaceText(t *types.Interface) string {
-	methods := each(slices.Collect(t.Methods()), b.methodOutline)
-	slices.SortFunc(methods, rtype.CompareMethods)
-	return "interface { " + strings.Join(each(methods, func(m rtype.Method) string {
-		if m.PkgPath != "" {
-			m.Name = m.PkgPath + "." + m.Name
-		}
-		return m.Name + strings.TrimPrefix(m.Signature.String(), "func")
-	}), "; ") + " }"
-}
-
-func (b *build) structText(t *types.Struct) string {
-	fields := make([]string, t.NumFields())
-	for i := range fields {
-		f := t.Field(i)
-		if fields[i] = b.descriptor(f.Type()).String(); !f.Embedded() {
-			fields[i] = f.Name() + " " + fields[i]
-		}
-		if t.Tag(i) != "" {
-			fields[i] += " " + strconv.Quote(t.Tag(i))
-		}
-	}
-	return "struct { " + strings.Join(fields, "; ") + " }"
 }

@@ -29,6 +29,8 @@ type function struct {
 	ops     []machine.Op // the step that is being gathered
 	poll    bool         // the next step must poll for an interrupt
 	rank    map[*ssa.BasicBlock]int
+	caches  map[*ssa.BasicBlock]*cache
+	cache   *cache // of the current block
 	labels  int
 	jumpsTo map[int]bool
 }
@@ -58,6 +60,7 @@ func (b *build) newFunction(fn *ssa.Function, code *machine.Code) *function {
 		absorbed:  map[ssa.Instruction]bool{},
 		assigned:  map[*Variable]bool{},
 		rank:      map[*ssa.BasicBlock]int{},
+		caches:    map[*ssa.BasicBlock]*cache{},
 		jumpsTo:   map[int]bool{},
 	}
 	f.at(fn.Pos())
@@ -99,13 +102,16 @@ func (b *build) lowerBody(fn *ssa.Function, code *machine.Code) {
 		f.rank[block] = i
 	}
 	f.labels = len(blocks)
+	f.findCaches(blocks)
 	for i, block := range blocks {
 		f.emit(script.Statement{Form: script.Label, N: i})
 		// Every cycle of blocks goes backwards somewhere, and every recursion has an entry.
 		f.poll = i == 0 && !code.Wrapper && makesCalls(fn) ||
 			slices.ContainsFunc(block.Succs, func(to *ssa.BasicBlock) bool { return f.rank[to] <= i })
+		f.cache = f.caches[block]
 		f.lowerBlock(block)
 	}
+	f.cache = nil
 	if fn.Recover != nil {
 		for _, instr := range fn.Recover.Instrs {
 			if ret, ok := instr.(*ssa.Return); ok {
@@ -174,13 +180,16 @@ func (f *function) at(pos token.Pos) {
 // step adds to the run of steps that yaegi will start as one.
 func (f *function) step(s machine.Step) {
 	f.pollNow()
+	if len(f.ops) == 0 && f.cache != nil {
+		f.ops = append(f.ops, machine.Op{Step: f.cache.reconcile, Line: f.line})
+	}
 	f.ops = append(f.ops, machine.Op{Step: s, Line: f.line})
 }
 
 func (f *function) pollNow() {
 	if f.poll {
 		f.poll = false
-		f.ops = append(f.ops, machine.Op{Step: machine.Poll, Line: f.line})
+		f.step(machine.Poll)
 	}
 }
 

@@ -78,8 +78,7 @@ const (
 )
 
 func (b *build) timing(instr ssa.Instruction) timing {
-	// A value that is never used is the whole of its statement.
-	if v, ok := instr.(ssa.Value); ok && len(*v.Referrers()) == 0 {
+	if v, ok := instr.(ssa.Value); ok && b.isWhole(v) {
 		return last
 	}
 	switch instr := instr.(type) {
@@ -121,6 +120,21 @@ func (b *build) timing(instr ssa.Instruction) timing {
 	return last
 }
 
+// isWhole reports whether v is evaluated as a statement would be: it is unused,
+// or the tag of a switch, or an operand of a select.
+func (b *build) isWhole(v ssa.Value) bool {
+	users := *v.Referrers()
+	return len(users) == 0 || slices.ContainsFunc(users, func(user ssa.Instruction) bool {
+		switch user := user.(type) {
+		case *ssa.Select:
+			return true
+		case *ssa.BinOp:
+			return user.X == v && b.isAt(user.Pos(), switchCase)
+		}
+		return false
+	})
+}
+
 func isSlice(t types.Type) bool {
 	_, ok := t.Underlying().(*types.Slice)
 	return ok
@@ -143,7 +157,7 @@ func (b *build) literalOf(address ssa.Value) *ssa.Alloc {
 // purpose returns go/ssa's word for why it allocates, or "" for a declared
 // variable, whose name it gives in the same place.
 func (b *build) purpose(a *ssa.Alloc) string {
-	if b.declared[a.Pos()] {
+	if b.isAt(a.Pos(), declaredName) {
 		return ""
 	}
 	return a.Comment

@@ -47,7 +47,7 @@ func (f *function) wholeLocal(address ssa.Value) *local {
 	if a, ok := address.(*ssa.Alloc); ok && !a.Heap && f.local(a) != nil && f.local(a).whole {
 		return f.local(a)
 	}
-	return nil
+	return f.cached(address)
 }
 
 func isLoad(instr ssa.Instruction) bool {
@@ -161,6 +161,9 @@ func (f *function) direct(address ssa.Value, write bool) (machine.Reg, bool) {
 			return l.reg, true
 		}
 	case *ssa.Global:
+		if l := f.cached(address); l != nil {
+			return l.reg, true
+		}
 		return f.shared(elementOf(address.Type()), f.global(address, write)), true
 	}
 	return machine.None, false
@@ -169,8 +172,7 @@ func (f *function) direct(address ssa.Value, write bool) (machine.Reg, bool) {
 func (f *function) load(instr *ssa.UnOp) {
 	layout := f.layout(instr.Type())
 	if len(*instr.Referrers()) == 0 {
-		// go/ssa loads an array whose length alone is wanted, for which nil is allowed.
-		if !isArray(instr.Type()) {
+		if !f.isAt(instr.Pos(), lengthOnly) {
 			f.step(machine.CheckNil(f.reg(instr.X)))
 		}
 	} else if r, ok := f.direct(instr.X, false); ok {
@@ -192,6 +194,9 @@ func (f *function) store(instr *ssa.Store) {
 		f.step(machine.Move(r, f.reg(instr.Val), layout))
 	} else {
 		f.step(machine.Store(f.reg(instr.Addr), f.reg(instr.Val), layout))
+	}
+	if f.cached(instr.Addr) != nil {
+		f.step(f.cache.reconcile)
 	}
 	if global, ok := instr.Addr.(*ssa.Global); ok {
 		if declaration, ok := f.bindings[global.Object()].(*Declaration); ok {

@@ -13,14 +13,20 @@ func Call(fn Reg, sig *Signature, args, results []Reg) Step {
 	return func(f *Frame) { f.call(*at[unsafe.Pointer](f, fn), sig, args, results) }
 }
 
-// Invoke calls the ith method of the interface value in x. The first of args is
-// a spare pointer register, which takes the receiver.
-func Invoke(x Reg, i int, sig *Signature, args, results []Reg) Step {
+// Invoke calls the ith method, which has the given name, of the interface value
+// in x. The first of args is a spare pointer register, which takes the receiver.
+func Invoke(x Reg, i int, name string, sig *Signature, args, results []Reg) Step {
+	standIns := methodStandIns(name)
 	return func(f *Frame) {
 		v := at[rtype.Interface](f, x)
 		checkNil(v.Type)
 		*at[unsafe.Pointer](f, args[0]) = v.Data
-		f.call((*rtype.Table)(v.Type).Method(i), sig, args, results)
+		table := (*rtype.Table)(v.Type)
+		fn, replaced := standIns[table.Type]
+		if !replaced {
+			fn = table.Method(i)
+		}
+		f.call(fn, sig, args, results)
 	}
 }
 

@@ -136,10 +136,23 @@ func Fail(message string) Step {
 // Recover is the built-in recover.
 func Recover(dst Reg) Step {
 	return func(f *Frame) {
-		*at[any](f, dst) = nil
-		if p := f.deferredBy; p != nil && p.Kind == Panicked && !p.recovered {
-			p.recovered = true
-			*at[any](f, dst) = p.Value
-		}
+		*at[any](f, dst) = f.recover()
 	}
+}
+
+// DeferredRecover is the call in "defer recover()". It acts for the function that
+// deferred it, unless that function is itself panicking.
+func DeferredRecover(f *Frame) {
+	if f.deferredBy == nil && f.caller != nil {
+		f.caller.recover()
+	}
+}
+
+func (f *Frame) recover() any {
+	p := f.deferredBy
+	if p == nil || p.Kind != Panicked || p.recovered {
+		return nil
+	}
+	p.recovered = true
+	return p.Value
 }

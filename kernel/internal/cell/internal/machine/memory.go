@@ -23,6 +23,15 @@ func CheckNil(x Reg) Step {
 	return func(f *Frame) { checkNil(*at[unsafe.Pointer](f, x)) }
 }
 
+// CheckReceiver panics with a message if the pointer in x is nil.
+func CheckReceiver(x Reg, message string) Step {
+	return func(f *Frame) {
+		if *at[unsafe.Pointer](f, x) == nil {
+			panic(runtimeError(message))
+		}
+	}
+}
+
 // Move copies one register to another.
 func Move(dst, src Reg, l *Layout) Step {
 	if l.class == bytes8 {

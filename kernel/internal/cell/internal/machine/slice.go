@@ -79,6 +79,12 @@ func SliceArray(dst, x Reg, b Bounds, length int, size uintptr) Step {
 	return func(f *Frame) {
 		p := *at[unsafe.Pointer](f, x)
 		checkNil(p)
+		// The runtime words these for an array's length, and not for a capacity.
+		if limit := f.intOr(b.Max, 0); limit > length {
+			panic(runtimeErrorf("slice bounds out of range [::%d] with length %d", limit, length))
+		} else if high := f.intOr(b.High, 0); b.Max == None && high > length {
+			panic(runtimeErrorf("slice bounds out of range [:%d] with length %d", high, length))
+		}
 		*at[sliceHeader](f, dst) = b.cut(f, sliceHeader{p, length, length}, size)
 	}
 }

@@ -3,10 +3,15 @@ package machine
 import (
 	"fmt"
 	"log"
+	"reflect"
+	"strings"
 	"sync"
 	"time"
+	"unsafe"
 
+	"github.com/gpunb/gpunb/gpu"
 	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
 )
 
 // StandIns holds, by full name, what cells get in place of the functions that
@@ -37,6 +42,20 @@ var StandIns = map[string]any{
 	"(*sync.RWMutex).RUnlock": func(m *sync.RWMutex) { unlock(m, m.RUnlock, "sync: RUnlock of unlocked RWMutex") },
 }
 
+// methodStandIns returns the stand-ins for the methods of one name, by their receivers' types.
+func methodStandIns(name string) (byType map[unsafe.Pointer]unsafe.Pointer) {
+	for fullName, standIn := range StandIns {
+		if strings.HasSuffix(fullName, ")."+name) {
+			if byType == nil {
+				byType = map[unsafe.Pointer]unsafe.Pointer{}
+			}
+			fn := reflect.ValueOf(standIn)
+			byType[rtype.Word(fn.Type().In(0))] = rtype.FuncValue(fn)
+		}
+	}
+	return byType
+}
+
 func exit(status int) { panic(Exit(status)) }
 
 func fatal(l *log.Logger, message string) {
@@ -46,7 +65,7 @@ func fatal(l *log.Logger, message string) {
 
 func sleep(d time.Duration) {
 	stop := stopSignal()
-	if stop == nil || d < time.Millisecond {
+	if stop == nil {
 		time.Sleep(d)
 		return
 	}
@@ -56,5 +75,9 @@ func sleep(d time.Duration) {
 	case <-timer.C:
 	case <-stop:
 		panic(hook.ErrInterrupted)
+	}
+	// The simulator's clock moves only in calls, but a card works on while its host sleeps.
+	if device := gpu.Opened(); device != nil && device.Simulated() && d > 0 {
+		gpu.Work(d)
 	}
 }

@@ -111,10 +111,14 @@ func (d *Draft) SetUnderlying(t reflect.Type) {
 // The unexported ones belong to pkgPath.
 func (d *Draft) SetFields(pkgPath string, fields []Field) {
 	list := keep(make([]structField, len(fields)))
+	owner := ""
 	for i, f := range fields {
+		if !token.IsExported(f.Name) {
+			owner = pkgPath
+		}
 		list[i] = structField{encodeName(f.Name, f.Tag, "", f.Embedded), headerOf(f.Type), d.layout.Field(i).Offset}
 	}
-	*part[structPart](d.h) = structPart{pkgPath: encodeName(pkgPath, "", "", false), fields: list}
+	*part[structPart](d.h) = structPart{pkgPath: encodeName(owner, "", "", false), fields: list}
 }
 
 // SetInterface sets an interface's methods.

@@ -1,0 +1,98 @@
+package cell
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/traefik/yaegi/interp"
+
+	"github.com/gpunb/gpunb/gpu/hook"
+)
+
+func timed(run func()) float64 {
+	start := time.Now()
+	run()
+	return float64(time.Since(start))
+}
+
+func median(xs []float64) float64 { return slices.Sorted(slices.Values(xs))[len(xs)/2] }
+
+func prepared(b *testing.B, s *Session, code string) func() {
+	p, err := s.Prepare(code, 1, 1)
+	if err != nil {
+		b.Fatal(err)
+	}
+	return func() {
+		defer hook.Begin()()
+		if _, err := p.Run(); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
+// BenchmarkLowering runs each loop as a cell and on bare yaegi, by turns.
+func BenchmarkLowering(b *testing.B) {
+	const n, declarations = 2000, `
+const n = 2000
+type point struct{ x, y float64 }
+func (p *point) move(by float64) { p.x += by }
+func square(x int) int { return x * x }
+`
+	for _, loop := range []struct{ name, code string }{
+		{"fill", "xs := make([]float32, n); for i := range xs { xs[i] = float32(i) * 0.5 }"},
+		{"sum", "s := 0; for i := 0; i < n; i++ { s += i * i % 7 }"},
+		{"while", "i, s := 0, 0; for i < n { if i&1 == 0 { s += i }; i++ }"},
+		{"call", "s := 0; for i := 0; i < n; i++ { s += square(i) }"},
+		{"method", "p := &point{}; for i := 0; i < n; i++ { p.move(1.5) }"},
+		{"append", "var xs []int; for i := 0; i < n; i++ { xs = append(xs, i) }"},
+		{"map", "m := map[int]int{}; for i := 0; i < n; i++ { m[i&255] = m[i&15] + 1 }"},
+	} {
+		b.Run(loop.name, func(b *testing.B) {
+			bare := interp.New(interp.Options{})
+			if _, err := bare.Eval(declarations + "func run() { " + loop.code + " }"); err != nil {
+				b.Fatal(err)
+			}
+			run, err := bare.Eval("run")
+			if err != nil {
+				b.Fatal(err)
+			}
+			cell := prepared(b, NewSession(), declarations+loop.code)
+			var ours, theirs []float64
+			for b.Loop() {
+				ours, theirs = append(ours, timed(cell)), append(theirs, timed(run.Interface().(func())))
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(median(ours)/n, "ns/turn")
+			b.ReportMetric(median(ours)/median(theirs), "x-bare-yaegi")
+		})
+	}
+}
+
+// BenchmarkThousandthCell runs the same cells, by turns, after 9 others and after
+// 999, each of which declared a new variable, function and type.
+func BenchmarkThousandthCell(b *testing.B) {
+	aged := func(cells int) *Session {
+		s := NewSession()
+		for i := range cells {
+			prepared(b, s, fmt.Sprintf("type T%d struct{ n int }\nfunc f%[1]d(t T%[1]d) int { return t.n }\nv%[1]d := T%[1]d{n: %[1]d}", i))()
+		}
+		return s
+	}
+	young, old := aged(9), aged(999)
+	var tenth, thousandth []float64
+	for b.Loop() {
+		five := func(s *Session) float64 {
+			return timed(func() {
+				for i := range 5 {
+					prepared(b, s, typicalCell(i))()
+				}
+			})
+		}
+		tenth, thousandth = append(tenth, five(young)), append(thousandth, five(old))
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(median(tenth)/5e3, "us/cell")
+	b.ReportMetric(median(thousandth)/median(tenth), "x-tenth-cell")
+}

@@ -1,0 +1,74 @@
+package lower
+
+import (
+	"go/types"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
+)
+
+// typeName returns a declared type's name as the compiler spells it for %T.
+func (b *build) typeName(t *types.Named) string {
+	name := PackagePath + "." + t.Obj().Name()
+	if t.TypeArgs().Len() == 0 {
+		return name
+	}
+	return name + "[" + strings.Join(each(slices.Collect(t.TypeArgs().Types()), b.argumentText), ",") + "]"
+}
+
+// argumentText spells a type argument, in which packages go by their paths and
+// unexported fields have them too.
+func (b *build) argumentText(t types.Type) string {
+	switch t := types.Unalias(t).(type) {
+	case *types.Named:
+		if d := b.descriptor(t); d.PkgPath() != "" {
+			return d.PkgPath() + "." + d.Name()
+		}
+	case *types.Pointer:
+		return "*" + b.argumentText(t.Elem())
+	case *types.Slice:
+		return "[]" + b.argumentText(t.Elem())
+	case *types.Array:
+		return "[" + strconv.FormatInt(t.Len(), 10) + "]" + b.argumentText(t.Elem())
+	case *types.Map:
+		return "map[" + b.argumentText(t.Key()) + "]" + b.argumentText(t.Elem())
+	case *types.Struct:
+		return structText(t, b.argumentText, func(f *types.Var) string { return types.Id(f.Pkg(), f.Name()) })
+	}
+	return b.descriptor(t).String()
+}
+
+func (b *build) interfaceText(t *types.Interface) string {
+	methods := each(slices.Collect(t.Methods()), b.methodOutline)
+	slices.SortFunc(methods, rtype.CompareMethods)
+	return "interface { " + strings.Join(each(methods, func(m rtype.Method) string {
+		if m.PkgPath != "" {
+			m.Name = m.PkgPath + "." + m.Name
+		}
+		return m.Name + strings.TrimPrefix(m.Signature.String(), "func")
+	}), "; ") + " }"
+}
+
+func (b *build) structText(t *types.Struct) string {
+	return structText(t, func(t types.Type) string { return b.descriptor(t).String() }, (*types.Var).Name)
+}
+
+func structText(t *types.Struct, typeText func(types.Type) string, name func(*types.Var) string) string {
+	if t.NumFields() == 0 {
+		return reflect.TypeFor[struct{}]().String()
+	}
+	fields := make([]string, t.NumFields())
+	for i := range fields {
+		f := t.Field(i)
+		if fields[i] = typeText(f.Type()); !f.Embedded() {
+			fields[i] = name(f) + " " + fields[i]
+		}
+		if t.Tag(i) != "" {
+			fields[i] += " " + strconv.Quote(t.Tag(i))
+		}
+	}
+	return "struct { " + strings.Join(fields, "; ") + " }"
+}
