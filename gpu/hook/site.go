@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/petermattis/goid"
@@ -68,21 +69,37 @@ func Marked() Site {
 
 // Here returns the user's line that led to the call: the goroutine's mark if it
 // has one, or else the nearest caller outside gpunb's own packages. Walking the
-// stack takes about a microsecond, so hot paths call it only while tracing.
+// stack takes a good part of a microsecond, so hot paths call it only while tracing.
 func Here() Site {
 	if s := Marked(); s.Line != 0 {
 		return s
 	}
-	var pcs [16]uintptr
-	frames := runtime.CallersFrames(pcs[:runtime.Callers(2, pcs[:])])
-	for more := true; more; {
-		var f runtime.Frame
-		f, more = frames.Next()
-		if f.Line != 0 && !isLibrary(f) {
-			return Site{File: f.File, Line: f.Line}
+	// Most callers are a few frames away, and each frame walked costs time.
+	var pcs [24]uintptr
+	for _, depth := range [...]int{6, len(pcs)} {
+		for _, pc := range pcs[:runtime.Callers(2, pcs[:depth])] {
+			if s := siteOf(pc); s.Line != 0 {
+				return s
+			}
 		}
 	}
 	return Site{}
+}
+
+// sites maps each return address seen to its Site, which is zero inside gpunb.
+// Turning an address into a line costs several times as much as finding it.
+var sites sync.Map
+
+func siteOf(pc uintptr) Site {
+	if s, ok := sites.Load(pc); ok {
+		return s.(Site)
+	}
+	var s Site
+	if f, _ := runtime.CallersFrames([]uintptr{pc}).Next(); !isLibrary(f) {
+		s = Site{File: f.File, Line: f.Line}
+	}
+	sites.Store(pc, s)
+	return s
 }
 
 func isLibrary(f runtime.Frame) bool {
