@@ -123,8 +123,9 @@ func (s *session) copies() {
 	l, d := &s.p.Link, &s.p.Delays
 	s.fitRate(program{up(1, s.size)}, &l.Upload)
 	s.fitRate(program{down(1, s.size)}, &l.Download)
-	s.fitDelay(repeat(burst, down(1, mib/4)), &d.Copy)
-	s.fitDelay(repeat(burst, up(1, mib/4)), &d.Fetch)
+	// The kernel lets the host queue all the copies before the first starts.
+	s.fitDelay(append(program{busy(1, burst/4*pause)}, repeat(burst, down(1, 64<<10))...), &d.Copy)
+	s.fitDelay(append(program{busy(1, burst/4*pause)}, repeat(burst, up(1, 64<<10))...), &d.Fetch)
 	s.fitDelay(repeat(burst/2, up(1, mib/4), busy(1, pause), down(1, mib/4)), &d.Signal)
 	if s.p.Queues.CopyEngines < 2 {
 		s.fits = append(s.fits, func() { l.Both = max(l.Upload, l.Download) })
@@ -154,8 +155,14 @@ func (s *session) copies() {
 
 func (s *session) pageableCopies() {
 	l := &s.p.Link
-	s.fitRate(program{pageable(up(1, max(l.HostCache/2, mib)))}, &l.PageableUploadCached)
+	s.fitRate(program{pageable(up(1, 4*mib))}, &l.PageableUploadCached)
 	s.fitRate(program{pageable(up(1, max(s.size/2, smallest)))}, &l.PageableUpload)
+	if s.size >= 8*smallest {
+		s.fit(program{pageable(up(1, smallest))}, smallest, 4*mib, func(bytes float64) {
+			l.HostCache = int64(bytes) >> 16 << 16
+			s.p.Mark(profile.Measured, &l.HostCache)
+		})
+	}
 	s.fitRate(program{pageable(down(1, s.size/2))}, &l.PageableDownload)
 }
 

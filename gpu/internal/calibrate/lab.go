@@ -63,6 +63,7 @@ func newLab(dev driver.Device, size int64, cancel driver.Cancel) *lab {
 		}
 		if e, err := dev.NewEvent(); l.ok(err) {
 			l.events = append(l.events, e)
+			l.ok(dev.Record(driver.DefaultStream, e))
 			l.atClose(func() error { return dev.DestroyEvent(e) })
 		}
 	}

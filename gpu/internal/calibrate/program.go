@@ -3,8 +3,10 @@ package calibrate
 import (
 	"encoding/binary"
 	"maps"
+	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/internal/driver"
@@ -81,9 +83,12 @@ func (l *lab) time(prog program, drain bool) time.Duration {
 		return 0
 	}
 	threads := l.compile(prog)
+	// Goroutines stay awake for the start: the time to wake a thread is not the card's.
+	spin := !l.dev.Properties().Simulated && len(threads) < runtime.GOMAXPROCS(0)
 	return l.median(func() time.Duration {
 		l.ok(l.dev.Sync(l.cancel))
 		var ready, done sync.WaitGroup
+		var begun atomic.Bool
 		begin := make(chan struct{})
 		run := func(steps []func() error) {
 			for _, step := range steps {
@@ -97,6 +102,8 @@ func (l *lab) time(prog program, drain bool) time.Duration {
 			ready.Add(1)
 			done.Go(func() {
 				ready.Done()
+				for spin && !begun.Load() {
+				}
 				<-begin
 				run(steps)
 			})
@@ -104,6 +111,7 @@ func (l *lab) time(prog program, drain bool) time.Duration {
 		ready.Wait()
 		start := l.dev.Now()
 		close(begin)
+		begun.Store(true)
 		run(threads[0])
 		done.Wait()
 		if drain {

@@ -133,6 +133,13 @@ func scenarios(p *profile.Profile) []scenario {
 		{"graph of 150 kernels of 5 µs", program{replay(1, repeat(150, busy(1, 5*us)))}},
 		{"graph of 20 kernels, 10 times", repeat(10, replay(1, repeat(20, busy(1, 2*us))))},
 		{"graph of a pipeline", program{replay(1, forked)}},
+		{"callbacks between kernels", repeat(10, busy(1, 150*us), on(1, model.Callback))},
+		{"a priority stream beside a long kernel", program{full(p, 1, 8, 200*us), {Cost: 300 * us}, full(p, labStreams+1, 1, 200*us), down(labStreams+1, 64*mib)}},
+		{"3 kernels on each of 16 streams", each(16, func(s int) program { return repeat(3, busy(s, 250*us)) })},
+		{"double buffering", each(12, func(c int) program {
+			b := c % 2
+			return program{event(1, model.Wait, b), up(1, 10*mib), event(1, model.Record, 2), event(2, model.Wait, 2), full(p, 2, 1, 300*us), event(2, model.Record, b)}
+		})},
 		{"ten goroutines, each syncing", workers(func(s int) program { return repeat(4, busy(s, ms), on(s, model.SyncStream)) })},
 		{"ten goroutines, 12 MB and 15 kernels each", workers(func(s int) program {
 			return slices.Concat(program{{Cost: 2 * ms}, up(s, 12e6)}, repeat(15, full(p, s, 1, 30*us)), program{down(s, 12e6), on(s, model.SyncStream)})
@@ -179,6 +186,8 @@ var kernels = []struct {
 	{"matmul", 512, 512, true}, {"tiledMatmul", 512, 512, true}, {"reduce", 1 << 22, 0, false}, {"warpScan", 1 << 22, 0, false},
 	{"histogram", 1 << 20, 256, false}, {"oneCounter", 1 << 18, 0, false}, {"mandelbrot", 1024, 1024, true},
 	{"bodies", 1 << 13, 1 << 13, false}, {"oneBlock", 256, 1 << 20, false},
+	{"blur", 2048, 2048, true}, {"rowSums", 1 << 14, 1024, false}, {"activation", 1 << 23, 0, false},
+	{"hashing", 1 << 20, 100, false}, {"bankConflicts", 1 << 19, 64, false}, {"dot", 1 << 17, 1 << 23, false},
 }
 
 func compileKernels(t *testing.T, dev driver.Device) []driver.Kernel {

@@ -66,10 +66,14 @@ func Alone(p *profile.Profile, call Call) time.Duration {
 	return 0
 }
 
-// staging returns the host's time to copy a pageable upload aside. Its speed falls
-// once the data uploaded in one go outgrows the host's cache.
+// staging returns the host's time to copy a pageable upload aside. Once the data
+// uploaded in one go outgrows the host's cache, less and less of it is found there.
 func staging(l *profile.Link, call *Call) time.Duration {
-	cached := min(call.Bytes, max(l.HostCache-call.streamed, 0))
+	total, cache := float64(call.streamed+call.Bytes), float64(l.HostCache)
+	if total > cache {
+		total = cache * cache / total
+	}
+	cached := min(max(int64(total)-call.streamed, 0), call.Bytes)
 	return atRate(cached, l.PageableUploadCached) + atRate(call.Bytes-cached, l.PageableUpload)
 }
 

@@ -7,6 +7,7 @@ func (c *Card) expand(op *Op) *Op {
 	begin.stream = op.stream
 	c.unfinished++
 	c.append(&c.order, begin)
+	c.joinQueue(begin)
 
 	inner := newOrder()
 	nodes := make([]*Op, len(op.Call.Nodes))

@@ -5,7 +5,8 @@ import "time"
 // backlogLimit is how many launches and copies a stream holds before further calls block.
 const backlogLimit = 1024
 
-// inlineLimit is the largest pageable upload that travels in the queue itself.
+// inlineLimit is the largest copy that the driver treats as small: it needs no
+// staging buffer, and other engines learn of its end sooner.
 const inlineLimit = 64 << 10
 
 // Issue makes a host call at the card's present time. When the call returns, in

@@ -86,7 +86,7 @@ func TestMechanisms(t *testing.T) {
 		{"not always equally", func(p P) { p.Link.Both, p.Link.UploadShare = 1.25e10, 40 }, []Call{up(1, unit), down(2, 2*unit), small(1)}, 3},
 		{"an engine drains one queue first", nil, []Call{up(1, unit), up(2, unit), up(1, unit), launch(1, 1, 2*ms, 0)}, 4},
 		{"streams that share a copy queue", func(p P) { p.Queues.Work = 2 }, []Call{small(1), up(1, unit), up(2, unit)}, 3},
-		{"a kernel avoids a blocked queue", func(p P) { p.Queues.Work = 2 }, []Call{small(1), small(1), small(2), launch(3, 1, 2*ms, 0)}, 2},
+		{"a kernel avoids a blocked queue", func(p P) { p.Queues.Work = 2 }, []Call{small(1), small(1), launch(2, 1, 0, 0), with(launch(3, 1, 3*ms/2, 0), func(c *Call) { c.Gap = ms / 2 })}, 2},
 		{"a free stops other threads", nil, []Call{small(1), {Kind: Free}, with(thread(1, small(2)), func(c *Call) { c.Gap = ms / 2 })}, 2},
 		{"a pageable copy blocks the host", nil, []Call{pageable(up(1, unit)), small(2)}, 5},
 		{"a small pageable upload doesn't", nil, []Call{small(1), pageable(up(1, 100)), small(2)}, 1},

@@ -89,6 +89,9 @@ func (c *Card) handOver(first, next *Op) time.Duration {
 	case next.Engine == NoEngine || first.lane == NoEngine:
 		return 0
 	case first.lane != next.Engine:
+		if first.isSmallCopy() || next.isSmallCopy() {
+			return d.Signal / 2
+		}
 		return d.Signal
 	case next.Engine != Compute:
 		return d.CopyGap
@@ -98,6 +101,10 @@ func (c *Card) handOver(first, next *Op) time.Duration {
 		return d.Event + d.KernelGap // the default stream is joined by events too
 	}
 	return d.KernelGap
+}
+
+func (op *Op) isSmallCopy() bool {
+	return (op.Call.Kind == Upload || op.Call.Kind == Download) && op.Call.Bytes <= inlineLimit
 }
 
 // unblock removes one of op's blockers. After the last, the op becomes ready.

@@ -29,7 +29,7 @@ func newQueues(work int) queues {
 
 // choose returns the queue for a stream's next op. Its copies always use the same
 // one. For kernels it keeps a queue while one is unfinished, and otherwise takes
-// the one with the least work.
+// the next idle one, or else simply the next.
 func (q *queues) choose(s *stream, op *Op) *queue {
 	all := q.byEngine[op.Engine]
 	if op.Engine != Compute {
@@ -38,8 +38,9 @@ func (q *queues) choose(s *stream, op *Op) *queue {
 	if s.kernel.Done() {
 		best := q.next
 		for i := range all {
-			if i = (q.next + i) % len(all); all[i].unfinished < all[best].unfinished {
+			if i = (q.next + i) % len(all); all[i].unfinished == 0 {
 				best = i
+				break
 			}
 		}
 		s.compute, q.next = &all[best], (best+1)%len(all)

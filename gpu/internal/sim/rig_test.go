@@ -2,6 +2,7 @@ package sim
 
 import (
 	"encoding/binary"
+	"sync"
 	"testing"
 	"time"
 
@@ -33,6 +34,7 @@ __global__ void strided(float *x, int n) { x[(blockIdx.x * blockDim.x + threadId
 type rig struct {
 	*Device
 	t       testing.TB
+	close   func()
 	kernels map[string]driver.Function
 }
 
@@ -42,7 +44,8 @@ func newRig(t testing.TB, name string) *rig {
 		t.Fatal(err)
 	}
 	r := &rig{Device: dev.(*Device), t: t}
-	t.Cleanup(func() { r.ok(dev.Close()) })
+	r.close = sync.OnceFunc(func() { r.ok(dev.Close()) })
+	t.Cleanup(r.close)
 	return r
 }
 

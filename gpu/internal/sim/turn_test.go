@@ -113,6 +113,7 @@ func TestGoroutinesGiveTheSameTimesInEveryRun(t *testing.T) {
 				r.time(func() { program(r, p) })
 				recording, _ := r.StopTrace()
 				got := append(recording.Activities, driver.Activity{End: r.Now()})
+				r.close()
 				slices.SortFunc(got, func(a, b driver.Activity) int {
 					return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End))
 				})

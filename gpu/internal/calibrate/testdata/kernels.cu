@@ -133,3 +133,51 @@ KERNEL(oneBlock) {
   for (int i = threadIdx.x; i < n; i += blockDim.x) sum += in[i];
   out[threadIdx.x] = sum;
 }
+
+KERNEL(blur) {
+  int x = INDEX, y = blockIdx.y * blockDim.y + threadIdx.y;
+  float sum = 0;
+  for (int dy = -2; dy <= 2; dy++)
+    for (int dx = -2; dx <= 2; dx++) sum += in[min(max(y + dy, 0), n - 1) * n + min(max(x + dx, 0), n - 1)];
+  out[y * n + x] = sum / 25;
+}
+
+KERNEL(rowSums) {
+  int row = INDEX;
+  float sum = 0;
+  for (int k = 0; k < n; k++) sum += in[row * n + k];
+  out[row] = sum;
+}
+
+KERNEL(activation) {
+  int i = INDEX;
+  float x = in[i];
+  out[i] = x * tanhf(logf(1 + expf(x)));
+}
+
+KERNEL(hashing) {
+  unsigned h = INDEX;
+  for (int r = 0; r < n; r++) {
+    h ^= h >> 15;
+    h = h * 2246822519u + r;
+    h ^= h << 7;
+  }
+  out[INDEX] = h;
+}
+
+KERNEL(bankConflicts) {
+  __shared__ float table[256 * 8];
+  int t = threadIdx.x;
+  for (int k = 0; k < 8; k++) table[k * 256 + t] = in[t] + k;
+  __syncthreads();
+  float sum = 0;
+  for (int r = 0; r < n; r++) sum += table[(t * 8 + r) % (256 * 8)];
+  out[INDEX] = sum;
+}
+
+KERNEL(dot) {
+  float sum = 0;
+  for (int i = INDEX; i < n; i += gridDim.x * blockDim.x) sum += in[i] * in[n + i];
+  for (int d = 16; d > 0; d /= 2) sum += __shfl_down_sync(0xffffffff, sum, d);
+  if (threadIdx.x % 32 == 0) atomicAdd(out, sum);
+}
