@@ -55,6 +55,15 @@ var programs = []program{
 	{"a pipeline with short kernels", func(l *lab) { l.pipeline(0.2) }, "", "at the limit of the upload engine"},
 	{"a pipeline with long kernels", func(l *lab) { l.pipeline(3) }, "", "at the limit of the compute engine"},
 	{"a pipeline issued by stage", func(l *lab) { l.pipelineByStage(2) }, "", "at the limit of the compute engine"},
+	{"a pipeline of two chunks", func(l *lab) {
+		l.piece(l.streams[0], 0, 2, 0.9)
+		l.piece(l.streams[1], 1, 2, 0.9)
+	}, "", "at the limit of the"},
+	{"steps that each need the last", func(l *lab) {
+		for range 3 {
+			l.piece(l.streams[0], 0, 2, 1)
+		}
+	}, "", "a chain of steps"},
 	{"one download", func(l *lab) { gpu.Copy(l.pinned, l.dev) }, "", "at the limit of the download engine"},
 	{"uploads on two streams", func(l *lab) {
 		for c, s := range l.streams[:2] {
@@ -172,6 +181,16 @@ var programs = []program{
 			gpu.Copy(dev, host) // default-stream
 			s.Launch(l.work, l.full(1), dev, dev.Len(), l.cycles(0.2))
 		}
+	}, "default-stream", ""},
+	{"goroutines that share the default stream", func(l *lab) {
+		var wg sync.WaitGroup
+		for i := range 4 {
+			wg.Go(func() {
+				l.busy(gpu.DefaultStream(), i, 1)
+				gpu.DefaultStream().Sync()
+			})
+		}
+		wg.Wait()
 	}, "default-stream", ""},
 	{"one sync between two kernels", func(l *lab) {
 		l.busy(l.streams[0], 0, 1)

@@ -12,6 +12,7 @@ import (
 type Flow struct {
 	Producers [][]int // the earlier operations whose results it reads
 	Reuses    []int   // the latest earlier reader of device memory that it overwrites, or record.None
+	Read      []bool  // a later operation reads its result
 	Chain     []int   // the first operation of its piece of work, such as one chunk's upload, kernels and download
 }
 
@@ -24,6 +25,7 @@ func Follow(g *order.Graph) *Flow {
 	f := &Flow{
 		Producers: make([][]int, len(l.Ops)),
 		Reuses:    slices.Repeat([]int{record.None}, len(l.Ops)),
+		Read:      make([]bool, len(l.Ops)),
 		Chain:     make([]int, len(l.Ops)),
 	}
 	index := NewIndex(l)
@@ -99,7 +101,7 @@ func (f *Flow) chain(l *record.Log) {
 		}
 		return op
 	}
-	read := make([]bool, len(l.Ops))
+	read := f.Read
 	for op, producers := range f.Producers {
 		f.Chain[op] = op
 		kind := l.Ops[op].Kind

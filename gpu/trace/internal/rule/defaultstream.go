@@ -13,6 +13,14 @@ import (
 // defaultStream blames work on the default stream among work on blocking streams.
 func defaultStream(r *replay.Run) []proposal {
 	l := r.Log
+	if sharedByDefault(l) {
+		proposals := uncrowding(r, record.DefaultStream)
+		for i := range proposals {
+			proposals[i].Cause = "Several goroutines issued their work on the default stream, which they all share, so it ran one operation at a time."
+			proposals[i].Fix = "Give each goroutine a stream of its own, from gpu.NewStream(), and use its Launch and CopyAsync."
+		}
+		return proposals
+	}
 	blame := make([]time.Duration, len(l.Ops))
 	others := false
 	for op, w := range r.Causes.Waits {
@@ -68,6 +76,21 @@ func defaultStream(r *replay.Run) []proposal {
 		})
 	}
 	return proposals
+}
+
+// sharedByDefault reports whether nearly all work was on the default stream, and came
+// from several goroutines.
+func sharedByDefault(l *record.Log) bool {
+	if stream, ok := crowdedStream(l); !ok || stream != record.DefaultStream {
+		return false
+	}
+	workers := map[int64]bool{}
+	for op := range l.Ops {
+		if o := &l.Ops[op]; o.Stream == record.DefaultStream && o.Call != record.None {
+			workers[l.Calls[o.Call].Goroutine] = true
+		}
+	}
+	return len(workers) > 1
 }
 
 // leaveDefaultStream moves each of some calls to a stream of its piece of work, or to a new one.

@@ -58,7 +58,7 @@ func hostGap(r *replay.Run) []proposal {
 		}
 	}
 	var exposed tally
-	for _, at := range work.lines {
+	for _, at := range work.worst() {
 		if at.blame > 0 && float64(at.blame) >= leastIdle*float64(spent[at.site]) {
 			for _, member := range at.members {
 				exposed.add(at.site, member, at.blame/time.Duration(len(at.members)))

@@ -19,11 +19,15 @@ const (
 
 // singleStream blames one stream for running, in turn, work that could run side by side.
 func singleStream(r *replay.Run) []proposal {
-	l := r.Log
-	stream, ok := crowdedStream(l)
-	if !ok {
-		return nil
+	if stream, ok := crowdedStream(r.Log); ok && !sharedByDefault(r.Log) {
+		return uncrowding(r, stream)
 	}
+	return nil
+}
+
+// uncrowding proposes ways to move a stream's work to several.
+func uncrowding(r *replay.Run, stream int) []proposal {
+	l := r.Log
 	chain := r.Flow().Chain
 	var ops, starts []int
 	reuses := false
@@ -53,8 +57,11 @@ func singleStream(r *replay.Run) []proposal {
 		},
 		apply: func(p *replay.Program) bool { return spread(p, stream) },
 	}
-	if slices.ContainsFunc(starts, func(op int) bool { return len(r.Flow().Producers[op]) > 0 }) || dependent(r, ops) {
+	if dependent(r, ops) {
 		spreading.Fix += " Where a piece needs another's result, use b.Wait(a.Record())."
+	}
+	if slices.ContainsFunc(ops, func(op int) bool { return l.Calls[l.Ops[op].Call].Blocks }) {
+		spreading.Fix += " Copy with CopyAsync, which doesn't block."
 	}
 	if reuses {
 		spreading.Fix += " Each stream needs buffers of its own."

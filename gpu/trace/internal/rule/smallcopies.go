@@ -68,7 +68,14 @@ func mostlyOverhead(card *profile.Profile, bytes int64) bool {
 // direction that a thread makes without waiting for the device in between.
 func batches(r *replay.Run, steps []replay.Step) [][]int {
 	small := func(s *replay.Step) bool {
-		return s.Transfer() && mostlyOverhead(r.Card, s.Bytes) && (s.Kind == model.Download || len(r.Flow().Producers[s.Op]) == 0)
+		if !mostlyOverhead(r.Card, s.Bytes) {
+			return false
+		}
+		// Data that comes down only to go up again cannot wait for the rest.
+		if s.Kind == model.Download {
+			return !r.Flow().Read[s.Op]
+		}
+		return len(r.Flow().Producers[s.Op]) == 0
 	}
 	var all [][]int
 	for stretch := range replay.Stretches(steps, true, func(s *replay.Step) bool { return s.Queues() || s.Kind == model.Host }) {

@@ -77,6 +77,9 @@ func asksToWait(r *replay.Run, call int) bool {
 // afterUnsyncing says what the waits were good for, and how to keep that.
 func afterUnsyncing(r *replay.Run, waits *line) string {
 	l, flow := r.Log, r.Flow()
+	if slices.ContainsFunc(awaited(r, waits.members), func(op int) bool { return l.Ops[op].Kind == record.Download && flow.Read[op] }) {
+		return " Results that are downloaded only to be uploaded again can stay on the device."
+	}
 	for op := range l.Ops {
 		if old := flow.Reuses[op]; old != record.None && l.Ops[old].Stream != l.Ops[op].Stream {
 			return " The streams share a buffer, so give each its own."

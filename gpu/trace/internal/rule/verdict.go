@@ -10,8 +10,15 @@ import (
 	"github.com/gpunb/gpunb/gpu/trace/internal/cause"
 )
 
-// tie is how close two engines' busy times are when the earlier stage gets the blame.
-const tie = 0.95
+const (
+	// An engine is the limit if it was busy for the share saturated of a run, or for
+	// pipelineLimit of one whose engines' times add up to overlapping times the device's.
+	saturated     = 0.7
+	pipelineLimit = 0.4
+	overlapping   = 1.15
+	// tie is how close two engines' busy times are when the earlier stage gets the blame.
+	tie = 0.93
+)
 
 // Verdict says in one sentence what limits a run that has these findings.
 func Verdict(l *record.Log, causes *cause.Analysis, found []Finding) string {
@@ -33,17 +40,17 @@ func Verdict(l *record.Log, causes *cause.Analysis, found []Finding) string {
 		raced = " has a race, and"
 	}
 
-	engine, busy := busiest(l)
-	if busy < l.Elapsed/2 && len(causes.Shares) > 0 {
-		if top := causes.Shares[0]; top.Name == cause.HostWork || top.Name == cause.Calls || top.Name == cause.Latency {
+	engine, busy, all := busiest(l)
+	share := float64(busy) / float64(max(l.Elapsed, 1))
+	pipelined := float64(all) > overlapping*float64(l.Busy(func(*record.Op) bool { return true }).Total())
+	if share < saturated && (!pipelined || share < pipelineLimit) && len(causes.Shares) > 1 {
+		a, b := causes.Shares[0], causes.Shares[1]
+		if a.Name == cause.HostWork || a.Name == cause.Calls || a.Name == cause.Latency {
 			return fmt.Sprintf("The run%s spent %s of its time on %s; the device's busiest engine worked for %s.",
-				raced, percent(top.Time, l.Elapsed), top.Name, percent(busy, l.Elapsed))
+				raced, percent(a.Time, l.Elapsed), a.Name, percent(busy, l.Elapsed))
 		}
-		if len(causes.Shares) > 1 {
-			a, b := causes.Shares[0], causes.Shares[1]
-			return fmt.Sprintf("The run%s is a chain of steps that wait for each other: %s take %s of its time, and %s %s.",
-				raced, a.Name, percent(a.Time, l.Elapsed), b.Name, percent(b.Time, l.Elapsed))
-		}
+		return fmt.Sprintf("The run%s is a chain of steps that wait for each other: %s take %s of its time, and %s %s.",
+			raced, a.Name, percent(a.Time, l.Elapsed), b.Name, percent(b.Time, l.Elapsed))
 	}
 	var bytes float64
 	for op := range l.Ops {
@@ -58,11 +65,13 @@ func Verdict(l *record.Log, causes *cause.Analysis, found []Finding) string {
 	return fmt.Sprintf("The run%s is at the limit of the %s engine, which was busy for %s of the time%s.", raced, engine, percent(busy, l.Elapsed), rate)
 }
 
-func busiest(l *record.Log) (engine record.Engine, busy time.Duration) {
+// busiest returns the engine that worked longest, for how long, and the sum for all engines.
+func busiest(l *record.Log) (engine record.Engine, busy, all time.Duration) {
 	for _, e := range []record.Engine{record.Up, record.Copy, record.Compute, record.Down, record.HostThread} {
-		if t := l.Busy(func(o *record.Op) bool { return l.Device.Engine(o.Kind) == e }).Total(); tie*float64(t) > float64(busy) {
+		t := l.Busy(func(o *record.Op) bool { return l.Device.Engine(o.Kind) == e }).Total()
+		if all += t; tie*float64(t) > float64(busy) {
 			engine, busy = e, t
 		}
 	}
-	return engine, busy
+	return engine, busy, all
 }
