@@ -14,7 +14,7 @@ const faultyKernels = `// These fail in three ways.
 __global__ void twice(float *x) { x[threadIdx.x] *= 2; }
 __global__ void stray(float *x) { x[(1LL << 40) + threadIdx.x] = 1; }
 __global__ void insist(float *x) { assert(x[0] < 0); }
-__global__ void spin(float *x, long long n) { for (volatile long long i = 0; i < n; i = i + 1) {} x[0] = 1; }`
+__global__ void spin(float *x, long long n) { volatile float *v = x; while (n--) *v = *v; }`
 
 // works needs a working device, the restored kernel, and host to be pinned still.
 const works = `dev := gpu.Alloc[float32](4)
@@ -29,7 +29,7 @@ fmt.Print(name, " ", host[4:8])`
 
 // TestCardFaults logs how long each fault keeps the device from the user.
 func TestCardFaults(t *testing.T) {
-	const turns = 300_000_000 // a few seconds
+	const turns = 20_000_000 // a few seconds
 	n := newNotebookOn(t, "sim:t4")
 	if got := n.run("%device cuda"); strings.Contains(got, "Error: ") {
 		if strings.HasPrefix(os.Getenv("GPUNB_DEVICE"), "cuda") {
@@ -48,7 +48,7 @@ func TestCardFaults(t *testing.T) {
 		{"device assert", fmt.Sprintf(launch, "insist", "") + "gpu.Sync()", "…x[0] < 0…insist at In[…]:1"},
 		{"fault that the cell catches", fmt.Sprintf(launch, "stray", "") + "_ = gpu.Try(gpu.Sync)", "…GPUError: …stray at In["},
 		{"interrupted sync", spin + "gpu.Sync()", "…replaced…Interrupted: …spin at In["},
-		{"interrupted blocking copy", spin + "dev.Download()", "…replaced…Interrupted: …spin at In["},
+		{"interrupted blocking copy", spin + "dev.Download()", "…Interrupted: …spin at In["},
 	} {
 		start := time.Now()
 		t.Log(n.expect(c.code, c.want+recovered))
@@ -90,4 +90,17 @@ func TestKernelsAndPinnedSlicesOutliveTheWorker(t *testing.T) {
 	}.play(n)
 	n.expectRetirement("…Restored: insist, launch, spin, stray, twice\nValues kept: host, name, tail\nVariables lost: dev\n…")
 	script{works, "kept [0 2 4 6]", "launch(dev); dev.Download()", "=> [0 4 8 12]", "gpu.Current().Properties().Profile", "…t4…"}.play(n)
+}
+
+func TestDeviceAndHeadersAreFoundAgain(t *testing.T) {
+	t.Parallel()
+	script{
+		`_, _ = gpu.Open("sim:k20c")`, "",
+		"%%writefile by.h\n#define BY 5", "…",
+		"%%cuda\n#include \"by.h\"\n__global__ void add(int *x) { *x += BY; }", "",
+		"!mkdir other\n%cd other", "…",
+		fatal[0], "…Restored: add\nNo variables were lost.",
+		"x := gpu.Upload([]int32{1}); gpu.DefaultStream().Launch(add, gpu.Grid(1, 1), x); x.Download()", "=> [6]",
+		"fmt.Print(gpu.Current().Name())\n!basename $(pwd)", "sim:k20cother\n",
+	}.play(newNotebook(t))
 }

@@ -12,12 +12,13 @@ import (
 // grace is how long each step of an interrupt waits before the next is tried.
 type grace struct {
 	device time.Duration // from the interrupt, for the device to finish its work
+	notice time.Duration // from then on, before the user is warned
 	code   time.Duration // from then on, for code that can't be stopped to return
 	answer time.Duration // for a worker that is told to retire to answer
 	save   time.Duration // for a retiring worker to save its values
 }
 
-var defaultGrace = grace{device: 800 * time.Millisecond, code: 3 * time.Second, answer: time.Second, save: time.Minute}
+var defaultGrace = grace{device: 800 * time.Millisecond, notice: 200 * time.Millisecond, code: 3 * time.Second, answer: time.Second, save: time.Minute}
 
 var (
 	errIgnored = errors.New("the worker ignored an interrupt")
@@ -30,6 +31,7 @@ type stage int
 const (
 	running   stage = iota
 	asked           // the worker has the interrupt
+	probed          // it has been told to retire if the device is still busy
 	warned          // the user knows that the worker will be replaced
 	dismissed       // the worker has been told to retire
 	retiring        // it is saving its values
@@ -42,7 +44,8 @@ type job struct {
 	input     func(cancel <-chan struct{}) (string, bool)
 	stage     stage
 	deadline  <-chan time.Time
-	restoring int // the journal entry that the worker is at
+	deafUntil time.Time // interrupts before this are ignored
+	restoring int       // the journal entry that the worker is at
 
 	asking      sync.WaitGroup
 	cancelInput chan struct{}
@@ -70,7 +73,7 @@ func (j *job) run(c wire.Command) (wire.Outcome, error) {
 			exited, j.stage, j.deadline = nil, retiring, time.After(j.grace.answer)
 		case <-j.interrupts:
 			// An impatient second interrupt counts only once the user has been warned.
-			if j.stage == running || j.stage == warned {
+			if j.stage == running && time.Now().After(j.deafUntil) || j.stage == warned {
 				j.escalate()
 			}
 		case <-j.deadline:
@@ -106,6 +109,8 @@ func (j *job) escalate() {
 		j.stage, j.deadline = asked, time.After(j.grace.device)
 	case asked:
 		j.worker.send(wire.Command{Verb: wire.RetireIfBusy})
+		j.stage, j.deadline = probed, time.After(j.grace.notice)
+	case probed:
 		j.stage, j.deadline = warned, time.After(j.grace.code)
 		j.out.emit(Output{Type: Stream, Name: "stderr", Text: fmt.Sprintf(
 			"gpunb: the cell has not stopped. Its worker process will be replaced within %v, or now if you interrupt again.\n", j.grace.code)})

@@ -62,7 +62,7 @@ type notebook struct {
 }
 
 // patient never escalates an interrupt, however slow the machine.
-var patient = grace{device: patience, code: patience, answer: patience, save: patience}
+var patient = grace{device: patience, notice: patience, code: patience, answer: patience, save: patience}
 
 func newNotebook(t testing.TB) notebook { return newNotebookOn(t, "sim") }
 

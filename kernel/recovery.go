@@ -7,12 +7,17 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gpunb/gpunb/kernel/internal/wire"
 )
 
-// restoreAttempts is how many workers may die of a restore before one starts empty.
-const restoreAttempts = 3
+const (
+	// restoreAttempts is how many workers may die of a restore before one starts empty.
+	restoreAttempts = 3
+	// restoreShield keeps a user who is still pressing interrupt from cancelling the restore.
+	restoreShield = 5 * time.Second
+)
 
 // do runs a job. If that is the end of the worker, it replaces the worker and
 // returns an error that says what happened, what was kept and what was lost.
@@ -83,8 +88,7 @@ func (s *Supervisor) restore(carried *os.File) (report string, err error) {
 			return "", err
 		}
 		s.journal = journal{} // the new worker reports what it declares
-		s.forgetInterrupt()
-		j := &job{Supervisor: s, restoring: -1}
+		j := &job{Supervisor: s, restoring: -1, deafUntil: time.Now().Add(restoreShield)}
 		outcome, err := j.run(wire.Command{Verb: wire.Restore, Journal: entries})
 		if err == nil && !outcome.Retired {
 			return describeRestore(before.variables, outcome.Restored, outcome.Carried, append(skipped, outcome.Unrestored...)), nil
@@ -96,10 +100,13 @@ func (s *Supervisor) restore(carried *os.File) (report string, err error) {
 		switch {
 		case errors.Is(err, errClosed):
 			return "", err
+		case j.restoring < 0 && !slices.Equal(s.env, s.firstEnv):
+			s.env = s.firstEnv
+			skipped = append(skipped, "the environment: no worker starts with it")
 		case len(entries) == 0 && carried == nil:
 			s.journal = before
 			return "", errors.New(describeCrash(failed.ending(), cause))
-		case attempt == restoreAttempts || j.stage > running && j.stage != retiring:
+		case attempt >= restoreAttempts || j.stage > running && j.stage != retiring:
 			entries, carried = nil, nil
 			skipped = append(skipped, "all declarations: restoring them did not finish")
 		case j.restoring >= 0 && j.restoring < len(entries):

@@ -137,7 +137,7 @@ func TestRemovedDirectoryDoesNotStopRecovery(t *testing.T) {
 // expectRetirement interrupts a cell that is stuck in a system call.
 func (n notebook) expectRetirement(want string) {
 	n.t.Helper()
-	n.grace.device, n.grace.code = 50*time.Millisecond, 50*time.Millisecond
+	n.grace.device, n.grace.notice, n.grace.code = time.Millisecond, time.Millisecond, time.Millisecond
 	defer func() { n.grace = patient }()
 	// Once a byte of the write has arrived, the cell is in it, and it never ends.
 	n.expect(`{ r, w, _ := os.Pipe()
@@ -162,10 +162,42 @@ func sum() int { return xs[0] + xs[1] }`, "",
 	}.play(n)
 }
 
+func TestRepeatedInterruptsSpareTheRestore(t *testing.T) {
+	n := newNotebook(t)
+	n.expect("func one() int { return 1 }", "")
+	replaced := make(chan struct{})
+	reply := n.Execute(Request{Code: "{ defer syscall.Kill(os.Getpid(), syscall.SIGKILL); fmt.Print(1); for {} }", Output: func(o Output) {
+		if o.Type == ErrorOutput {
+			close(replaced)
+			return
+		}
+		go func() {
+			for {
+				select {
+				case <-replaced:
+					return
+				case n.interrupts <- struct{}{}:
+				}
+			}
+		}()
+	}})
+	if reply.Error == nil || !matches(reply.Error.Value, "…Restored: one\nNo variables were lost.") {
+		t.Errorf("got %v", reply.Error)
+	}
+}
+
+func TestEnvironmentThatBreaksWorkersIsDropped(t *testing.T) {
+	script{
+		"func one() int { return 1 }\n%env GOMEMLIMIT=lots", "…",
+		fatal[0], "…Restored: one\nNot restored: the environment…",
+		"one()", "=> 1",
+	}.play(newNotebook(t))
+}
+
 func TestFrozenWorkerIsKilled(t *testing.T) {
 	n := newNotebook(t)
 	n.expect("x := 1", "")
-	n.grace = grace{time.Millisecond, time.Millisecond, time.Millisecond, patience}
+	n.grace = grace{time.Millisecond, time.Millisecond, time.Millisecond, time.Millisecond, patience}
 	if err := n.worker.cmd.Process.Signal(syscall.SIGSTOP); err != nil {
 		t.Fatal(err)
 	}

@@ -33,6 +33,7 @@ type Supervisor struct {
 	closing    sync.Once
 	out        outputs
 	grace      grace
+	firstEnv   []string
 
 	turn    sync.Mutex // held for each job, and guards the rest
 	worker  *process   // nil if none could be started
@@ -75,6 +76,7 @@ func Start(o Options) (*Supervisor, error) {
 	if o.Device != "" {
 		s.env = append(s.env, "GPUNB_DEVICE="+o.Device)
 	}
+	s.firstEnv = s.env
 	if s.worker, err = startProcess(s.dir, s.env, nil, &s.out); err != nil {
 		return nil, err
 	}

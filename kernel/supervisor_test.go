@@ -15,7 +15,7 @@ func TestCells(t *testing.T) {
 			"x := 1\ny := nope", "CompileError: In[1]:2…nope…\n  In[1]:2  |  y := nope",
 			"func f(i int) int {\n\treturn []int{}[i]\n}", "",
 			"\nf(3)", "Panic: …out of range…In[2]:2 in f  |  return []int{}[i]\n  In[3]:2  |  f(3)",
-			`panic(&check.Failure{Message: "too slow"})`, "CheckFailed: …too slow…",
+			`panic(&check.Failure{Message: "too slow"})`, "CheckFailed: In[4]:1: too slow…",
 			"gpu.Alloc[float32](-1)", "GPUError: …",
 			"1", "=> 1",
 		},

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"sync/atomic"
 )
 
 // MaxMessage is the most bytes that a client's message may have. A client that
@@ -12,10 +13,12 @@ import (
 const MaxMessage = 32 << 20
 
 const (
-	maxFrames    = 1024
-	maxCommand   = 4 << 10 // the handshake and pings
-	readBuffer   = 16 << 10
-	greetingSize = 64
+	largeMessage  = 256 << 10
+	maxUnverified = 4 * MaxMessage
+	maxFrames     = 1024
+	maxCommand    = 4 << 10 // the handshake and pings
+	readBuffer    = 16 << 10
+	greetingSize  = 64
 
 	flagMore    = 1
 	flagLong    = 2
@@ -31,6 +34,11 @@ type frameReader struct {
 	// passed on. Reading the command then cannot block.
 	onCommand func()
 
+	// unverified counts, for all of a socket's clients, the bytes of large
+	// messages that are still arriving, and so may come from anyone.
+	unverified *atomic.Int64
+	claimed    int64 // this reader's share of that
+
 	left   int    // bytes to pass before the next header
 	size   uint64 // of the message so far
 	frames int    // in the message so far
@@ -45,6 +53,12 @@ func (r *frameReader) Read(p []byte) (int, error) {
 	n, err := r.in.Read(p[:min(len(p), r.left)])
 	r.left -= n
 	return n, err
+}
+
+// release gives back the last message's share of unverified.
+func (r *frameReader) release() {
+	r.unverified.Add(-r.claimed)
+	r.claimed = 0
 }
 
 func (r *frameReader) checkHeader() error {
@@ -78,6 +92,12 @@ func (r *frameReader) checkHeader() error {
 		}
 	}
 	r.size, r.frames = r.size+size, r.frames+1
+	if r.size > largeMessage {
+		r.claimed += int64(size)
+		if r.unverified.Add(int64(size)) > maxUnverified {
+			return errors.New("too many large messages are arriving at once")
+		}
+	}
 	if flags&flagMore == 0 {
 		r.size, r.frames = 0, 0
 	}

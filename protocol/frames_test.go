@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"net"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -26,7 +27,7 @@ func FuzzHandshakeAndFrames(f *testing.F) {
 	f.Add([]byte(hello + ready + "\x02\x7f\xff\xff\xff\xff\xff\xff\xff"))
 	f.Fuzz(func(t *testing.T, stream []byte) {
 		const limit = 1 << 10
-		p := newPeer(recording{Reader: bytes.NewReader(stream)}, defaultLimits)
+		p := newPeer(recording{Reader: bytes.NewReader(stream)}, defaultLimits, new(atomic.Int64))
 		for err := p.handshake(zmq4.Router, limit); err == nil; {
 			var frames [][]byte
 			if frames, err = p.receive(); len(bytes.Join(frames, nil)) > limit || len(frames) > maxFrames {

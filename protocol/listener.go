@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -21,10 +22,11 @@ type listener struct {
 	limits limits
 	logf   func(format string, args ...any)
 
-	done    chan struct{}
-	running sync.WaitGroup
-	mu      sync.Mutex
-	peers   map[*peer]struct{}
+	unverified atomic.Int64
+	done       chan struct{}
+	running    sync.WaitGroup
+	mu         sync.Mutex
+	peers      map[*peer]struct{}
 }
 
 func bind(network, address string) (net.Listener, error) {
@@ -63,7 +65,7 @@ func (l *listener) start(kind zmq4.SocketType, messageLimit uint64, serve func(*
 					continue
 				}
 			}
-			p := newPeer(conn, l.limits)
+			p := newPeer(conn, l.limits, &l.unverified)
 			if !l.add(p) {
 				p.close()
 				continue

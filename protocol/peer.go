@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-zeromq/zmq4"
@@ -47,10 +48,10 @@ type peer struct {
 	closed   bool
 }
 
-func newPeer(conn net.Conn, l limits) *peer {
+func newPeer(conn net.Conn, l limits, unverified *atomic.Int64) *peer {
 	p := &peer{conn: conn, limits: l}
 	p.changed.L = &p.mu
-	p.reader = frameReader{in: bufio.NewReaderSize(conn, readBuffer), limit: maxCommand, left: greetingSize}
+	p.reader = frameReader{in: bufio.NewReaderSize(conn, readBuffer), limit: maxCommand, left: greetingSize, unverified: unverified}
 	return p
 }
 
@@ -105,6 +106,7 @@ func (p *peer) handshake(kind zmq4.SocketType, messageLimit uint64) (err error) 
 
 // receive returns the next message, and answers commands on the way.
 func (p *peer) receive() ([][]byte, error) {
+	defer p.reader.release()
 	for {
 		msg, err := p.zmtp.RecvMsg()
 		if !p.answering {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -69,6 +70,20 @@ func TestMalformedStreamsDropOnlyTheirClient(t *testing.T) {
 		t.Log(name)
 		expectClosed(t, conn)
 		r.roundTrip(bystander)
+	}
+}
+
+func TestUnverifiedMessagesShareABudget(t *testing.T) {
+	r := newRig(t, nil)
+	for range maxUnverified/MaxMessage + 1 {
+		if _, err := r.dialRaw(r.Connection.ShellPort).Write([]byte(string(greeting()) + ready + "\x02\x00\x00\x00\x00\x02\x00\x00\x00")); err != nil {
+			t.Fatal(err)
+		}
+	}
+	r.awaitLog("too many large messages")
+	r.roundTrip(r.shell("small"))
+	if _ = r.Close(); r.Shell.unverified.Load() != 0 {
+		t.Errorf("%d bytes were never given back", r.Shell.unverified.Load())
 	}
 }
 
@@ -202,7 +217,7 @@ func TestCloseSendsWhatIsQueued(t *testing.T) {
 
 func TestSendCopiesItsFrames(t *testing.T) {
 	ours, theirs := net.Pipe()
-	p := newPeer(ours, defaultLimits)
+	p := newPeer(ours, defaultLimits, new(atomic.Int64))
 	defer p.close()
 	go func() { _, _ = theirs.Write(append(greeting(), ready...)) }()
 	if err := p.handshake(zmq4.Router, MaxMessage); err != nil {

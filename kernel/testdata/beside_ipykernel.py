@@ -32,15 +32,15 @@ class Language:
 
 
 class Kernel:
-    def __init__(self, language: Language) -> None:
+    def __init__(self, language: Language, retry_ms: int = 2) -> None:
         self.language = language
         self.manager = KernelManager(kernel_name=language.kernel)
         start = time.perf_counter()
         self.manager.start_kernel(stderr=DEVNULL)
         self.client: BlockingKernelClient = self.manager.blocking_client()
-        # ZeroMQ retries a refused connection after 100 to 200 ms, which would
-        # round both kernels' times up to that.
-        self.client.context.reconnect_ivl = 2
+        # By default ZeroMQ retries a refused connection after 100 to 200 ms,
+        # which rounds any kernel's start up to that. Both figures are reported.
+        self.client.context.reconnect_ivl = retry_ms
         self.client.start_channels(hb=False)
         self.client.kernel_info(reply=True, timeout=TIMEOUT)
         self.started = time.perf_counter() - start
@@ -113,13 +113,18 @@ def main() -> None:
     ]  # fmt: skip
     starts: list[list[float]] = [[], []]
     firsts: list[list[float]] = [[], []]
-    for _ in range(9):
+    defaults: list[list[float]] = [[], []]
+    for _ in range(7):
         for i, language in enumerate(languages):
             kernel = Kernel(language)
             kernel.close()
             starts[i].append(kernel.started)
             firsts[i].append(kernel.first_cell)
+            kernel = Kernel(language, retry_ms=100)
+            kernel.close()
+            defaults[i].append(kernel.started)
     report("start", starts)
+    report("start-default-retry", defaults)
     report("start-and-first-cell", firsts)
 
     kernels = [Kernel(language) for language in languages]

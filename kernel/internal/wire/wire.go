@@ -69,6 +69,7 @@ type Entry struct {
 	Magic, Args string // empty for Go
 	Code        string // Go, or the body of a cell magic
 	CellForm    bool   // the magic had two % signs
+	Dir         string // where a magic ran, which its paths are relative to
 	Count, Line int
 	Names       []string // the variables that a magic defines
 	Setting     bool     // it sets the worker's state: it comes first, and outlasts %reset

@@ -3,6 +3,7 @@ package worker
 import (
 	"cmp"
 	"errors"
+	"os"
 	"reflect"
 	"strings"
 	"time"
@@ -27,6 +28,16 @@ func letSimulatorRun() error {
 		return nil
 	}
 	return guard(func() error { gpu.Work(betweenCells); return nil })
+}
+
+// noteDevice records a device that a cell's Go has chosen, as %device would, so
+// that a new worker never goes on with another device unnoticed.
+func (w *worker) noteDevice(count int) {
+	if d := gpu.Opened(); d != nil && d != w.device {
+		w.device = d
+		dir, _ := os.Getwd() // a profile's path may be relative to it
+		w.link.send(wire.Event{Kind: wire.Declared, Entry: &wire.Entry{Magic: "device", Args: d.Name(), Dir: dir, Count: count, Setting: true}})
+	}
 }
 
 // cardBusy leaves out the simulator, which stops its own kernels at an interrupt.

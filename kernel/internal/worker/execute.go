@@ -23,6 +23,7 @@ const maxNesting = 16
 func (w *worker) execute(j *job) (o wire.Outcome) {
 	w.stdio.renew()
 	defer w.stdin.serve(j)()
+	defer w.noteDevice(j.Cell.Count)
 	if page, asked := w.question(j.Cell.Code); asked {
 		o.Text = page
 	} else if err := (&host{worker: w, count: j.Cell.Count}).runCell(j.Cell.Code); err != nil {
@@ -155,8 +156,9 @@ func (h *host) runMagic(s magics.Step) error {
 	}
 	// A line magic with no arguments only reports.
 	if s.Magic.Restore && (s.CellForm || s.Args != "") {
+		dir, _ := os.Getwd() // without one, the magic is restored wherever the new worker is
 		h.link.send(wire.Event{Kind: wire.Declared, Entry: &wire.Entry{
-			Magic: s.Magic.Name, Args: s.Args, Code: s.Body, CellForm: s.CellForm, Count: h.count, Line: s.Line,
+			Dir: dir, Magic: s.Magic.Name, Args: s.Args, Code: s.Body, CellForm: s.CellForm, Count: h.count, Line: s.Line,
 			Names: slices.Sorted(maps.Keys(inner.defined)), Setting: !s.CellForm && len(inner.defined) == 0,
 		}})
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gpunb/gpunb/gpu/check"
 	"github.com/gpunb/gpunb/gpu/hook"
@@ -82,6 +83,10 @@ func classify(f *wire.Failure, err error) {
 		f.Name = wire.CheckFailed
 	default:
 		classifyGPU(f, err)
+	}
+	// These errors travel as panics, but to the user they are plain failures.
+	if e, ok := errors.AsType[*cell.Error](err); ok && e.Name == cell.Panic && f.Name != wire.Panic {
+		f.Message = strings.Replace(f.Message, e.Message, strings.TrimPrefix(e.Message, "panic: "), 1)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/gpunb/gpunb/gpu"
 	"github.com/gpunb/gpunb/gpu/hook"
 	"github.com/gpunb/gpunb/kernel/internal/carry"
 	"github.com/gpunb/gpunb/kernel/internal/wire"
@@ -19,16 +20,14 @@ import (
 func (w *worker) restore(journal []wire.Entry) (o wire.Outcome) {
 	r := restorer{worker: w, ran: map[place]map[string]any{}, defined: map[string]any{}}
 	for i, e := range journal {
-		if e.Magic != "" || i == 0 || journal[i-1].Magic != "" {
-			// Only a magic is at all likely to crash, so a run of Go entries counts as one.
-			w.link.send(wire.Event{Kind: wire.Restoring, Index: i})
-		}
+		w.link.send(wire.Event{Kind: wire.Restoring, Index: i})
 		if err := guard(func() error { hook.Poll(); return r.redo(e) }); err != nil {
 			reason, _, _ := strings.Cut(err.Error(), "\n")
 			o.Unrestored = append(o.Unrestored, fmt.Sprintf("In[%d] (%s)", e.Count, reason))
 		}
 	}
 	w.link.send(wire.Event{Kind: wire.Restoring, Index: len(journal)})
+	w.device = gpu.Opened()
 
 	scope := w.session.Scope()
 	for _, name := range scope.Names() {
@@ -77,6 +76,9 @@ func (r *restorer) redoMagic(e wire.Entry) error {
 	key := place{e.Count, e.Line, e.Code}
 	h := &host{worker: r.worker, count: e.Count, defined: map[string]any{}}
 	if len(r.ran[key]) == 0 {
+		if os.Chdir(e.Dir) == nil {
+			defer func() { _ = os.Chdir(r.dir) }() // the worker has just started there
+		}
 		m, _ := magics.Lookup(e.Magic)
 		step := magics.Step{Magic: &m, CellForm: e.CellForm, Call: magics.Call{Args: e.Args, Body: e.Code, Cell: e.Count, Line: e.Line}}
 		if err := step.Run(h); err != nil {

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/gpunb/gpunb/gpu"
 	"github.com/gpunb/gpunb/gpu/hook"
 	"github.com/gpunb/gpunb/kernel/internal/cell"
 	"github.com/gpunb/gpunb/kernel/internal/family"
@@ -29,9 +30,10 @@ type worker struct {
 
 	mu      sync.Mutex
 	current *job // the last job to arrive
-	// The directory and environment as the supervisor knows them.
-	dir string
-	env []string
+	// The directory, environment and device as the supervisor knows them.
+	dir    string
+	env    []string
+	device *gpu.Device
 }
 
 // job is a command that ends in a Done event.
