@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image/color"
 	"image/png"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -24,17 +25,18 @@ func drawnPipeline(chunks, streams int, stage time.Duration) *record.Log {
 	for s := range streams {
 		l.Streams = append(l.Streams, record.Stream{ID: s + 1})
 	}
+	random := rand.New(rand.NewPCG(1, 2))
 	var host time.Duration
 	var engineFree [3]time.Duration
 	for c := range chunks {
 		for k, kind := range []record.OpKind{record.Upload, record.Kernel, record.Download} {
 			s := c % streams
-			call := record.Call{Kind: record.Issue, Name: "CopyAsync", Goroutine: 1, Site: hook.Site{Cell: 3, Line: 4 + k}, Start: host, End: host + 4*time.Microsecond, Stream: s + 1}
+			call := record.Call{Kind: record.Issue, Name: "CopyAsync", Goroutine: 1, Site: hook.Site{Cell: 3, Line: 4 + k}, Start: host, End: host + time.Duration(3000+random.IntN(2000)), Stream: s + 1}
 			op := record.Op{Kind: kind, Call: len(l.Calls), Stream: s + 1, Start: max(call.End, streamFree[s], engineFree[k]), Bytes: 50 * int64(stage)}
 			if kind == record.Kernel {
 				call.Name, op.Name, op.Bytes, op.Grid, op.Block = "Launch", "scale", 0, [3]int{4096, 1, 1}, [3]int{256, 1, 1}
 			}
-			op.End = op.Start + stage + time.Duration(len(l.Ops)*7919%257) // uneven, as a real card's are
+			op.End = op.Start + stage + time.Duration(random.IntN(2000)) // uneven, as a real card's are
 			host, streamFree[s], engineFree[k] = call.End+time.Microsecond, op.End, op.End
 			l.Calls, l.Ops = append(l.Calls, call), append(l.Ops, op)
 		}
@@ -55,7 +57,7 @@ func TestTimelineText(t *testing.T) {
 		view.String(): `serial: 12 ms elapsed · 0% overlap · simulated H100
           host [................................................................]
       stream 1 [^^^^^^^^^^^^^^^^^^^^^######################vvvvvvvvvvvvvvvvvvvvv] 100%
-split: 8 ms elapsed · 50% overlap · 1.50× faster · simulated H100
+split: 8.01 ms elapsed · 50% overlap · 1.50× faster · simulated H100
           host [...........................................                     ]
       stream 1 [^^^^^^^^^^^##########vvvvvvvvvvvv                               ]  75%
       stream 2 [          ^^^^^^^^^^^###########vvvvvvvvvvv                     ]  75%
@@ -158,7 +160,7 @@ func TestCompareRefuses(t *testing.T) {
 
 func TestTimelineSave(t *testing.T) {
 	view, dir := New(drawnPipeline(1, 1, time.Millisecond)).Timeline(), t.TempDir()
-	for name, start := range map[string]string{"a.PNG": "\x89PNG", "a.svg": "<svg", "a.html": "<!doctype", "a.txt": "3 ms"} {
+	for name, start := range map[string]string{"a.PNG": "\x89PNG", "a.svg": "<svg", "a.html": "<!doctype", "a.txt": "3.01 ms"} {
 		err := view.Save(filepath.Join(dir, name))
 		if data, _ := os.ReadFile(filepath.Join(dir, name)); err != nil || !bytes.HasPrefix(data, []byte(start)) {
 			t.Errorf("%s: %v, %.20q", name, err, data)

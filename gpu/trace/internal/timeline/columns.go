@@ -16,6 +16,35 @@ func (c *column) main() (best class, ok bool) {
 	return best, c.busy[best] > 0
 }
 
+// A bar is a column as it is drawn: a pale ground says that something ran, and a
+// stack of colours says for how much of the time. So a mostly idle lane never looks full.
+type bar struct {
+	present, critical bool
+	ground            class        // grey unless one class has nearly all of the time
+	steps             [classes]int // the height of each class
+}
+
+const barSteps = 10
+
+func (c *column) bar() bar {
+	b := bar{critical: c.critical}
+	b.ground, b.present = c.main()
+	total, used := 0.0, 0
+	for _, busy := range c.busy {
+		total += busy
+	}
+	if c.busy[b.ground] < 0.8*total {
+		b.ground = hostCall
+	}
+	below := 0.0
+	for k, busy := range c.busy {
+		below += busy
+		b.steps[k] = int(below/max(total, 1)*barSteps+0.5) - used
+		used += b.steps[k]
+	}
+	return b
+}
+
 // position returns where a span lies when the shown time is cut into n columns.
 func (v View) position(s *span, n float64) (from, to float64, shown bool) {
 	scale := n / float64(v.To-v.From)

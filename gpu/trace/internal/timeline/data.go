@@ -60,6 +60,7 @@ const (
 	fieldCall    // the issuing call's index less the span's own; 0 for none
 	fieldBlocker // likewise, for the operation that it waited for
 	fieldCount   // how many spans were merged into this one
+	fieldIdle    // the time between those spans
 	fields
 )
 
@@ -115,6 +116,7 @@ func (v View) panelData(p *panel, g grouped, intern func(string) int64) panelDat
 		f := [fields]int64{
 			fieldStart: int64(group.start - last), fieldLength: int64(group.end - group.start), fieldClass: int64(s.class),
 			fieldStreamRow: int64(s.row[ByStream]), fieldEngineRow: int64(s.row[ByEngine]), fieldCount: int64(group.count),
+			fieldIdle: int64(max(group.end-group.start-group.busy, 0)),
 		}
 		if last = group.start; group.critical {
 			f[fieldCritical] = 1

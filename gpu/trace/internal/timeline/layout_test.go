@@ -83,3 +83,18 @@ func TestEverySpanIsPlacedAndMergedOnce(t *testing.T) {
 		}
 	})
 }
+
+func TestAMostlyIdleLaneDoesNotLookFull(t *testing.T) {
+	l := &record.Log{Elapsed: 10_000}
+	for at := time.Duration(0); at < l.Elapsed; at += 10 {
+		l.Ops = append(l.Ops, record.Op{Kind: record.Upload, Start: at, End: at + 1}, record.Op{Kind: record.Kernel, Start: at + 1, End: at + 3})
+	}
+	v := viewOf(l)
+	p := v.panels[0]
+	want := bar{present: true, ground: hostCall, steps: [classes]int{upload: 1, kernel: 2}}
+	for k, column := range v.columns(p, p.rows[ByStream][1], 100, 1) {
+		if got := column.bar(); got != want {
+			t.Fatalf("column %d is %+v, want %+v", k, got, want)
+		}
+	}
+}

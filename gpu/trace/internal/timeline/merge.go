@@ -11,6 +11,7 @@ type group struct {
 	first      int
 	count      int
 	start, end time.Duration
+	busy       time.Duration // the sum of its spans' lengths
 	critical   bool
 	mixed      bool // its spans' names differ
 }
@@ -55,13 +56,14 @@ func (p *panel) group(grain time.Duration) grouped {
 				if at, ok := open[k]; ok && g.groups[at].start/grain == s.start/grain {
 					m := &g.groups[at]
 					m.count, m.end, m.critical = m.count+1, max(m.end, s.end), m.critical || s.critical
+					m.busy += s.end - s.start
 					m.mixed, g.of[i] = m.mixed || s.name != p.spans[m.first].name, at
 					continue
 				}
 				open[k] = len(g.groups)
 			}
 			g.of[i] = len(g.groups)
-			g.groups = append(g.groups, group{first: i, count: 1, start: s.start, end: s.end, critical: s.critical})
+			g.groups = append(g.groups, group{first: i, count: 1, start: s.start, end: s.end, busy: s.end - s.start, critical: s.critical})
 		}
 	}
 	return g

@@ -2,7 +2,7 @@
 // Comments in these files stand on lines of their own, so that html.go can drop them.
 
 // In the order of the field constants in data.go.
-const FIELDS = "start length cls streamRow engineRow critical name site about reason bytes waited call blocker count".split(" ");
+const FIELDS = "start length cls streamRow engineRow critical name site about reason bytes waited call blocker count idle".split(" ");
 
 async function decode(base64) {
   const bytes = Uint8Array.from(atob(base64), c => c.charCodeAt(0));
@@ -56,7 +56,7 @@ function facts(s) {
   const many = s.count > 1;
   return [
     [many ? "over" : "time", spellTime(s.length) + ", from " + spellTime(s.start) + (s.panel.Simulated ? " (simulated)" : "")],
-    ["merged", many && s.count + " spans"],
+    ["merged", many && s.count + " spans, which ran for " + spellTime(s.length - s.idle)],
     ["size", s.bytes > 0 && spellBytes(s.bytes) + (s.length ? " at " + digits(s.bytes / s.length) + " GB/s" : "")],
     ["line", s.site],
     ["on", s.about],

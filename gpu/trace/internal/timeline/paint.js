@@ -118,22 +118,34 @@ function paintSpans(v, b, p) {
     const ops = spans.filter(s => s.call), stride = Math.ceil(ops.length / 300);
     ops.forEach((s, i) => i % stride || callLine(v, b, s, t.faint + "88", 0.8));
   }
-  // A span is skipped if it lies within what its row last got in the same colour.
-  const painted = [], marked = [];
+  // Narrow and merged spans are added up in columns, as in columns.go. A column's last entry says if it is critical.
+  const COLUMN = 2, kinds = v.data.Classes.length, rows = [], underlines = [];
   for (const s of spans) {
-    const [x, w] = extent(v, s), y = yOf(v, s), [, fill, text] = look(v, s.cls), key = y * 16 + s.cls;
-    if (w > 1 || !(x < painted[key] - 0.5)) {
+    const from = (Math.max(xOf(v, s.start), LEFT) - LEFT) / COLUMN, to = (Math.min(xOf(v, s.end), v.width - RIGHT) - LEFT) / COLUMN;
+    if (to - from >= 1 && s.count === 1) {
+      const [x, w] = extent(v, s), y = yOf(v, s), [, fill, text] = look(v, s.cls);
       b.box(fill, x, y, w, v.bar);
-      painted[key] = x + w;
+      if (w > 24 && size >= 9) b.say(s.name, x + 4, y + v.bar / 2 + size * 0.3, text, size, "left", w - 7);
+      if (s.critical) underlines.push([x, y, w + 0.6]);
+      continue;
     }
-    if (w > 24 && size >= 9) b.say(s.name, x + 4, y + v.bar / 2 + size * 0.3, text, size, "left", w - 7);
+    const row = rows[s.rows[v.grouping]] ||= [], density = 1 - s.idle / (s.length || 1);
+    for (let k = Math.floor(from); k === Math.floor(from) || k < to; k++) {
+      const column = row[k] ||= new Array(kinds + 1).fill(0);
+      column[s.cls] += Math.max((Math.min(to, k + 1) - Math.max(from, k)) * density, 1e-9);
+      column[kinds] ||= s.critical;
+    }
   }
-  for (const s of v.critical ? spans : []) {
-    const [x, w] = extent(v, s), y = yOf(v, s);
-    if (!s.critical || w <= 1 && x < marked[y] - 0.5) continue;
-    b.box(t.ink, x, y + v.bar - thickness, w + 0.6, thickness);
-    marked[y] = x + w;
-  }
+  const fills = v.data.Classes.map((_, cls) => look(v, cls)[1]);
+  rows.forEach((row, r) => row.forEach((column, k) => {
+    const x = LEFT + k * COLUMN, critical = column.pop() && v.critical, total = column.reduce((a, b) => a + b), most = Math.max(...column);
+    const room = critical ? v.bar - thickness : v.bar, scale = room / Math.max(total, 1);
+    let y = p.tops[r] + room;
+    b.box((most < 0.8 * total ? "#66748a" : fills[column.indexOf(most)]) + (row[k - 1] || row[k + 1] ? "33" : "cc"), x, p.tops[r], COLUMN, v.bar);
+    column.forEach((busy, cls) => busy && b.box(fills[cls], x, y -= busy * scale, COLUMN, busy * scale));
+    if (critical) underlines.push([x, p.tops[r], COLUMN]);
+  }));
+  if (v.critical) for (const [x, y, w] of underlines) b.box(t.ink, x, y + v.bar - thickness, w, thickness);
   const end = xOf(v, p.Elapsed) + 0.5;
   if (v.data.Panels.length > 1) b.line(t.faint, 1, [3, 3], [end, p.top], [end, p.bottom]);
 }

@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,7 +20,7 @@ const (
 	hostGap    = 7 // between the host's lanes and the device's
 	panelGap   = 10
 
-	mostRects = 16000 // bounds the SVG's size
+	mostColumns = 6000 // bounds the SVG's size
 )
 
 var (
@@ -127,16 +128,16 @@ func (s *still) row(p *panel, row []int, y float64) {
 	for _, p := range s.panels {
 		rows += len(p.rows[s.Grouping])
 	}
-	n := min(laneWidth, max(mostRects/rows, 30))
-	const narrow = 2 // columns
+	n := min(laneWidth/2, max(mostColumns/rows, 30))
+	const narrow = 1 // columns
 	height, each := s.step-s.gap(), float64(laneWidth)/float64(n)
+	thickness := min(2.5, height/4)
 	var marks []picture.Rect
 	mark := func(x, w float64) {
 		if last := len(marks) - 1; last >= 0 && x >= marks[last].X && x-marks[last].X-marks[last].W < 1 {
 			marks[last].W = max(marks[last].W, x+w-marks[last].X)
 			return
 		}
-		thickness := min(2.5, height/4)
 		marks = append(marks, picture.Rect{X: x, Y: y + height - thickness, W: w, H: thickness, Color: ink})
 	}
 
@@ -162,23 +163,36 @@ func (s *still) row(p *panel, row []int, y float64) {
 		}
 	}
 	columns := s.columns(p, row, n, narrow)
+	empty := func(k int) bool { return k < 0 || k >= n || !columns[k].bar().present }
+	var grounds, stacks [classes][]picture.Rect // rectangles of one colour share an SVG path
 	for k := 0; k < n; {
-		c, ok := columns[k].main()
-		first := k
-		for k++; ok && k < n && columns[k].critical == columns[first].critical; k++ {
-			if next, ok := columns[k].main(); !ok || next != c {
-				break
-			}
+		bar, first := columns[k].bar(), k
+		for k++; k < n && columns[k].bar() == bar; {
+			k++
 		}
-		if x, w := laneLeft+float64(first)*each, float64(k-first)*each; ok {
-			s.Fill(picture.Rect{X: x, Y: y, W: w, H: height, Color: looks[c].fill})
-			if columns[first].critical {
-				mark(x, w)
+		if !bar.present {
+			continue
+		}
+		x, w, room := laneLeft+float64(first)*each, float64(k-first)*each, height
+		if bar.critical {
+			mark(x, w)
+			room -= thickness
+		}
+		top := y + room
+		opacity := 0.2
+		if k-first == 1 && empty(first-1) && empty(k) { // alone, it would be missed
+			opacity = 0.8
+		}
+		grounds[bar.ground] = append(grounds[bar.ground], picture.Rect{X: x, Y: y, W: w, H: height, Color: picture.Fade(looks[bar.ground].fill, opacity)})
+		for c, steps := range bar.steps {
+			if h := room * float64(steps) / barSteps; steps > 0 {
+				top -= h
+				stacks[c] = append(stacks[c], picture.Rect{X: x, Y: top, W: w, H: h, Color: looks[c].fill})
 			}
 		}
 	}
-	for _, m := range marks {
-		s.Fill(m)
+	for _, r := range slices.Concat(slices.Concat(grounds[:]...), slices.Concat(stacks[:]...), marks) {
+		s.Fill(r)
 	}
 }
 
