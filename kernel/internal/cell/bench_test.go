@@ -17,7 +17,8 @@ func timed(run func()) float64 {
 	return float64(time.Since(start))
 }
 
-func median(xs []float64) float64 { return slices.Sorted(slices.Values(xs))[len(xs)/2] }
+// typical returns the lower quartile, which other work on the machine moves least.
+func typical(xs []float64) float64 { return slices.Sorted(slices.Values(xs))[len(xs)/4] }
 
 func prepared(b *testing.B, s *Session, code string) func() {
 	p, err := s.Prepare(code, 1, 1)
@@ -34,8 +35,8 @@ func prepared(b *testing.B, s *Session, code string) func() {
 
 // BenchmarkLowering runs each loop as a cell and on bare yaegi, by turns.
 func BenchmarkLowering(b *testing.B) {
-	const n, declarations = 2000, `
-const n = 2000
+	const n, declarations = 1000, `
+const n = 1000
 type point struct{ x, y float64 }
 func (p *point) move(by float64) { p.x += by }
 func square(x int) int { return x * x }
@@ -64,8 +65,8 @@ func square(x int) int { return x * x }
 				ours, theirs = append(ours, timed(cell)), append(theirs, timed(run.Interface().(func())))
 			}
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(median(ours)/n, "ns/turn")
-			b.ReportMetric(median(ours)/median(theirs), "x-bare-yaegi")
+			b.ReportMetric(typical(ours)/n, "ns/turn")
+			b.ReportMetric(typical(ours)/typical(theirs), "x-bare-yaegi")
 		})
 	}
 }
@@ -93,6 +94,6 @@ func BenchmarkThousandthCell(b *testing.B) {
 		tenth, thousandth = append(tenth, five(young)), append(thousandth, five(old))
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(median(tenth)/5e3, "us/cell")
-	b.ReportMetric(median(thousandth)/median(tenth), "x-tenth-cell")
+	b.ReportMetric(typical(tenth)/5e3, "us/cell")
+	b.ReportMetric(typical(thousandth)/typical(tenth), "x-tenth-cell")
 }

@@ -72,6 +72,18 @@ func (spin) String() string { for {} }`
 	}
 }
 
+func TestInterruptNamesTheLoop(t *testing.T) {
+	p, err := NewSession().Prepare("n := 0\n\nfor {}", 1, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer hook.Begin()()
+	hook.Interrupt()
+	if _, err := p.Run(); err == nil || err.Error() != "In[1]:3: interrupted" {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestFatalEndsCostNoVariables(t *testing.T) {
 	const keep, check = "kept := 7", "kept"
 	testNotebooks(t,

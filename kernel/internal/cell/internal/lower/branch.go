@@ -1,7 +1,6 @@
 package lower
 
 import (
-	"go/token"
 	"reflect"
 	"slices"
 
@@ -32,12 +31,6 @@ func hasPhi(block *ssa.BasicBlock) bool {
 	return ok
 }
 
-var opposites = map[token.Token]token.Token{
-	token.EQL: token.NEQ, token.NEQ: token.EQL,
-	token.LSS: token.GEQ, token.GEQ: token.LSS,
-	token.GTR: token.LEQ, token.LEQ: token.GTR,
-}
-
 func (f *function) branch(instr *ssa.If) {
 	f.pollNow()
 	from := instr.Block()
@@ -48,7 +41,7 @@ func (f *function) branch(instr *ssa.If) {
 		// With a NaN, a comparison and its opposite are both false.
 		kind := f.kind(compare.X.Type())
 		if f.rank[taken] == f.rank[from]+1 && f.caches[from] == f.caches[otherwise] && kind != reflect.Float32 && kind != reflect.Float64 {
-			test.Op, taken, otherwise = opposites[compare.Op], otherwise, taken
+			test.Op, taken, otherwise = script.Opposite(compare.Op), otherwise, taken
 		}
 	} else {
 		test = script.Statement{Form: script.Test, X: f.variable(f.reg(instr.Cond))}

@@ -122,6 +122,7 @@ func (f *function) changeCache(from, to *cache) {
 	if from == to {
 		return
 	}
+	f.works = true
 	if from != nil {
 		f.ops = append(f.ops, machine.Op{Step: from.reconcile, Line: f.line})
 	}

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
@@ -26,13 +27,15 @@ type function struct {
 	absorbed  map[ssa.Instruction]bool // done as a part of another instruction
 	assigned  map[*Variable]bool       // the lost variables that have been given values
 
-	ops     []machine.Op // the step that is being gathered
-	poll    bool         // the next step must poll for an interrupt
-	rank    map[*ssa.BasicBlock]int
-	caches  map[*ssa.BasicBlock]*cache
-	cache   *cache // of the current block
-	labels  int
-	jumpsTo map[int]bool
+	ops       []machine.Op // the step that is being gathered
+	works     bool         // that step does more than poll
+	onlyPolls map[int]bool // by step
+	poll      bool         // the next step must poll for an interrupt
+	rank      map[*ssa.BasicBlock]int
+	caches    map[*ssa.BasicBlock]*cache
+	cache     *cache // of the current block
+	labels    int
+	jumpsTo   map[int]bool
 }
 
 func (b *build) lowerFunction(fn *ssa.Function) {
@@ -61,6 +64,7 @@ func (b *build) newFunction(fn *ssa.Function, code *machine.Code) *function {
 		assigned:  map[*Variable]bool{},
 		rank:      map[*ssa.BasicBlock]int{},
 		caches:    map[*ssa.BasicBlock]*cache{},
+		onlyPolls: map[int]bool{},
 		jumpsTo:   map[int]bool{},
 	}
 	f.at(fn.Pos())
@@ -122,6 +126,7 @@ func (b *build) lowerBody(fn *ssa.Function, code *machine.Code) {
 		}
 		code.Recovered = f.ops
 	}
+	f.unroll()
 	f.tidyLabels()
 	if err := code.Script.Verify(); err != nil {
 		panic(err)
@@ -159,12 +164,28 @@ func reversePostorder(entry *ssa.BasicBlock) (blocks []*ssa.BasicBlock) {
 func (f *function) lowerBlock(block *ssa.BasicBlock) {
 	instrs := f.order(block)
 	f.shareRegisters(instrs)
+	if len(instrs) == 1 && slices.Contains(block.Succs, block) {
+		f.at(f.nextLoop())
+	}
 	for _, instr := range instrs {
 		f.at(instr.Pos())
 		if !f.absorbed[instr] {
 			f.instruction(instr)
 		}
 	}
+}
+
+// nextLoop returns the place of the next for statement. An empty loop has no
+// instruction to tell its line.
+func (f *function) nextLoop() token.Pos {
+	if f.fn.Syntax() != nil {
+		for n := range ast.Preorder(f.fn.Syntax()) {
+			if loop, ok := n.(*ast.ForStmt); ok && loop.Pos() > f.pos && len(loop.Body.List) == 0 {
+				return loop.Pos()
+			}
+		}
+	}
+	return token.NoPos
 }
 
 // at moves to a place in the source. Instructions without one keep the last.
@@ -183,13 +204,15 @@ func (f *function) step(s machine.Step) {
 	if len(f.ops) == 0 && f.cache != nil {
 		f.ops = append(f.ops, machine.Op{Step: f.cache.reconcile, Line: f.line})
 	}
-	f.ops = append(f.ops, machine.Op{Step: s, Line: f.line})
+	f.ops, f.works = append(f.ops, machine.Op{Step: s, Line: f.line}), true
 }
 
 func (f *function) pollNow() {
 	if f.poll {
 		f.poll = false
+		works := f.works
 		f.step(machine.Poll)
+		f.works = works
 	}
 }
 
@@ -203,9 +226,10 @@ func (f *function) emit(st script.Statement) {
 	s := &f.code.Script
 	if len(f.ops) > 0 {
 		s.Statements = append(s.Statements, script.Statement{Form: script.Step, N: len(f.code.Steps)})
+		f.onlyPolls[len(f.code.Steps)], f.works = !f.works, false
 		f.code.Steps, f.ops = append(f.code.Steps, f.ops), nil
 	}
-	if st.Form == script.Goto || st.Form == script.Test || st.Form == script.Compare {
+	if st.Jumps() {
 		f.jumpsTo[st.N] = true
 	}
 	s.Statements = append(s.Statements, st)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gpunb/gpunb/gpu/hook"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
+	"github.com/gpunb/gpunb/kernel/internal/hostlib"
 )
 
 // Kind is a way for calls to end early. Only Panicked can be recovered.
@@ -97,6 +98,24 @@ func (t *thread) caught(value any) {
 		return
 	}
 	t.raise(value)
+	t.failure.Stack = append(nativePlaces(), t.failure.Stack...)
+}
+
+// nativePlaces returns the calls in native cells that the panic being recovered came through.
+func nativePlaces() (places []Place) {
+	var pcs [64]uintptr
+	frames := runtime.CallersFrames(pcs[:runtime.Callers(3, pcs[:])])
+	for more := true; more; {
+		var f runtime.Frame
+		f, more = frames.Next()
+		if strings.HasSuffix(f.Function, "machine.(*Frame).run") { // the rest is the callers'
+			break
+		}
+		if cell, ok := hostlib.NativeCell(f); ok {
+			places = append(places, Place{f.Function[strings.LastIndexByte(f.Function, '.')+1:], cell, f.Line})
+		}
+	}
+	return places
 }
 
 // Message describes the failure as the Go runtime would.

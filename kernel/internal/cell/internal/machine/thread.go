@@ -13,7 +13,7 @@ import (
 const (
 	// MaxDepth is how deep calls may nest. Each takes about 2 kB of the Go stack,
 	// whose overflow at 1 GB would end the process.
-	MaxDepth = 150_000
+	MaxDepth = 110_000
 	// hostCallWeight is how many calls one that comes through compiled code counts as.
 	hostCallWeight = 10
 )

@@ -66,10 +66,25 @@ func (s *Script) source() string {
 	return b.String()
 }
 
+var comparisons = map[token.Token]token.Token{
+	token.EQL: token.NEQ, token.NEQ: token.EQL,
+	token.LSS: token.GEQ, token.GEQ: token.LSS,
+	token.GTR: token.LEQ, token.LEQ: token.GTR,
+}
+
+// Opposite returns the comparison that holds when op does not, unless an operand is NaN.
+func Opposite(op token.Token) token.Token { return comparisons[op] }
+
+// Jumps reports whether N is the label of a jump.
+func (s Statement) Jumps() bool { return s.Form == Goto || s.Form == Test || s.Form == Compare }
+
 // String returns the statement as Go.
 func (s Statement) String() string {
 	switch s.Form {
 	case Binary:
+		if _, compares := comparisons[s.Op]; s.Dst == s.X && !compares { // which yaegi runs in half the time
+			return fmt.Sprintf("v%d %s= v%d", s.Dst, s.Op, s.Y)
+		}
 		return fmt.Sprintf("v%d = v%d %s v%d", s.Dst, s.X, s.Op, s.Y)
 	case Unary:
 		return fmt.Sprintf("v%d = %sv%d", s.Dst, s.Op, s.X)
