@@ -80,7 +80,7 @@ func (c *proposals) wants(name string) bool {
 		return false
 	}
 	c.seen[name] = true
-	return name != placeholder && name != "_" && isName(name) // which the session's private names are not
+	return name != placeholder && name != "_" && isName(name) && !strings.HasPrefix(name, "_gpunb_") // the kernel's own
 }
 
 func (c *proposals) add(obj types.Object) {

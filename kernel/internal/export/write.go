@@ -101,6 +101,8 @@ func (s *section) ifRuns(p *program, text string) func() string {
 	}
 }
 
+const commentWidth = 96
+
 // comment makes any text a Go comment.
 func comment(text string) string {
 	var b strings.Builder
@@ -109,7 +111,15 @@ func comment(text string) string {
 		if strings.HasPrefix(strings.TrimSpace(line), "+build") { // gofmt would make a constraint of it
 			line = `\` + strings.TrimSpace(line)
 		}
-		b.WriteString(strings.TrimRight("// "+line, " \n") + "\n")
+		for line = strings.TrimRight(line, " \n"); len(line) > commentWidth && !strings.HasPrefix(line, "|"); {
+			cut := strings.LastIndexByte(line[:commentWidth], ' ')
+			if cut < commentWidth/2 || line[cut+1] == '+' {
+				break
+			}
+			b.WriteString("// " + line[:cut] + "\n")
+			line = line[cut+1:]
+		}
+		b.WriteString(strings.TrimRight("// "+line, " ") + "\n")
 	}
 	return b.String()
 }

@@ -18,7 +18,6 @@ import (
 	"github.com/gpunb/gpunb/kernel/internal/cell"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib/stub"
-	"github.com/gpunb/gpunb/kernel/internal/rewrite"
 )
 
 // Cell compiles declarations that start on the given line of a cell, and declares
@@ -43,6 +42,11 @@ func Cell(s *cell.Session, code string, number, line int) error {
 	}
 	if err := s.Adopt(append(u.imports, objects...), symbols); err != nil {
 		return err
+	}
+	if u.generic != "" {
+		if _, err := s.Prepare(u.generic, number, line); err != nil {
+			fmt.Fprintf(os.Stderr, "Only this cell can use its generic declarations: %v\n", err)
+		}
 	}
 	for key, doc := range stub.Docs([]*ast.File{u.file}) {
 		s.Document(key, doc)
@@ -69,6 +73,7 @@ func (u *unit) build(w *workspace, s *cell.Session) (objects []types.Object, sym
 		return nil, nil, err
 	}
 	objects, stateful := u.exportAll(b.link)
+	b.exportBoxed()
 	b.link.declare("func %s() {}", marker)
 	b.link.export(marker, marker)
 	if len(b.addresses) > 0 {
@@ -92,8 +97,8 @@ func (u *unit) build(w *workspace, s *cell.Session) (objects []types.Object, sym
 		symbols[symbol.Name] = v
 	}
 	hostlib.SetNativeCell(strings.TrimSuffix(runtime.FuncForPC(symbols[marker].Pointer()).Name(), "."+marker), u.cell)
-	delete(symbols, marker)
-	return objects, symbols, nil
+	u.checkBoxed(symbols)
+	return objects, symbols, u.err()
 }
 
 // exportAll lists the cell's declarations in link, and returns those that later cells
@@ -105,14 +110,17 @@ func (u *unit) exportAll(link *linkFile) (objects []types.Object, stateful bool)
 		}
 		return decl.(*ast.GenDecl).Tok == token.VAR
 	})
-	var kept []string
+	var generic []string
 	for _, name := range u.pkg.Scope().Names() {
 		obj := u.pkg.Scope().Lookup(name)
 		if obj.Pkg() != u.pkg || u.continued[obj] {
 			continue
 		}
-		if isGeneric(obj) || u.needsGeneric(obj.Type(), map[*types.TypeName]bool{}) {
-			kept = append(kept, name)
+		if isGeneric(obj) || isConstraint(obj) || u.needsGeneric(obj.Type(), map[*types.TypeName]bool{}) {
+			generic = append(generic, name)
+			if _, isVar := obj.(*types.Var); isVar {
+				fmt.Fprintf(os.Stderr, "Only this cell can use %s, whose type is one of its generic types.\n", name)
+			}
 			continue
 		}
 		switch obj := obj.(type) {
@@ -121,9 +129,6 @@ func (u *unit) exportAll(link *linkFile) (objects []types.Object, stateful bool)
 		case *types.Func:
 			link.export(name, name)
 		case *types.TypeName:
-			if i, ok := obj.Type().Underlying().(*types.Interface); ok && !i.IsMethodSet() {
-				break
-			}
 			link.export(name, "(*"+name+")(nil)")
 			if named, ok := obj.Type().(*types.Named); ok && !obj.IsAlias() {
 				exportMethods(link, named)
@@ -133,9 +138,10 @@ func (u *unit) exportAll(link *linkFile) (objects []types.Object, stateful bool)
 			objects = append(objects, obj)
 		}
 	}
-	if len(kept) > 0 {
-		fmt.Fprintf(os.Stderr, "Only this cell can use %s: compiled generic code needs its type arguments. "+
-			"Give later cells an instance, as in `var sum32 = sum[float32]`.\n", strings.Join(kept, ", "))
+	if len(generic) > 0 {
+		var finders []types.Object
+		u.generic, finders = u.interpreted(generic, link)
+		objects = append(objects, finders...)
 	}
 	return objects, stateful
 }
@@ -150,25 +156,6 @@ func exportMethods(link *linkFile, t *types.Named) {
 			link.export(t.Obj().Name()+"."+m.Name(), recv+"."+m.Name())
 		}
 	}
-}
-
-// needsGeneric reports whether a cell that used t could meet a generic type of this cell.
-func (u *unit) needsGeneric(t types.Type, seen map[*types.TypeName]bool) bool {
-	return rewrite.Mentions(t, func(obj *types.TypeName) bool {
-		if obj.Pkg() != u.pkg || seen[obj] {
-			return false
-		}
-		seen[obj] = true
-		if named, ok := obj.Type().(*types.Named); ok {
-			for m := range named.Methods() {
-				if u.needsGeneric(m.Type(), seen) {
-					return true
-				}
-			}
-			return isGeneric(obj) || u.needsGeneric(named.Underlying(), seen)
-		}
-		return u.needsGeneric(types.Unalias(obj.Type()), seen)
-	})
 }
 
 // explain turns any error into a *cell.Error.

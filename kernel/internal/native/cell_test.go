@@ -134,6 +134,49 @@ func currentGain() float64 { return gain }
 	)
 }
 
+func TestGenericsAreCompiledForNumbers(t *testing.T) {
+	newNotebook(t).expect(t, "%%native\n"+`
+type Number interface{ ~int | ~float32 }
+var calls int
+
+// compiled reports whether its caller is compiled code.
+func compiled() bool { _, file, _, _ := runtime.Caller(1); return strings.HasSuffix(file, "native-cell") }
+
+func sum[S ~[]E, E Number](xs S, more ...E) (total E, native bool) {
+	calls++
+	for _, x := range append(more, xs...) { total += x }
+	return total, compiled()
+}
+func zero[T any](xs []T) { clear(xs) }
+
+type (
+	Stack[T any] struct{ xs []T }
+	Meters float32
+)
+func (s *Stack[T]) Push(v T) { s.xs = append(s.xs, v) }
+func ones() *Stack[int] { return &Stack[int]{[]int{1}} }
+`, "",
+		"sum([]float32{1, 2}, 0.5)", "3.5 true",
+		"sum([]int{4})", "4 true",
+		"sum([]Meters{1, 2})", "3 false",
+		"xs := []uint8{1}; zero(xs); fmt.Sprint(xs, calls)", "[0] 3",
+		"s := ones(); s.Push(2); s", "&{xs:[1 2]}",
+	)
+}
+
+func TestUnnamedTypesInInterfaces(t *testing.T) {
+	nb := newNotebook(t)
+	nb.expect(t,
+		"common, rare := [][]uint16{{1}}, [][5]int16{{2}}; _, _ = any(common), any(rare)", "",
+		"%%native\nfunc kind(v any) int { switch v.(type) { case [][]uint16: return 1; case [][7]int16: return 2 }; return 0 }", "",
+		"fmt.Sprint(kind(common), kind([][7]int16{}), kind(rare))", "1 2 0",
+	)
+	_, err := nb.run("%%native\nfunc isRare(v any) bool { _, ok := v.([][5]int16); return ok }")
+	if e, ok := errors.AsType[*cell.Error](err); !ok || e.Name != cell.Unsupported || e.Line != 2 {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestItSharesBuffersWithCells(t *testing.T) {
 	t.Setenv("GPUNB_DEVICE", "sim")
 	newNotebook(t).expect(t,

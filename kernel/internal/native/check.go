@@ -33,6 +33,10 @@ type unit struct {
 	imports []types.Object // those that the cell itself has
 	faults  []*cell.Error
 
+	text      string // of the file
+	codeStart int    // where the cell's own text starts in it
+	generic   string // the declarations that later cells interpret
+	boxed     []boxedType
 	continued map[types.Object]bool // its variables that the session already has
 }
 
@@ -68,7 +72,7 @@ func (u *unit) parse(code string, line int, imports string) error {
 		code = code[:start] + strings.Repeat("\n", strings.Count(code[start:end], "\n")) + strings.TrimPrefix(code[end:], ";")
 	}
 	text := fmt.Sprintf("package main\n%s\n//line %s:%d:1\n%s\n", imports, hostlib.NativeFile, max(line, 1), code)
-	u.fset, u.patch = token.NewFileSet(), rewrite.NewPatch(text)
+	u.fset, u.patch, u.text, u.codeStart = token.NewFileSet(), rewrite.NewPatch(text), text, len(text)-len(code)-1
 	var err error
 	u.file, err = parser.ParseFile(u.fset, "cell.go", text, parser.ParseComments|parser.SkipObjectResolution)
 	if list := (scanner.ErrorList)(nil); errors.As(err, &list) {

@@ -170,6 +170,7 @@ func (u *unit) refuseTwin(at ast.Expr, t types.Type) {
 	if t == nil || types.IsInterface(t) {
 		return
 	}
+	u.noteBoxed(at, types.Unalias(t))
 	rewrite.Mentions(types.Unalias(t), func(obj *types.TypeName) bool {
 		if !u.borrowed(obj) {
 			return false

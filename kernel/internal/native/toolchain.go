@@ -83,7 +83,7 @@ func (t *toolchain) run(dir string, env []string, args ...string) ([]byte, error
 	for {
 		select {
 		case <-slow.C:
-			fmt.Fprintln(os.Stderr, "Go is fetching and compiling packages for the first time; later cells will be quick.")
+			fmt.Fprintln(os.Stderr, "Go is still compiling. The first use of a package takes longest.")
 		case <-hook.Done():
 			cancel()
 			<-done

@@ -55,6 +55,8 @@ func (name Namer) Type(t types.Type) string {
 		return strings.Join(terms, " | ")
 	case *types.Named:
 		return name.instance(t.Origin().Obj(), t.TypeArgs())
+	case *types.TypeParam:
+		return name(t.Obj())
 	case *types.Alias:
 		return name.instance(t.Origin().Obj(), t.TypeArgs())
 	}
