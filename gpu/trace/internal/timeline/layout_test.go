@@ -98,3 +98,10 @@ func TestAMostlyIdleLaneDoesNotLookFull(t *testing.T) {
 		}
 	}
 }
+
+func TestGainStartsFromTheTimeBeforeItsOwnChange(t *testing.T) {
+	p := viewOf(&record.Log{Elapsed: 9 * time.Millisecond}).panels[0]
+	if got := p.gain(Finding{Gain: 3 * time.Millisecond, Predicted: time.Millisecond}); got != "saves about 3 ms: 4 ms → 1 ms" {
+		t.Error(got)
+	}
+}

@@ -138,14 +138,15 @@ func (p *panel) footnote() string {
 	return strings.Join(parts, " ")
 }
 
-// gain spells what a finding would save, or "".
+// gain spells what a finding would save, or "". Where it pays only after other
+// changes, it starts from the time after those.
 func (p *panel) gain(f Finding) string {
 	if f.Gain <= 0 {
 		return ""
 	}
 	s := "saves about " + picture.Duration(f.Gain)
 	if f.Predicted > 0 {
-		s += ": " + picture.Duration(p.Log.Elapsed) + " → " + picture.Duration(f.Predicted)
+		s += ": " + picture.Duration(f.Predicted+f.Gain) + " → " + picture.Duration(f.Predicted)
 	}
 	if p.Log.Device.Simulated {
 		s += ", simulated"
