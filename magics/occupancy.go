@@ -127,13 +127,13 @@ func describeOccupancy(k *gpu.Kernel, threads, shared int) (string, *plot.Chart)
 		if blocks == o.Blocks {
 			allows += "  ← limit"
 		}
-		fmt.Fprintf(&b, "%-14s %-30s %-21d %s\n", resource, needs, has, allows)
+		fmt.Fprintf(&b, "%-14s %-34s %-21d %s\n", resource, needs, has, allows)
 	}
 	registers := fmt.Sprintf("%d a thread", a.Registers)
 	if device.Simulated() {
 		registers += " (estimated)"
 	}
-	fmt.Fprintf(&b, "%-14s %-30s %-21s %s\n", "", "a block needs", "a multiprocessor has", "blocks that fit")
+	fmt.Fprintf(&b, "%-14s %-34s %-21s %s\n", "", "a block needs", "a multiprocessor has", "blocks that fit")
 	row("threads", fmt.Sprint(threads), p.MaxThreadsPerMultiprocessor, o.ByThreads)
 	row("block slots", "1", p.MaxBlocksPerMultiprocessor, o.BySlots)
 	row("registers", registers, p.RegistersPerMultiprocessor, o.ByRegisters)

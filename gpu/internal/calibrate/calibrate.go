@@ -105,7 +105,8 @@ func Describe(c *driver.Properties) *profile.Profile {
 	p.Limits = Limits(c)
 	m, l := &p.Memory, &p.Limits
 	m.Size, m.Clock, m.BusBits, m.L2 = c.Memory, float64(c.MemoryClockKHz)*1e3, c.MemoryBusBits, c.L2Cache
-	p.Queues.CopyEngines = c.CopyEngines
+	p.Queues.CopyEngines, p.Queues.Work = c.CopyEngines, max(c.HardwareQueues, 1)
+	p.Mark(profile.DataSheet, &p.Queues.Work)
 	p.Mark(profile.Measured, &p.Major, &p.Minor, &p.Multiprocessors, &m.Size, &m.Clock, &m.BusBits, &m.L2, &p.Queues.CopyEngines,
 		&l.ThreadsPerBlock, &l.ThreadsPerSM, &l.BlocksPerSM, &l.RegistersPerBlock, &l.RegistersPerSM,
 		&l.SharedPerBlock, &l.SharedPerSM, &l.SharedOptIn, &l.SharedReserved)

@@ -102,7 +102,7 @@ func (l *lab) time(prog program, drain bool) time.Duration {
 			ready.Add(1)
 			done.Go(func() {
 				ready.Done()
-				for spin && !begun.Load() {
+				for spin && !begun.Load() { //nolint:revive // it spins on purpose
 				}
 				<-begin
 				run(steps)

@@ -32,6 +32,7 @@ type event struct {
 	do     func()
 }
 
+//nolint:unused // heap calls it
 func (e event) before(f event) bool {
 	return e.at < f.at || e.at == f.at && e.serial < f.serial
 }

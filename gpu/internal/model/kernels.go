@@ -39,6 +39,7 @@ type kernel struct {
 	latency, demand float64
 }
 
+//nolint:unused // heap calls it
 func (k *kernel) before(other *kernel) bool { return k.op.before(other.op) }
 
 // batch is blocks that run side by side, for one or more waves.

@@ -44,6 +44,8 @@ func (op *Op) Waiting() bool {
 }
 
 // before orders ops that want the same engine.
+//
+//nolint:unused // heap calls it
 func (op *Op) before(other *Op) bool {
 	if a, b := op.Call.Stream.Priority, other.Call.Stream.Priority; a != b {
 		return a < b

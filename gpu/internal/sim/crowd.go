@@ -3,6 +3,7 @@ package sim
 import (
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/hook"
@@ -20,6 +21,7 @@ const (
 // crowd is what the device knows of the program's goroutines. Device.mu guards
 // members, spawned and joined; the rest belongs to the driver.
 type crowd struct {
+	stops   *atomic.Int32 // goroutines that have stopped the clock
 	members map[int64]*member
 	spawned bool // the driver has started a callback's goroutine
 	joined  bool // a goroutine has become a caller since the latest survey
@@ -42,7 +44,9 @@ type member struct {
 	polling polling
 }
 
-func newCrowd() crowd { return crowd{members: map[int64]*member{}, counter: newCounter()} }
+func newCrowd() crowd {
+	return crowd{stops: new(atomic.Int32), members: map[int64]*member{}, counter: newCounter()}
+}
 
 func (c *crowd) member(id int64) *member {
 	m := c.members[id]
@@ -71,6 +75,14 @@ func (d *Device) enrol() {
 	d.crowd.called(hook.Goroutine())
 }
 
+// stopClock keeps time from passing while the caller waits for something, such as
+// a compiler, that takes no modelled time.
+func (d *Device) stopClock() (resume func()) {
+	d.enrol()
+	d.crowd.stops.Add(1)
+	return func() { d.crowd.stops.Add(-1) }
+}
+
 // awaitQuiet returns once no goroutine can make a call before time passes.
 // cameBack says that the driver is a goroutine with a new call, the usual case,
 // which the scheduler's counters can settle without stopping the world.
@@ -80,14 +92,14 @@ func (d *Device) awaitQuiet(cameBack bool) {
 	changed := c.spawned || c.joined
 	c.spawned, c.joined = false, false
 	d.mu.Unlock()
-	if cameBack && !changed && c.plainlyQuiet() {
+	if cameBack && !changed && c.plainlyQuiet() && c.stops.Load() == 0 {
 		return
 	}
 
 	start := time.Now()
 	last, lastUsed, pause := start, processorTime(), 50*time.Microsecond
 	for {
-		before := c.counter.read()
+		before, stopped := c.counter.read(), c.stops.Load() > 0
 		began := time.Now()
 		goroutines := survey(&c.dump)
 		now, used := time.Now(), processorTime()
@@ -97,6 +109,7 @@ func (d *Device) awaitQuiet(cameBack bool) {
 		over := d.closed || d.waiting == 0 && !d.pending
 		d.mu.Unlock()
 		c.surveyed, last, lastUsed = before, now, used
+		busy = busy || stopped || c.stops.Load() > 0
 		if !busy || over || fired(d.cancel) || now.Sub(start) > longestWait {
 			return
 		}

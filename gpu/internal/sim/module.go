@@ -19,7 +19,7 @@ type function struct {
 
 // Compile builds src for the host's processor. It takes no modelled time.
 func (d *Device) Compile(src driver.Source, cancel driver.Cancel) (*driver.Module, error) {
-	d.enrol()
+	defer d.stopClock()()
 	program, err := cpu.Compile(src, d.props.Major*100+d.props.Minor*10, cancel)
 	if err != nil {
 		return nil, hostError(0, err)

@@ -7,14 +7,23 @@ import (
 	"github.com/gpunb/gpunb/gpu/internal/model"
 )
 
-// pollPatience is the real time after which a loop that does nothing but poll is
-// hurried along. One that sleeps between polls would otherwise take hours.
-const pollPatience = 2 * time.Second
+// A loop that does nothing but poll is hurried along after many polls, or if it
+// is slow in real time: one that sleeps between polls would otherwise take hours.
+const (
+	manyPolls    = 500_000
+	slowPoll     = 500 * time.Microsecond
+	pollPatience = 2 * time.Second
+)
 
 // polling is a goroutine's run of queries that found work unfinished.
 type polling struct {
 	since time.Time
+	polls int
 	calls int // the goroutine's count of calls after the latest of them
+}
+
+func (p *polling) tiresome() bool {
+	return p.polls > manyPolls || time.Since(p.since) > max(pollPatience, time.Duration(p.polls)*slowPoll)
 }
 
 // query takes the time of one query and then asks done.
@@ -22,9 +31,10 @@ func (d *Device) query(s *stream, done func() bool) (bool, error) {
 	d.mu.Lock()
 	m := d.crowd.member(hook.Goroutine())
 	if m.polling.calls != m.calls || m.polling.since.IsZero() {
-		m.polling.since = time.Now()
+		m.polling = polling{since: time.Now()}
 	}
-	hurry := time.Since(m.polling.since) > pollPatience
+	m.polling.polls++
+	hurry := m.polling.tiresome()
 	m.polling.calls = m.calls + 1
 	d.mu.Unlock()
 

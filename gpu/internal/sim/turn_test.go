@@ -23,7 +23,7 @@ func dawdle() {
 	case 0:
 		runtime.Gosched()
 	case 1:
-		for start := time.Now(); time.Since(start) < 300*us; {
+		for start := time.Now(); time.Since(start) < 300*us; { //nolint:revive // it spins on purpose
 		}
 	case 2:
 		if rand.IntN(16) == 0 {
@@ -148,6 +148,18 @@ func TestGoroutinesWorkSideBySide(t *testing.T) {
 	}
 }
 
+func TestCompilingTakesNoTime(t *testing.T) {
+	r := newRig(t, "")
+	var wg sync.WaitGroup
+	wg.Go(func() { r.ok(r.Work(ms, nil)) })
+	wg.Go(func() {
+		if _, err := r.Compile(driver.Source{Name: "new.cu", Line: 1, Text: "#error not in any cache"}, nil); err == nil || r.Now() != 0 {
+			t.Errorf("at %v: %v", r.Now(), err)
+		}
+	})
+	wg.Wait()
+}
+
 func TestBackgroundGoroutinesChangeNothing(t *testing.T) {
 	program := func(r *rig) time.Duration {
 		return r.time(func() {
@@ -166,7 +178,7 @@ func TestBackgroundGoroutinesChangeNothing(t *testing.T) {
 	var stop atomic.Bool
 	defer stop.Store(true)
 	go func() {
-		for !stop.Load() {
+		for !stop.Load() { //nolint:revive // it spins on purpose
 		}
 	}()
 	go func() {
@@ -272,7 +284,7 @@ func TestSurveyReadsThisRuntimesDump(t *testing.T) {
 			}
 		},
 		func() {
-			for !stop.Load() {
+			for !stop.Load() { //nolint:revive // it spins on purpose
 			}
 		},
 	} {
