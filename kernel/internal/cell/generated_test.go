@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,12 +14,12 @@ import (
 )
 
 var (
-	programs  = flag.Int("programs", 60, "how many generated programs to compare with go run")
+	programs  = flag.Int("programs", 200, "how many generated programs to compare with go run")
 	firstSeed = flag.Int("seed", 0, "the seed of the first generated program")
 )
 
 // goRun returns what a main package prints.
-func goRun(t *testing.T, source string) string {
+func goRun(t *testing.T, source string, flags ...string) string {
 	t.Helper()
 	if _, err := exec.LookPath("go"); err != nil && os.Getenv("CI") != "true" {
 		t.Skip("no Go toolchain to compare with")
@@ -28,7 +29,7 @@ func goRun(t *testing.T, source string) string {
 		t.Fatal(err)
 	}
 	var stderr strings.Builder
-	cmd := exec.Command("go", "run", file)
+	cmd := exec.Command("go", slices.Concat([]string{"run"}, flags, []string{file})...)
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
@@ -51,20 +52,23 @@ func firstDifference(got, want string) (string, string) {
 // A process can declare only so many methods, so a long run is made of several
 // of up to 2,000 programs.
 func TestGeneratedProgramsAgreeWithGoRun(t *testing.T) {
-	const batchSize = 100
+	const batchSize = 200
 	refused, differ := 0, 0
 	for done := 0; done < *programs && differ < 10; done += batchSize {
 		batch := make([]progen.Program, min(batchSize, *programs-done))
 		for i := range batch {
 			batch[i] = progen.Generate(*firstSeed + done + i)
 		}
-		wanted := strings.Split(goRun(t, progen.File(batch)), progen.Separator)
+		wanted := strings.Split(goRun(t, progen.File(batch), "-gcflags=-N -l"), progen.Separator)
+		s := NewSession() // a program's names are its own, but instances of generics are shared
+		if _, err := execute(s, 0, progen.Prelude); err != nil {
+			t.Fatal(err)
+		}
 		for i, p := range batch {
 			var err error
 			got, _ := capture(t, func() {
-				s := NewSession()
-				for n, code := range append([]string{progen.Prelude}, p.Cells...) {
-					if _, err = execute(s, n, code); err != nil {
+				for n, code := range p.Cells {
+					if _, err = execute(s, n+1, code); err != nil {
 						return
 					}
 				}

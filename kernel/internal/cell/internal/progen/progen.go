@@ -90,16 +90,21 @@ type function struct {
 // Generate returns the program for a seed.
 func Generate(seed int) Program {
 	g := &generator{Rand: rand.New(rand.NewPCG(uint64(seed), 1)), seed: seed}
-	g.declareTypes()
-	for range 1 + g.IntN(3) {
+	// Most programs are small, which finds as many faults for the compiler's time.
+	size := 1
+	if g.IntN(20) == 0 {
+		size = 3
+	}
+	g.declareTypes(1 + size)
+	for range g.IntN(1 + size) {
 		g.declareFunction()
 	}
 	var statements []string
-	for range 3 {
+	for range 2 {
 		statements = append(statements, g.define(one(g, g.types), 1))
 	}
-	for range 5 + g.IntN(6) {
-		statements = append(statements, g.statement(2))
+	for range 3 * size {
+		statements = append(statements, g.statement(min(size, 2)))
 	}
 	for _, v := range g.scope {
 		statements = append(statements, g.show(v))

@@ -83,13 +83,13 @@ func (g *generator) add(t *typ) *typ {
 	return t
 }
 
-func (g *generator) declareTypes() {
+func (g *generator) declareTypes(composites int) {
 	g.types = []*typ{intType, stringType, boolType, floatType}
-	for range 3 {
+	for range 2 {
 		g.add(one(g, otherTypes))
 	}
 	g.declareNamed(g.typeWhere((*typ).isBasic), false)
-	for range 5 {
+	for range composites {
 		switch t := g.composite(); {
 		case t.kind <= table && !t.isBox && g.IntN(2) == 0:
 			g.declareNamed(t, t.kind == structure && g.IntN(2) == 0)
