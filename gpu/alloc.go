@@ -157,11 +157,8 @@ func (v *view) free() {
 	if !v.alloc.retire() || !v.alloc.forget() {
 		return
 	}
-	if err := c.d.drv.Free(v.alloc.ptr, hook.Done()); err != nil {
-		c.d.discard(v.alloc.release)
-		c.check(err)
-	}
 	deviceQuota.give(v.alloc.size)
+	c.check(c.d.drv.Free(v.alloc.ptr, hook.Done()))
 	c.d.syncs.Add(1)
 	c.note(record.Call{Kind: record.Free})
 }

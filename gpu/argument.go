@@ -186,7 +186,7 @@ func (c *call) setPointer(l *driver.Launch, p *parameter, arg any) {
 	}
 	c.setAddress(l, p, elementOf(v.Type().Elem()), r.ptr+driver.Ptr(v.Pointer()-r.base), int64(len(host)))
 	if c.observed() {
-		c.uses = append(c.uses, hostUse(host, r, p.writes())) // mapped memory is in the heap
+		c.use(hostUse(host, r, p.writes())) // mapped memory is in the heap
 	}
 }
 
@@ -198,7 +198,7 @@ func (c *call) setBuffer(l *driver.Launch, p *parameter, v *view) {
 	}
 	c.setAddress(l, p, v.elem, v.ptr(), v.bytes())
 	if c.observed() {
-		c.uses = append(c.uses, v.use(p.writes()))
+		c.use(v.use(p.writes()))
 	}
 }
 

@@ -57,8 +57,28 @@ type call struct {
 	held  [8]*guard
 	nheld int
 	more  []*guard
-	// uses lists the memory that the call touches, only while tracing or capturing.
-	uses []use
+	// The memory that the call touches, only while tracing or capturing.
+	few  [4]use
+	nuse int
+	rest []use // all of them, once there are more than few holds
+}
+
+func (c *call) use(u use) {
+	if c.nuse++; c.nuse <= len(c.few) {
+		c.few[c.nuse-1] = u
+		return
+	}
+	if c.rest == nil {
+		c.rest = append(c.rest, c.few[:]...)
+	}
+	c.rest = append(c.rest, u)
+}
+
+func (c *call) uses() []use {
+	if c.rest != nil {
+		return c.rest
+	}
+	return c.few[:c.nuse]
 }
 
 func (c *call) begin(d *Device, op string) {
@@ -196,23 +216,23 @@ func (c *call) issue(bytes int64) driver.Tag {
 	if c.rec == nil {
 		return 0
 	}
-	return c.rec.issue(c.start, c.s.id, c.uses)
+	return c.rec.issue(c.start, c.s.id, c.uses())
 }
 
 // issued records the work of an observed call.
 func (c *call) issued(tag driver.Tag, op record.Op, blocks bool) {
 	op.Stream = c.s.id
-	op.Memory = make([]record.Access, len(c.uses))
-	for i := range c.uses {
-		op.Memory[i] = c.uses[i].Access
+	op.Memory = make([]record.Access, len(c.uses()))
+	for i := range op.Memory {
+		op.Memory[i] = c.uses()[i].Access
 	}
 	if c.graph != nil {
 		op.Site = hook.Here()
-		c.graph.add(c.s, op, c.uses)
+		c.graph.add(c.s, op, c.uses())
 		c.note(record.Call{})
 		return
 	}
-	c.rec.add(c.stamp(record.Call{Kind: record.Issue, Blocks: blocks}), c.s, tag, []record.Op{op})
+	c.rec.add(c.stamp(record.Call{Kind: record.Issue, Blocks: blocks}), c.s, tag, &op, nil)
 }
 
 // note records a call that gave the device no work, if a trace is running.
@@ -223,7 +243,7 @@ func (c *call) note(r record.Call) {
 	if c.graph != nil {
 		r.Kind = record.Other
 	}
-	c.rec.add(c.stamp(r), c.s, 0, nil)
+	c.rec.add(c.stamp(r), c.s, 0, nil, nil)
 }
 
 func (c *call) stamp(r record.Call) record.Call {

@@ -106,7 +106,8 @@ func (c *call) plan(dstArg, srcArg any, rect *rectangle) driver.Copy {
 	}
 	cp.Pinned = r != nil
 	if c.observed() {
-		c.uses = []use{src.use(&cp, cp.SrcPitch, false), dst.use(&cp, cp.DstPitch, true)}
+		c.use(src.use(&cp, cp.SrcPitch, false))
+		c.use(dst.use(&cp, cp.DstPitch, true))
 	}
 	return cp
 }
@@ -191,7 +192,7 @@ func (c *call) copy(cp *driver.Copy) {
 		}
 		c.waits(record.NoStream)
 	} else if c.observed() && cp.Direction == driver.HostToDevice && cp.Rows == 1 {
-		c.uses[0].upload = true
+		c.uses()[0].upload = true
 	}
 	tag := c.issue(cp.Bytes())
 	c.check(c.d.drv.Copy(c.s.handle, *cp, tag, hook.Done()))
@@ -213,7 +214,7 @@ func (s *Stream) Memset(buffer any, value byte) {
 		return
 	}
 	if c.observed() {
-		c.uses = []use{v.use(true)}
+		c.use(v.use(true))
 	}
 	tag := c.issue(0)
 	c.check(c.d.drv.Memset(c.s.handle, v.ptr(), uint32(value), 1, v.bytes(), tag))

@@ -170,11 +170,11 @@ func (s *Stream) Replay(g *Graph) {
 		}
 	}
 	c.s.launches.add(c.d, "a graph")
-	c.uses = g.uses
+	c.rest = g.uses
 	tag := c.issue(g.bytes)
 	c.check(c.d.drv.Replay(c.s.handle, g.handle, tag))
 	if c.rec != nil {
-		c.rec.add(c.stamp(record.Call{Kind: record.Replay}), c.s, tag, g.nodes)
+		c.rec.add(c.stamp(record.Call{Kind: record.Replay}), c.s, tag, nil, g.nodes)
 	}
 	runtime.KeepAlive(g)
 }

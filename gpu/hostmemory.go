@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/gpunb/gpunb/gpu/internal/driver"
+	"golang.org/x/sys/unix"
 )
 
 // hostHasRoom reports whether so many bytes can be allocated. Go cannot recover
@@ -52,5 +53,15 @@ func uncleared(op string, bytes int64) unsafe.Pointer {
 	var b strings.Builder
 	b.Grow(int(bytes+15) &^ 15) // a multiple of 16 is aligned for any type
 	b.WriteByte(0)
-	return unsafe.Pointer(unsafe.StringData(b.String()))
+	p := unsafe.StringData(b.String())
+	preferHugePages(unsafe.Slice(p, bytes))
+	return unsafe.Pointer(p)
+}
+
+// preferHugePages saves most of the page faults of filling new memory, which take longer than a download.
+func preferHugePages(mem []byte) {
+	const huge = 2 << 20
+	if skip := int(-uintptr(unsafe.Pointer(&mem[0])) % huge); len(mem) >= skip+2*huge {
+		_ = unix.Madvise(mem[skip:][:(len(mem)-skip)/huge*huge], unix.MADV_HUGEPAGE) // only advice
+	}
 }

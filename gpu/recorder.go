@@ -42,29 +42,28 @@ type entry struct {
 	call record.Call
 	s    *stream
 	tag  driver.Tag
-	ops  []record.Op
+	ops  []record.Op // a graph's nodes, or op
+	op   [1]record.Op
 }
 
-// entries grows without moving, so that no traced call pays for a large copy.
+// entries grows without moving, so that no traced call pays for a large copy. It starts with one page.
 type entries [][]entry
 
-const entriesPerPage = 256
+const entriesPerPage = 64
 
 func (es entries) len() int {
-	if len(es) == 0 {
-		return 0
-	}
 	return (len(es)-1)*entriesPerPage + len(es[len(es)-1])
 }
 
 func (es entries) at(i int) *entry { return &es[i/entriesPerPage][i%entriesPerPage] }
 
-func (es *entries) add(e entry) {
-	if es.len()%entriesPerPage == 0 {
+func (es *entries) add() *entry {
+	if len((*es)[len(*es)-1]) == entriesPerPage {
 		*es = append(*es, make([]entry, 0, entriesPerPage))
 	}
 	last := &(*es)[len(*es)-1]
-	*last = append(*last, e)
+	*last = (*last)[:len(*last)+1]
+	return &(*last)[len(*last)-1]
 }
 
 // A mark is a recorder's state when a trace began.
@@ -73,6 +72,7 @@ type mark struct{ entries, ranges, dropped int }
 func newRecorder(d *Device) *recorder {
 	r := &recorder{origin: d.drv.Now(), polling: map[int64]int{}, activities: map[driver.Tag][]driver.Activity{}, changed: map[int]time.Duration{}}
 	r.watch.Whole = d.Simulated()
+	r.entries = entries{make([]entry, 0, entriesPerPage)}
 	return r
 }
 
@@ -102,7 +102,7 @@ func (r *recorder) issue(now time.Duration, stream int, uses []use) driver.Tag {
 	return tag
 }
 
-func (r *recorder) add(call record.Call, s *stream, tag driver.Tag, ops []record.Op) {
+func (r *recorder) add(call record.Call, s *stream, tag driver.Tag, op *record.Op, nodes []record.Op) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if i, ok := r.polling[call.Goroutine]; ok {
@@ -112,13 +112,17 @@ func (r *recorder) add(call record.Call, s *stream, tag driver.Tag, ops []record
 		}
 		delete(r.polling, call.Goroutine)
 	}
-	if !r.room(1 + len(ops)) {
+	if !r.room(2 + len(nodes)) {
 		return
 	}
 	if call.Kind == record.Poll {
 		r.polling[call.Goroutine] = r.entries.len()
 	}
-	r.entries.add(entry{call, s, tag, ops})
+	e := r.entries.add()
+	e.call, e.s, e.tag, e.ops = call, s, tag, nodes
+	if op != nil {
+		e.op[0], e.ops = *op, e.op[:]
+	}
 }
 
 func (r *recorder) addRange(named record.Range) {
@@ -132,7 +136,7 @@ func (r *recorder) addRange(named record.Range) {
 func (r *recorder) room(records int) bool {
 	if r.records >= maxRecords {
 		r.full.Store(true)
-		r.dropped += records
+		r.dropped++
 		return false
 	}
 	r.records += records

@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -54,7 +55,7 @@ func newSource(name string, line int, text string, options []string) *source {
 	}
 	hash := sha256.New()
 	fmt.Fprintf(hash, "%q", options)
-	for _, text := range withIncludes(s.Text, folders) {
+	for _, text := range s.withIncludes(folders) {
 		fmt.Fprintf(hash, "%d:%s", len(text), text)
 		kernels, symbols := signature.Scan(text)
 		s.kernels, s.symbols = append(s.kernels, kernels...), append(s.symbols, symbols...)
@@ -86,9 +87,11 @@ func joinOptions(options []string) []string {
 
 var localInclude = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"`)
 
-// withIncludes returns text, and the text of each local file that it includes, however indirectly.
-func withIncludes(text string, folders []string) []string {
-	texts, homes, seen := []string{text}, []string{"."}, map[string]bool{}
+// withIncludes returns the source's text, and that of each local file that it
+// includes, however indirectly. It fills in s.Headers.
+func (s *source) withIncludes(folders []string) []string {
+	s.Headers = map[string]string{}
+	texts, homes, seen := []string{s.Text}, []string{"."}, map[string]bool{}
 	for i := 0; i < len(texts) && len(texts) < maxIncludes; i++ {
 		for _, m := range localInclude.FindAllStringSubmatch(texts[i], -1) {
 			for _, folder := range append([]string{homes[i]}, folders...) {
@@ -102,6 +105,10 @@ func withIncludes(text string, folders []string) []string {
 				if data, err := os.ReadFile(path); err == nil && !seen[path] {
 					seen[path] = true
 					texts, homes = append(texts, cleanText(string(data))), append(homes, filepath.Dir(path))
+					if bytes.HasPrefix(data, []byte("\ufeff")) {
+						s.Headers[m[1]] = texts[len(texts)-1]
+						s.Options = append(s.Options, "-I"+filepath.Dir(path)) // for what it includes in turn
+					}
 				}
 				break
 			}

@@ -17,7 +17,7 @@ import (
 // times slower than the bus. Upload and Download do the same on many. Each worker
 // has two slots, so that it fills or empties one while the device works on the other.
 var (
-	stageAbove      int64 = 4 << 20
+	stageAbove      int64 = 8 << 20
 	stageSlotBytes  int64 = 2 << 20
 	maxStageWorkers       = 12
 )
@@ -48,15 +48,15 @@ func transfer(op string, dst, src any, direction driver.Direction) {
 		return
 	}
 	defer st.mu.Unlock()
+	c.waits(record.NoStream)
+	// Like Copy, this comes after earlier work. Waiting here keeps the workers from spinning meanwhile.
+	c.check(c.d.drv.SyncStream(driver.DefaultStream, hook.Done()))
 	workers := st.prepare(c.d, int(cp.Width/stageSlotBytes))
 	if len(workers) == 0 {
 		c.copy(&cp)
 		return
 	}
-	c.waits(record.NoStream)
 	tag := c.issue(cp.Width)
-	// Like Copy, this comes after earlier work. Waiting here keeps the workers from spinning meanwhile.
-	c.check(c.d.drv.SyncStream(driver.DefaultStream, hook.Done()))
 	job := &stagedCopy{drv: c.d.drv, whole: cp, tag: tag, cancel: hook.Done()}
 	c.check(job.run(workers))
 	if c.observed() {

@@ -1,7 +1,9 @@
 package gpu
 
 import (
+	"bytes"
 	"maps"
+	"runtime"
 	"slices"
 	"time"
 
@@ -21,6 +23,11 @@ func Trace(f func()) *trace.Trace {
 	d.measuring.Add(1)
 	defer d.measuring.Add(-1)
 	d.sync("Trace", true)
+	if !d.Simulated() {
+		// The back end warms this thread up.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+	}
 	rec := d.startRecording()
 	stopped := false
 	defer func() {
@@ -47,12 +54,27 @@ func (d *Device) startRecording() *recorder {
 	defer d.tracing.Unlock()
 	rec := d.recorder.Load()
 	if rec == nil {
-		d.check("Trace", d.drv.StartTrace())
+		if !d.Simulated() {
+			quietHeap()
+		}
 		rec = newRecorder(d)
+		d.check("Trace", d.drv.StartTrace())
 		d.recorder.Store(rec)
 	}
 	rec.users.Add(1)
 	return rec
+}
+
+// quietHeap keeps Go's memory management out of a short trace. A collection now puts
+// the next one off, and leaves free pages that have been touched: on a virtual
+// machine, the first touch of a page can take a millisecond.
+func quietHeap() {
+	ballast := make([][]byte, 256)
+	for i := range ballast {
+		ballast[i] = bytes.Repeat([]byte{1}, 16<<10)
+	}
+	runtime.KeepAlive(ballast)
+	runtime.GC()
 }
 
 func (d *Device) stopRecording(rec *recorder) error {
@@ -109,9 +131,7 @@ func (r *recorder) log(d *Device, from mark, start, end time.Duration) *record.L
 		l.Calls = append(l.Calls, call)
 		if !d.Simulated() {
 			l.Cost += noteCost
-			if e.tag != 0 {
-				l.Cost += r.callCost
-			}
+			l.Cost += r.callCost * time.Duration(len(e.ops))
 		}
 		for _, op := range e.timed(r.activities[e.tag]) {
 			op.Call, op.Stream = len(l.Calls)-1, call.Stream

@@ -2,7 +2,7 @@ package main
 
 import (
 	"fmt"
-	"runtime"
+	"testing"
 	"time"
 
 	"github.com/gpunb/gpunb/gpu"
@@ -17,20 +17,19 @@ func runCompiled() error {
 		const launches = 500
 		touch, s := gpu.Compile(kernelSource).Kernel("touch"), gpu.NewStreams(16)[0]
 		a, b := gpu.Alloc[float32](1), gpu.Alloc[float32](1)
-		var us, allocations []float64
-		for range 22 {
-			var before, after runtime.MemStats
-			runtime.ReadMemStats(&before)
-			gpu.Sync()
-			start := time.Now()
+		var us []float64
+		burst := func() {
 			for i := range launches {
 				s.Launch(touch, gpu.Grid(1, 32), a, b, float32(i), i)
 			}
-			took := time.Since(start)
-			runtime.ReadMemStats(&after)
-			us, allocations = append(us, float64(took)/1e3/launches), append(allocations, float64(after.Mallocs-before.Mallocs)/launches)
+		}
+		for range 22 {
+			gpu.Sync()
+			start := time.Now()
+			burst()
+			us = append(us, float64(time.Since(start))/1e3/launches)
 		}
 		fmt.Println("launch_us", median(us[1:]))
-		fmt.Println("allocations", median(allocations[1:]))
+		fmt.Println("allocations", testing.AllocsPerRun(5, burst)/launches)
 	})
 }

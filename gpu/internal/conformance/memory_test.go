@@ -31,7 +31,7 @@ func TestCopiesInEveryDirection(t *testing.T) {
 
 func TestUploadAndDownloadOfLargeSlices(t *testing.T) {
 	onBoth(t, func(t *testing.T) {
-		for _, n := range []int{0, 3, 4<<20 - 1, 4 << 20, 27<<20 + 5} {
+		for _, n := range []int{0, 3, 8<<20 - 1, 8 << 20, 27<<20 + 5} {
 			in := make([]byte, n+1)[1:]
 			gpu.Random(in)
 			b := gpu.Upload(in)

@@ -54,12 +54,11 @@ int gpu_load(int which, const char *file, char *text, size_t size) {
   return 1;
 }
 
-unsigned gpu_launch(gpu_scope scope, gpu_function f, const uint32_t *grid, const uint32_t *block, unsigned shared,
-                    gpu_stream s, void *args, size_t size) {
-  void *extra[] = {(void *)GPU_CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT, args,
-                   (void *)GPU_CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT, &size, (void *)GPU_CU_LAUNCH_PARAM_END_AS_INT};
-  return gpu_cuLaunchKernel(scope, f, grid[0], grid[1], grid[2], block[0], block[1], block[2], shared, s, NULL,
-                            size ? extra : NULL);
+unsigned gpu_launch(gpu_launch_call l) {
+  void *extra[] = {(void *)GPU_CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT, (void *)l.args,
+                   (void *)GPU_CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT, &l.size, (void *)GPU_CU_LAUNCH_PARAM_END_AS_INT};
+  return gpu_cuLaunchKernel(l.scope, (gpu_function)l.function, l.grid[0], l.grid[1], l.grid[2], l.block[0], l.block[1],
+                            l.block[2], l.shared, (gpu_stream)l.stream, NULL, l.size ? extra : NULL);
 }
 
 static int64_t now(void) {

@@ -1,4 +1,6 @@
 // The C functions that Go calls.
+#ifndef GPUNB_CALLS_H
+#define GPUNB_CALLS_H
 #include <stdlib.h>
 
 #include "api.h"
@@ -23,8 +25,14 @@ enum { GPU_LOAD_DRIVER, GPU_LOAD_NVRTC, GPU_LOAD_CUPTI, GPU_LOAD_NVML, GPU_LOAD_
 // gpu_load opens a library and points the wrappers at it. It writes the library's path, or why it failed, to text.
 int gpu_load(int which, const char *file, char *text, size_t size);
 
-unsigned gpu_launch(gpu_scope scope, gpu_function f, const uint32_t *grid, const uint32_t *block, unsigned shared,
-                    gpu_stream s, void *args, size_t size);
+// Addresses are numbers here, since cgo spends more on checking a pointer than on the call.
+typedef struct {
+  gpu_scope scope;
+  uintptr_t function, stream, args;
+  size_t size;
+  uint32_t grid[3], block[3], shared;
+} gpu_launch_call;
+unsigned gpu_launch(gpu_launch_call l);
 // gpu_poll queries the event, or else the stream, until it is done or the time is up.
 unsigned gpu_poll(gpu_scope scope, gpu_stream s, gpu_event e, int64_t ns);
 unsigned gpu_callback(gpu_scope scope, gpu_stream s, uintptr_t handle);
@@ -47,3 +55,5 @@ typedef struct {
 unsigned gpu_trace_start(void);
 // The caller frees the recording's arrays.
 gpu_recording gpu_trace_stop(void);
+
+#endif

@@ -5,7 +5,7 @@
 
 #include "calls.h"
 
-enum { BUFFER_BYTES = 2 << 20, MAX_RECORDS = 1 << 23, MAX_CALLBACK_ID = 2000 };
+enum { BUFFER_BYTES = 128 << 10, SPARE_BUFFERS = 40, MAX_RECORDS = 1 << 23, MAX_CALLBACK_ID = 2000 };
 static const unsigned kinds[] = {GPU_CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, GPU_CUPTI_ACTIVITY_KIND_MEMCPY,
                                  GPU_CUPTI_ACTIVITY_KIND_MEMSET};
 
@@ -35,8 +35,36 @@ static void on_call(void *data, unsigned domain, uint32_t id, const void *call) 
   pthread_mutex_unlock(&calls_lock);
 }
 
+// CUPTI asks for a buffer inside a traced call, one for each thread, and clears it.
+// So buffers are small, and kept with their pages in place: faults would show in the trace.
+static uint8_t *spare[SPARE_BUFFERS];
+static int spare_count;
+static pthread_mutex_t spare_lock = PTHREAD_MUTEX_INITIALIZER;
+
+// keep reports whether there is room for more.
+static int keep(uint8_t *buffer) {
+  pthread_mutex_lock(&spare_lock);
+  if (spare_count < SPARE_BUFFERS && buffer) {
+    spare[spare_count++] = buffer;
+  } else {
+    free(buffer);
+  }
+  int room = spare_count < SPARE_BUFFERS;
+  pthread_mutex_unlock(&spare_lock);
+  return room;
+}
+
+static void stock_buffers(void) {
+  for (int room = keep(NULL); room;) {
+    uint8_t *buffer = malloc(BUFFER_BYTES);
+    room = buffer && keep(memset(buffer, 1, BUFFER_BYTES));
+  }
+}
+
 static void on_buffer_wanted(uint8_t **buffer, size_t *size, size_t *max_records) {
-  *buffer = malloc(BUFFER_BYTES);
+  pthread_mutex_lock(&spare_lock);
+  *buffer = spare_count ? spare[--spare_count] : malloc(BUFFER_BYTES);
+  pthread_mutex_unlock(&spare_lock);
   *size = *buffer ? BUFFER_BYTES : 0;
   *max_records = 0;
 }
@@ -60,7 +88,7 @@ static void on_buffer_full(gpu_context context, uint32_t stream, uint8_t *buffer
   size_t dropped;
   if (gpu_cuptiActivityGetNumDroppedRecords(context, stream, &dropped) == 0) recording.dropped += dropped;
   pthread_mutex_unlock(&activities_lock);
-  free(buffer);
+  keep(buffer);
 }
 
 static int queues_work(const char *name) {
@@ -73,6 +101,7 @@ static int queues_work(const char *name) {
 unsigned gpu_trace_start(void) {
   unsigned result = gpu_cuptiSubscribe(&subscriber, on_call, NULL);
   if (result) return result;
+  stock_buffers();
   for (uint32_t id = 1; id < MAX_CALLBACK_ID && !result; id++) {
     const char *name = NULL;
     if (gpu_cuptiGetCallbackName(GPU_CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == 0 && name && queues_work(name))

@@ -73,20 +73,7 @@ func (d *device) startCUPTI() bool {
 		cupti.running.Store(false)
 		return false
 	}
-	d.warmUp()
 	return true
-}
-
-// warmUp has CUPTI make its buffers now, not in the first traced calls.
-func (d *device) warmUp() {
-	if f := d.empty.Load(); f != 0 {
-		_ = d.Launch(driver.DefaultStream, &driver.Launch{Function: driver.Function(f), Grid: [3]uint32{1, 1, 1}, Block: [3]uint32{1, 1, 1}}, 0)
-	}
-	if d.gates.words != nil {
-		last := driver.Ptr(d.gates.ptr) + 4*(gateWords-1)
-		_ = d.Copy(driver.DefaultStream, driver.Copy{Direction: driver.DeviceToHost, Src: last, Host: make([]byte, 4), Width: 4, Rows: 1}, 0, nil)
-	}
-	_ = d.SyncStream(driver.DefaultStream, nil)
 }
 
 // cuptiOrigin returns CUPTI's time at the device's origin, from the tightest of a few readings.

@@ -22,6 +22,7 @@ type device struct {
 	version int // of the driver
 	origin  time.Time
 	pool    C.gpu_pool // nil on a card without pools
+	pooled  sync.Map   // the set of addresses that it has given out
 	gates   gates
 	tracer  atomic.Pointer[tracer]
 	empty   atomic.Uintptr // a kernel that does nothing, once any has been compiled

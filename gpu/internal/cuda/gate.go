@@ -21,7 +21,7 @@ type gates struct {
 	ptr   C.gpu_ptr
 
 	mu   sync.Mutex
-	busy [gateWords]bool
+	busy [gateWords - 1]bool // the last word is scratch space
 }
 
 func (d *device) openGates() error {

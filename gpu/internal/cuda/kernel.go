@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"cmp"
+	"runtime"
 	"unsafe"
 
 	"github.com/gpunb/gpunb/gpu/internal/driver"
@@ -97,8 +98,14 @@ func (d *device) Occupancy(f driver.Function, threads, dynamicShared int) (int, 
 
 func (d *device) Launch(h driver.Stream, l *driver.Launch, tag driver.Tag) error {
 	s := d.stream(h)
-	defer d.bracket(s, tag, driver.KernelActivity).end()
-	return s.queued(C.gpu_launch(d.tagged(tag), pointer[C.gpu_function](l.Function),
-		(*C.uint32_t)(&l.Grid[0]), (*C.uint32_t)(&l.Block[0]), C.unsigned(l.Shared), s.handle,
-		unsafe.Pointer(unsafe.SliceData(l.Args)), C.size_t(len(l.Args))))
+	b := d.bracket(s, tag, driver.KernelActivity)
+	// The arguments are in the heap, since they came through an interface, and so don't move.
+	result := C.gpu_launch(C.gpu_launch_call{
+		scope: d.tagged(tag), function: C.uintptr_t(l.Function), stream: C.uintptr_t(handle(s.handle)),
+		args: C.uintptr_t(handle(unsafe.SliceData(l.Args))), size: C.size_t(len(l.Args)),
+		grid: *(*[3]C.uint32_t)(unsafe.Pointer(&l.Grid)), block: *(*[3]C.uint32_t)(unsafe.Pointer(&l.Block)), shared: C.uint32_t(l.Shared),
+	})
+	runtime.KeepAlive(l)
+	b.end()
+	return s.queued(result)
 }

@@ -47,12 +47,18 @@ func (d *device) Alloc(bytes int64) (driver.Ptr, error) {
 	return driver.Ptr(p), check(result)
 }
 
-// Free does its own waiting, which can be cancelled, and which CUDA omits for pooled memory.
+// Free leaves the waiting to CUDA, since that also stalls other threads' calls, as
+// people come to see. Only for pooled memory does CUDA not wait.
 func (d *device) Free(p driver.Ptr, cancel driver.Cancel) error {
-	if err := d.Sync(cancel); err != nil {
-		return err
-	}
-	return check(C.gpu_cuMemFree_v2(d.scope, C.gpu_ptr(p)))
+	_, pooled := d.pooled.LoadAndDelete(p)
+	return wait(cancel,
+		func() (bool, error) { return d.pollStreams(true, 0) },
+		func() error {
+			if pooled {
+				C.gpu_cuCtxSynchronize(d.scope) // a fault is reported below too
+			}
+			return check(C.gpu_cuMemFree_v2(d.scope, C.gpu_ptr(p)))
+		})
 }
 
 var errNoPools = &driver.Error{Code: driver.NotSupported, Message: "the card has no memory pools; use gpu.Alloc"}
@@ -67,11 +73,15 @@ func (d *device) AllocAsync(h driver.Stream, bytes int64) (driver.Ptr, error) {
 	var p C.gpu_ptr
 	s := d.stream(h)
 	err := s.queued(C.gpu_cuMemAllocAsync(d.scope, &p, C.size_t(bytes), s.handle))
+	if err == nil {
+		d.pooled.Store(driver.Ptr(p), nil)
+	}
 	return driver.Ptr(p), err
 }
 
 func (d *device) FreeAsync(h driver.Stream, p driver.Ptr) error {
 	s := d.stream(h)
+	d.pooled.Delete(p)
 	return s.queued(C.gpu_cuMemFreeAsync(d.scope, C.gpu_ptr(p), s.handle))
 }
 

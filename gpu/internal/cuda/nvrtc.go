@@ -198,8 +198,11 @@ func (c *compiler) compileOnce(prefix string, src driver.Source, probe signature
 	var prog C.gpu_program
 	// The probe comes first, out of reach of the source's macros and of a brace that it leaves open.
 	text := probe.Source() + prefix + src.Numbered()
-	headers := slices.Repeat([]string{standardHeader}, len(standardNames))
-	if result := C.gpu_nvrtcCreateProgram(&prog, cs.add(text), cs.add("gpunb.cu"), C.int(len(headers)), cs.list(headers), cs.list(standardNames)); result != 0 {
+	headers, names := slices.Repeat([]string{standardHeader}, len(standardNames)), slices.Clone(standardNames)
+	for name, header := range src.Headers {
+		headers, names = append(headers, header), append(names, name)
+	}
+	if result := C.gpu_nvrtcCreateProgram(&prog, cs.add(text), cs.add("gpunb.cu"), C.int(len(headers)), cs.list(headers), cs.list(names)); result != 0 {
 		return nil, nvrtcError(result, "")
 	}
 	defer C.gpu_nvrtcDestroyProgram(&prog)

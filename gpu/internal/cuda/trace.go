@@ -4,8 +4,10 @@ package cuda
 import "C"
 
 import (
+	"runtime"
 	"sync"
 	"time"
+	"unsafe"
 
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 )
@@ -39,6 +41,7 @@ func (t *tracer) add(a driver.Activity) {
 
 func (d *device) StartTrace() error {
 	t := &tracer{d: d, events: !d.startCUPTI()}
+	d.warmUp()
 	if t.events {
 		if err := t.startClock(); err != nil {
 			return err
@@ -46,6 +49,38 @@ func (d *device) StartTrace() error {
 	}
 	d.tracer.Store(t)
 	return nil
+}
+
+// warmUp has the driver and CUPTI set up their buffers now, not in the first traced
+// calls. They do so for each thread, and a goroutine may wake on any, so it holds
+// as many threads at once as are likely to run. The caller's comes last.
+func (d *device) warmUp() {
+	var held, done sync.WaitGroup
+	threads := min(runtime.GOMAXPROCS(0), 16)
+	held.Add(threads)
+	for range threads {
+		done.Go(func() {
+			runtime.LockOSThread()
+			defer runtime.UnlockOSThread()
+			d.exercise()
+			held.Done()
+			held.Wait()
+		})
+	}
+	done.Wait()
+	d.exercise()
+	_ = d.SyncStream(driver.DefaultStream, nil) // the traced calls will meet any error again
+}
+
+// exercise makes a launch and a copy that change nothing.
+func (d *device) exercise() {
+	if f := d.empty.Load(); f != 0 {
+		_ = d.Launch(driver.DefaultStream, &driver.Launch{Function: driver.Function(f), Grid: [3]uint32{1, 1, 1}, Block: [3]uint32{1, 1, 1}}, 0)
+	}
+	if d.gates.words != nil {
+		spare := unsafe.Slice((*byte)(unsafe.Pointer(&d.gates.words[gateWords-1])), 4)
+		_ = d.Copy(driver.DefaultStream, driver.Copy{Direction: driver.DeviceToHost, Src: driver.Ptr(d.gates.ptr), Host: spare, Pinned: true, Width: 4, Rows: 1}, 0, nil)
+	}
 }
 
 func (d *device) StopTrace() (*driver.Recording, error) {

@@ -72,7 +72,7 @@ type Memory interface {
 	MemInfo() (free, total int64, err error)
 	// Alloc returns memory aligned to 256 bytes, with undefined contents.
 	Alloc(bytes int64) (Ptr, error)
-	// Free waits for the whole device, as cudaFree does.
+	// Free waits for the whole device, as cudaFree does. Even if it is cancelled, p is not used again.
 	Free(p Ptr, c Cancel) error
 	// AllocAsync and FreeAsync use the stream-ordered pool, and never wait.
 	// Pooled memory may also be given to Free.
