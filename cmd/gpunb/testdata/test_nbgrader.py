@@ -16,7 +16,7 @@ STUB = re.compile(r'[ \t]*// YOUR CODE HERE\n\s*panic\("not written yet"\)')
 
 def test_only_the_solutions_get_full_marks(tmp_path):
     def nbgrader(*args):
-        subprocess.run(["nbgrader", *args], cwd=tmp_path, check=True)
+        subprocess.run(["nbgrader", *args, "--log-level=WARN"], cwd=tmp_path, check=True)
 
     shutil.copy(COURSE / "class" / "nbgrader_config.py", tmp_path)
     shutil.copytree(COURSE / "exercises", tmp_path / "source" / "streams")
