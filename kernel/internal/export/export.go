@@ -33,8 +33,9 @@ type program struct {
 	blankImports map[string]bool
 	dotImports   []string
 	helpers      map[string]*symbol
+	reporter     *symbol         // the function that runs magics, if one is needed
 	words        map[string]bool // every identifier of the notebook
-	predeclared  map[string]bool // those that mean what the language says
+	predeclared  map[string]bool // names that the notebook's own must give way to
 	step, depth  int
 
 	cells   []*section

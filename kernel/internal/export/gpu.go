@@ -107,8 +107,7 @@ func (p *program) findHeader(included string, folders []string) (name, text stri
 
 func (p *program) device(s magics.Step) (string, error) {
 	if s.Args == "" {
-		p.note("%%device prints only the device's name")
-		return p.code("‹fmt›.Println(‹gpu›.Current())\n"), nil
+		return p.report(s)
 	}
 	return p.helper("useDevice") + "(" + literal(unquoted(s.Args)) + ")\n", nil
 }

@@ -94,6 +94,8 @@ func (p *program) magic(s magics.Step) (string, error) {
 		return p.cuda(s)
 	case "device":
 		return p.device(s)
+	case "occupancy", "ptx", "calibrate":
+		return p.report(s)
 	case "time":
 		return p.time(s)
 	case "timeit":

@@ -66,7 +66,11 @@ func (p *program) write(name, closing string) (source []byte, imports []string, 
 	if len(lines) > 0 {
 		head += "import (\n" + groups[0] + "\n" + groups[1] + ")\n\n"
 	}
-	source, err = finish(head + text)
+	elsewhere := ""
+	if p.reporter != nil {
+		elsewhere, imports = p.addReportFile(), append(imports, hostlib.Module+"/magics")
+	}
+	source, err = finish(head+text, elsewhere)
 	return source, imports, err
 }
 
@@ -125,16 +129,17 @@ func comment(text string) string {
 }
 
 // finish checks the whole program, excuses its unused variables, and formats it.
-func finish(text string) ([]byte, error) {
+// Elsewhere stands for the declarations of its other files.
+func finish(text, elsewhere string) ([]byte, error) {
 	fset := token.NewFileSet()
-	file, err := parser.ParseFile(fset, "main.go", text, parser.SkipObjectResolution)
+	file, err := parser.ParseFile(fset, "main.go", text+elsewhere, parser.SkipObjectResolution)
 	if err != nil {
 		return nil, fmt.Errorf("the cells do not make one Go program: %w", err)
 	}
 	patch := rewrite.NewPatch(text)
 	checkFiles(fset, []*ast.File{file}, nil, func(e types.Error) {
 		if err == nil && !rewrite.ExcuseUnused(patch, file, e) {
-			line := strings.Split(text, "\n")[fset.PositionFor(e.Pos, false).Line-1]
+			line := strings.Split(text+elsewhere, "\n")[fset.PositionFor(e.Pos, false).Line-1]
 			err = fmt.Errorf("the cells do not make one Go program: %s, in: %s", e.Msg, strings.TrimSpace(line))
 		}
 	})

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ast/astutil"
@@ -35,9 +36,9 @@ func ExcuseUnused(p *Patch, file *ast.File, err types.Error) bool {
 		case *ast.RangeStmt:
 			p.Insert(offset(node.Body.Lbrace+1), use+";")
 		case *ast.SwitchStmt:
-			p.Insert(inFirstClause(node.Body, use, offset))
+			inFirstClause(p, node.Body, use, offset)
 		case *ast.TypeSwitchStmt:
-			p.Insert(inFirstClause(node.Body, use, offset))
+			inFirstClause(p, node.Body, use, offset)
 		default:
 			continue
 		}
@@ -53,9 +54,14 @@ func expression(n ast.Node) ast.Expr {
 	return ast.NewIdent("_")
 }
 
-func inFirstClause(body *ast.BlockStmt, statement string, offset func(token.Pos) int) (int, string) {
-	if len(body.List) == 0 {
-		return offset(body.Lbrace + 1), "default: " + statement + ";"
+func inFirstClause(p *Patch, body *ast.BlockStmt, statement string, offset func(token.Pos) int) {
+	if len(body.List) > 0 {
+		p.Insert(offset(body.List[0].(*ast.CaseClause).Colon+1), statement+";")
+		return
 	}
-	return offset(body.List[0].(*ast.CaseClause).Colon + 1), statement + ";"
+	at := offset(body.Lbrace + 1)
+	if !slices.ContainsFunc(p.edits, func(e edit) bool { return e.start == at }) {
+		p.Insert(at, "default: ")
+	}
+	p.Insert(at, statement+";")
 }
