@@ -21,11 +21,15 @@ const (
 	fullEnough  = 32 << 10 // read again without gathering; a pipe may hold only 64 KiB
 	// crashWait is how long text that looks like a crash report is kept back, to see if it is one.
 	crashWait = 500 * time.Millisecond
+	dumpWait  = 30 * time.Second // walking an overflowed stack takes seconds
 	maxReport = 4 << 20
 )
 
 // crashStart matches the first line that Go's runtime prints as a process dies.
 var crashStart = regexp.MustCompile(`(?m)(fatal error: |^panic: |^SIG[A-Z]+: |^runtime: |^runtime/cgo: |^unexpected fault address )`)
+
+// dumpStart matches what only the runtime's own dump of a fatal error has.
+var dumpStart = regexp.MustCompile(`(?m)^runtime stack:$|^goroutine \d+ gp=`)
 
 // capture reads a worker's descriptors 1 and 2.
 type capture struct {
@@ -93,7 +97,7 @@ func (c *capture) watch() {
 		}
 		c.mu.Lock()
 		n := c.pull()
-		if c.report != nil && (time.Since(c.since) > crashWait || len(c.report) > maxReport) && !c.streams[1].ended {
+		if c.report != nil && !c.streams[1].ended && c.falseAlarm() {
 			c.release()
 		}
 		c.mu.Unlock()
@@ -171,8 +175,19 @@ func (c *capture) holdReport(text []byte) (rest []byte) {
 		}
 		start, c.since = at[0], time.Now()
 	}
-	c.report = append(c.report, text[start:]...)
+	if len(c.report) <= maxReport || !dumpStart.Match(c.report[:4<<10]) { // the rest of a dump is of no use
+		c.report = append(c.report, text[start:]...)
+	}
 	return text[:start]
+}
+
+// falseAlarm reports whether the worker has outlived what looked like its crash report.
+func (c *capture) falseAlarm() bool {
+	wait := crashWait
+	if dumpStart.Match(c.report[:min(len(c.report), 4<<10)]) {
+		wait = dumpWait
+	}
+	return time.Since(c.since) > wait || len(c.report) > maxReport && wait == crashWait
 }
 
 func (c *capture) release() {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/gpunb/gpunb/kernel/internal/wire"
 	"github.com/gpunb/gpunb/protocol"
 )
 
@@ -15,9 +16,9 @@ func (s *server) execute(m *protocol.Message) (object, error) {
 	defer s.supervisor.turn.Unlock()
 	in := protocol.ExecuteRequest{StoreHistory: true}
 	if err := m.Decode(&in); err != nil {
-		content := errorContent(newError("UsageError", err.Error()))
+		content := errorContent(newError(wire.UsageError, err.Error()))
 		content["execution_count"] = s.supervisor.count
-		return content, nil //nolint:nilerr // this reply, unlike dispatch's own, has the count
+		return content, nil
 	}
 	r := Request{
 		Code: in.Code, Silent: in.Silent, NoHistory: !in.StoreHistory, Expressions: in.UserExpressions,

@@ -162,6 +162,30 @@ func sum() int { return xs[0] + xs[1] }`, "",
 	}.play(n)
 }
 
+func TestChildThatACellWaitsForIsInterrupted(t *testing.T) {
+	n := newNotebook(t)
+	n.grace.device = time.Millisecond
+	script{
+		"p := new(7)\nc := exec.Command(\"sleep\", \"3600\"); c.Start()", "",
+		"{ defer c.Wait()\n" + announce + "for {} }", "Interrupted: …",
+		"*p", "=> 7",
+	}.play(n)
+}
+
+func TestSlowCrashReportIsKeptBack(t *testing.T) {
+	const head = "runtime: goroutine stack exceeds 1000000000-byte limit\nfatal error: stack overflow\n"
+	c := capture{since: time.Now().Add(-2 * crashWait)}
+	if c.report = []byte(head); !c.falseAlarm() {
+		t.Error("text that only starts like a report is kept for too long")
+	}
+	if c.report = []byte(head + "\nruntime stack:\nruntime.throw()\n"); c.falseAlarm() {
+		t.Error("a dump in progress would reach the cell")
+	}
+	if got := describeCrash("exit 2", string(c.report)); got != "the worker process crashed: "+strings.TrimSpace(head) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestRepeatedInterruptsSpareTheRestore(t *testing.T) {
 	n := newNotebook(t)
 	n.expect("func one() int { return 1 }", "")

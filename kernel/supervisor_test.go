@@ -153,9 +153,10 @@ func TestEndlessPrintingIsCutOffAndInterruptible(t *testing.T) {
 	reply := n.Execute(Request{
 		Code: `line := strings.Repeat("é", 4000); for { fmt.Println(line) }`,
 		Output: func(o Output) {
-			if o.Name == "stdout" {
+			switch o.Name {
+			case "stdout":
 				printed += len(o.Text)
-			} else if o.Name == "stderr" {
+			case "stderr":
 				notice += o.Text
 				time.AfterFunc(20*time.Millisecond, n.Interrupt) // while the rest is being dropped
 			}

@@ -18,27 +18,27 @@ class Conformance(jupyter_kernel_test.KernelTests):
     file_extension = ".go"
     code_hello_world = 'fmt.Println("hello, world")'
     code_stderr = 'fmt.Fprintln(os.Stderr, "oops")'
-    completion_samples = [  # noqa: RUF012
+    completion_samples = [
         {"text": "strings.HasP", "matches": {"HasPrefix"}},
         {"text": "%%writef", "matches": {"%%writefile"}},
     ]
-    complete_code_samples = ["1", "x := 1", "func f() {\n}", "%who", "!ls", "%%writefile f\ntext\n"]  # noqa: RUF012
-    incomplete_code_samples = ["func f() {", "s := `raw", "1 +", "%%writefile f\ntext"]  # noqa: RUF012
-    invalid_code_samples = ["x := )", "%nonsense"]  # noqa: RUF012
+    complete_code_samples = ["1", "x := 1", "func f() {\n}", "%who", "!ls", "%%writefile f\ntext\n"]
+    incomplete_code_samples = ["func f() {", "s := `raw", "1 +", "%%writefile f\ntext"]
+    invalid_code_samples = ["x := )", "%nonsense"]
     code_page_something = "gpu.Pinned?"
     code_generate_error = 'panic("oops")'
-    code_execute_result = [  # noqa: RUF012
+    code_execute_result = [
         {"code": "6 * 7", "result": "42"},
         {"code": "[]int{1, 2}", "result": "[1 2]"},
         {"code": "display.TableOf(nil, []int{1})", "mime": "text/html"},
     ]
-    code_display_data = [  # noqa: RUF012
+    code_display_data = [
         {"code": 'display.HTML("<b>bold</b>")', "mime": "text/html"},
         {"code": 'display.Markdown("*slanted*")', "mime": "text/markdown"},
         {"code": "display.Image(image.NewGray(image.Rect(0, 0, 2, 2)))", "mime": "image/png"},
     ]
     code_history_pattern = "6 ? 7*"
-    supported_history_operations = ("tail", "range", "search")  # type: ignore[assignment]
+    supported_history_operations = ("tail", "range", "search")
     code_inspect_sample = "strings.Repeat"
     code_clear_output = "display.Clear()"
 
@@ -80,7 +80,7 @@ class Manager(unittest.TestCase):
         )
         self.assertEqual(text, "42")
 
-        pid = self.manager.provisioner.pid  # type: ignore[union-attr]
+        pid = self.manager.provisioner.pid
         for interrupt in (self.manager.interrupt_kernel, lambda: os.killpg(pid, signal.SIGINT)):
             reply, _ = self.execute('fmt.Print("looping")\nfor {}', on_text=interrupt)
             self.assertEqual(reply["ename"], "Interrupted")

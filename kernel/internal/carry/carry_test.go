@@ -99,7 +99,7 @@ func TestSharingIsKept(t *testing.T) {
 		out := carried(t, in)
 		for _, side := range []values{in, out} {
 			for i, view := range side["numbers"].([][]int32) {
-				_ = append(view, -1) //nolint:staticcheck // it writes into spare capacity
+				_ = append(view, -1) // it writes into spare capacity
 				for j := range view {
 					view[j] += int32(i + 1)
 					side["words"].([][]string)[i][j] += "x"

@@ -24,6 +24,16 @@ func Kill(leader int) {
 	}
 }
 
+// Interrupt sends SIGINT to the other members of the caller's process group, as a terminal would.
+func Interrupt() {
+	self := os.Getpid()
+	for _, pid := range Members(self) {
+		if group, err := unix.Getpgid(pid); err == nil && group == self && pid != self {
+			_ = unix.Kill(pid, unix.SIGINT) // it may have ended by itself
+		}
+	}
+}
+
 // Members lists the processes of the session that leader began.
 func Members(leader int) []int {
 	dir, err := os.Open("/proc")

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	gpuhost "github.com/gpunb/gpunb/gpu/host"
+	"github.com/gpunb/gpunb/kernel/internal/family"
 	"github.com/gpunb/gpunb/kernel/internal/wire"
 )
 
@@ -16,7 +17,7 @@ const quietWait = 100 * time.Millisecond
 // checkDevice returns the failure that the worker must retire with, if the cell
 // has left the device unusable. After an interrupt it waits for the device to
 // finish; the supervisor ends that wait with RetireIfBusy.
-func (w *worker) checkDevice(j *job, failure *wire.Failure) *wire.Failure {
+func checkDevice(failure *wire.Failure) *wire.Failure {
 	if failure != nil && failure.Name == wire.Interrupted {
 		for start, told := time.Now(), false; cardBusy(); time.Sleep(2 * time.Millisecond) {
 			if !told && time.Since(start) > quietWait {
@@ -45,13 +46,16 @@ func (w *worker) checkDevice(j *job, failure *wire.Failure) *wire.Failure {
 // dismiss gives up on a job that hasn't ended since its interrupt.
 func (w *worker) dismiss(j *job, force bool) {
 	switch {
-	case j == nil || !j.wasInterrupted():
+	case j == nil || !j.wasInterrupted() || j.ended.Load():
 	case cardBusy():
 		f := &wire.Failure{Name: wire.Interrupted, Message: "the GPU was still working after the grace period, and only ending its process stops a running kernel"}
 		f.Message += launchesInFlight()
 		w.retire(j, f)
 	case force:
-		w.retire(j, &wire.Failure{Name: wire.Interrupted, Message: "the cell was in a call that can't be interrupted, such as compiled code, a lock or a system call"})
+		w.retire(j, &wire.Failure{Name: wire.Interrupted, Message: "the cell was in a call that can't be interrupted, such as compiled code or a system call"})
+	default:
+		// The cell may be waiting for a child, which would end with this worker anyway.
+		family.Interrupt()
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/gpunb/gpunb/gpu"
@@ -42,6 +43,7 @@ type job struct {
 	interrupted chan struct{}
 	interrupt   sync.Once
 	ending      sync.Once // a job can finish just as it is told to retire
+	ended       atomic.Bool
 }
 
 func (j *job) wasInterrupted() bool {
@@ -155,7 +157,7 @@ func (w *worker) serve(j *job) {
 	}()
 	<-ended
 	if j.Verb == wire.Execute {
-		if f := w.checkDevice(j, outcome.Failure); f != nil {
+		if f := checkDevice(outcome.Failure); f != nil {
 			w.retire(j, f)
 		}
 	}
@@ -177,6 +179,7 @@ func (w *worker) do(j *job) wire.Outcome {
 }
 
 func (w *worker) finish(j *job, o wire.Outcome) {
+	j.ended.Store(true)
 	if j.Verb == wire.Execute {
 		if dir, err := syscall.Getwd(); err == nil && dir != w.dir {
 			w.dir, o.Dir = dir, dir
