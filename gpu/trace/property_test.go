@@ -176,6 +176,7 @@ func BenchmarkAnalysis(b *testing.B) {
 	}{
 		{"good-pipeline", func(n int) *record.Log { return logtest.Pipeline(n, 8, 0, 4<<20, 50*us) }},
 		{"stream-for-each-chunk", func(n int) *record.Log { return logtest.Pipeline(n, n, 0, 4<<20, 50*us) }},
+		{"event-for-each-kernel", func(n int) *record.Log { return logtest.Relay(n, 50*us) }},
 		{"sync-in-loop", func(n int) *record.Log { return logtest.Pipeline(n, 8, 1, 4<<20, 50*us) }},
 		{"many-faults", func(n int) *record.Log { return logtest.Pipeline(n, 1, 20, 4<<10, 2*us) }},
 	} {

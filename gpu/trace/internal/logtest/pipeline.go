@@ -43,3 +43,21 @@ func Pipeline(ops, streams, syncEvery int, chunkBytes uint64, kernel time.Durati
 	l.Normalize()
 	return l
 }
+
+// Relay returns kernels that all write one buffer, each on a stream of its own and
+// after an event from the one before: as many streams and events as there can be.
+func Relay(ops int, kernel time.Duration) *record.Log {
+	l := &record.Log{Device: record.Device{Name: "NVIDIA H100 80GB HBM3", Simulated: true, Major: 9, CopyEngines: 2}}
+	for i := range ops {
+		l.Ops = append(l.Ops, record.Op{
+			Call: len(l.Calls) + 1, Stream: i + 1, Start: time.Duration(i) * kernel, End: time.Duration(i+1) * kernel,
+			Grid: [3]int{1, 1, 1}, Block: [3]int{32, 1, 1}, Memory: []record.Access{{Buffer: 1, Bytes: 128, Write: true}},
+		})
+		for n, kind := range []record.CallKind{record.WaitEvent, record.Issue, record.RecordEvent} {
+			start := time.Duration(len(l.Calls)) * time.Microsecond
+			l.Calls = append(l.Calls, record.Call{Kind: kind, Goroutine: 1, Start: start, End: start + time.Microsecond, Stream: i + 1, Event: i + 1 + n/2})
+		}
+	}
+	l.Normalize()
+	return l
+}

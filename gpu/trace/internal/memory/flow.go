@@ -57,7 +57,7 @@ func Follow(g *order.Graph) *Flow {
 
 func (f *Flow) addProducers(g *order.Graph, index *Index, op int, a *record.Access) {
 	from, overwritten, visits := len(f.Producers[op]), record.None, 0
-	index.Search(a, true, func(u Use) Action {
+	index.Search(a, true, nil, func(u Use) Action {
 		if g.Before(u.Op, op) {
 			f.Producers[op] = append(f.Producers[op], u.Op)
 			if Covers(u.Access, a) {
@@ -75,7 +75,7 @@ func (f *Flow) addProducers(g *order.Graph, index *Index, op int, a *record.Acce
 }
 
 func (f *Flow) noteReuse(index *Index, op int, a *record.Access) {
-	index.Search(a, false, func(u Use) Action {
+	index.Search(a, false, nil, func(u Use) Action {
 		f.Reuses[op] = max(f.Reuses[op], u.Op)
 		return Enough
 	})

@@ -30,8 +30,14 @@ type tree struct {
 
 // lists holds a node's uses, oldest first.
 type lists struct {
-	whole []int32 // they span the node
-	part  []int32 // they span it, or something below it
+	whole list // they span the node
+	part  list // they span it, or something below it
+}
+
+type list struct {
+	ids []int32
+	// The first settled uses all come before the operation witness.
+	settled, witness int32
 }
 
 // maxStrided is how many 2-D uses a list keeps. None can stand for another.
@@ -106,17 +112,19 @@ func (x *Index) Add(u Use) {
 	x.uses = append(x.uses, u)
 	id := int32(len(x.uses) - 1)
 	x.walk(u.Access, u.Access.Write, func(n *lists, inside bool) {
-		n.part = x.push(n.part, id)
+		x.push(&n.part, id)
 		if inside {
-			n.whole = x.push(n.whole, id)
+			x.push(&n.whole, id)
 		}
 	})
 }
 
 // push appends a use. Before a list grows, it loses the uses that later ones stand for.
-func (x *Index) push(list []int32, id int32) []int32 {
+func (x *Index) push(l *list, id int32) {
+	list := l.ids
 	if len(list) < cap(list) || len(list) < 2 {
-		return append(list, id)
+		l.ids = append(list, id)
+		return
 	}
 	x.round++
 	kept, holed := len(list), 0
@@ -135,7 +143,7 @@ func (x *Index) push(list []int32, id int32) []int32 {
 		list[kept] = old
 	}
 	list = list[:copy(list, list[kept:])]
-	return append(slices.Grow(list, len(list)), id)
+	l.ids, l.settled = append(slices.Grow(list, len(list)), id), 0
 }
 
 // Action tells a search how to go on.
@@ -143,22 +151,35 @@ type Action uint8
 
 // The actions.
 const (
-	Next   Action = iota
-	Forget        // no later search needs this use
-	Enough        // skip the older uses that are listed with this one
+	Next    Action = iota
+	Ordered        // the use comes before the searcher; go on
+	Forget         // no later search needs this use
+	Enough         // skip the older uses that are listed with this one
 )
+
+// Searcher is an operation that has no interest in uses that come before it.
+// It lets a search skip at once what an earlier one found Ordered.
+type Searcher struct {
+	Op     int
+	Before func(a, b int) bool
+}
 
 // Search visits the earlier writes, or else the earlier reads, that overlap a. It
 // meets the latest such use of every lane, perhaps more than once, and some others.
-func (x *Index) Search(a *record.Access, writes bool, visit func(Use) Action) {
+// The searcher may be nil.
+func (x *Index) Search(a *record.Access, writes bool, by *Searcher, visit func(Use) Action) {
 	x.walk(a, writes, func(n *lists, inside bool) {
-		list := &n.whole
+		l := &n.whole
 		if inside {
-			list = &n.part
+			l = &n.part
 		}
-		ids := *list
+		skip := 0
+		if by != nil && l.settled > 0 && by.Before(int(l.witness), by.Op) {
+			skip = int(l.settled)
+		}
+		ids, ordered := l.ids, by != nil
 		unread, kept := len(ids), len(ids)
-		for action := Next; unread > 0 && action != Enough; {
+		for action := Next; unread > skip && action != Enough; {
 			unread--
 			id := ids[unread]
 			if action = Next; Overlap(a, x.uses[id].Access) {
@@ -166,9 +187,14 @@ func (x *Index) Search(a *record.Access, writes bool, visit func(Use) Action) {
 			}
 			if action != Forget {
 				kept--
-				ids[kept] = id
+				ids[kept], ordered = id, ordered && action == Ordered
 			}
 		}
-		*list = ids[:unread+copy(ids[unread:], ids[kept:])]
+		l.ids = ids[:unread+copy(ids[unread:], ids[kept:])]
+		if ordered && len(l.ids) > skip {
+			l.settled, l.witness = int32(len(l.ids)), int32(by.Op)
+		} else if kept > unread {
+			l.settled = min(l.settled, int32(unread))
+		}
 	})
 }

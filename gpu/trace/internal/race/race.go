@@ -64,6 +64,10 @@ func (f *finder) operation(op int) {
 // check completes r with each earlier use that conflicts with it.
 func (f *finder) check(r Race, now time.Duration) {
 	from := len(f.races)
+	var by *memory.Searcher
+	if r.Op != record.None && f.Log.Ops[r.Op].Changed == 0 { // else even an ordered write explains the change
+		by = &memory.Searcher{Op: r.Op, Before: f.Before}
+	}
 	visit := func(u memory.Use) memory.Action {
 		if f.Known[u.Op] <= now {
 			return memory.Forget
@@ -74,7 +78,7 @@ func (f *finder) check(r Race, now time.Duration) {
 			f.explained[r.Op] = true
 		}
 		if r.Op != record.None && f.Before(u.Op, r.Op) {
-			return memory.Next
+			return memory.Ordered
 		}
 		if len(f.races)-from == maxPartners {
 			return memory.Enough
@@ -85,9 +89,9 @@ func (f *finder) check(r Race, now time.Duration) {
 		}
 		return memory.Next
 	}
-	f.index.Search(r.Access, true, visit)
+	f.index.Search(r.Access, true, by, visit)
 	if r.Access.Write {
-		f.index.Search(r.Access, false, visit)
+		f.index.Search(r.Access, false, by, visit)
 	}
 }
 
