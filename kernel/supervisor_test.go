@@ -11,6 +11,12 @@ import (
 func TestCells(t *testing.T) {
 	playAll(t, map[string]script{
 		"values last": {"x := 20", "", "x + 1", "=> 21", "", "", "strconv.Atoi(\"7\")", "=> 7"},
+		"one thread runs every cell": {
+			"thread := syscall.Gettid(); time.Sleep(time.Millisecond)", "",
+			"runtime.GC(); time.Sleep(time.Millisecond); syscall.Gettid() == thread", "=> true",
+			`reflect.ValueOf(new(testing.B)).Elem().Addr().MethodByName("SkipNow").Call(nil)`, "Panic: runtime.Goexit ended the cell",
+			"thread > 0", "=> true",
+		},
 		"errors": {
 			"x := 1\ny := nope", "CompileError: In[1]:2…nope…\n  In[1]:2  |  y := nope",
 			"func f(i int) int {\n\treturn []int{}[i]\n}", "",

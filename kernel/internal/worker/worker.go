@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"os"
 	"os/signal"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -74,14 +75,13 @@ func Main() {
 	w.stdio.renew()
 	outlet.Set(w.link)
 	hook.Observe(observer{magics.Recorder()})
-	go w.listen(os.NewFile(wire.CommandFD, "commands"))
 	go w.watchSignals()
-
-	// Cells leave the main goroutine alone: runtime.Goexit ends only their own.
-	w.session = cell.NewSession()
-	for j := range w.jobs {
-		w.serve(j)
-	}
+	go func() {
+		w.session = cell.NewSession()
+		w.work()
+	}()
+	w.listen(os.NewFile(wire.CommandFD, "commands"))
+	os.Exit(1)
 }
 
 func (w *worker) listen(commands *os.File) {
@@ -91,7 +91,7 @@ func (w *worker) listen(commands *os.File) {
 		if dec.Decode(&c) != nil {
 			// The supervisor has gone, and with it whoever would end our children.
 			family.Kill(os.Getpid())
-			_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
+			_ = syscall.Kill(os.Getpid(), syscall.SIGKILL) // CUDA's exit handlers could wait for a kernel
 			return
 		}
 		switch c.Verb {
@@ -139,23 +139,33 @@ func (w *worker) interrupt() {
 	}
 }
 
-func (w *worker) serve(j *job) {
-	var outcome wire.Outcome
-	ended := make(chan struct{})
-	go func() {
-		defer close(ended)
-		outcome.Failure = &wire.Failure{Name: wire.Panic, Message: "runtime.Goexit ended the cell"}
-		defer hook.Begin()()
-		if j.wasInterrupted() { // before Begin, when hook had nothing to stop
-			hook.Interrupt()
-		}
-		var o wire.Outcome
-		if err := guard(func() error { o = w.do(j); return nil }); err != nil {
-			o.Failure = describe(err)
-		}
-		outcome = o
+// work runs every job on one goroutine and one thread. CUDA and CUPTI set each
+// thread up at its first call, which would otherwise fall inside measurements.
+func (w *worker) work() {
+	runtime.LockOSThread()
+	var j *job
+	defer func() { // reached only if compiled code calls runtime.Goexit
+		w.conclude(j, wire.Outcome{Failure: &wire.Failure{Name: wire.Panic, Message: "runtime.Goexit ended the cell"}})
+		go w.work()
 	}()
-	<-ended
+	for j = range w.jobs {
+		w.conclude(j, w.attempt(j))
+	}
+}
+
+func (w *worker) attempt(j *job) (o wire.Outcome) {
+	hook.Mark(0, 0) // the last cell's line is not this job's
+	defer hook.Begin()()
+	if j.wasInterrupted() { // before Begin, when hook had nothing to stop
+		hook.Interrupt()
+	}
+	if err := guard(func() error { o = w.do(j); return nil }); err != nil {
+		o.Failure = describe(err)
+	}
+	return o
+}
+
+func (w *worker) conclude(j *job, outcome wire.Outcome) {
 	if j.Verb == wire.Execute {
 		if f := checkDevice(outcome.Failure); f != nil {
 			w.retire(j, f)
