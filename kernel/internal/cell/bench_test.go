@@ -8,6 +8,7 @@ import (
 
 	"github.com/traefik/yaegi/interp"
 
+	"github.com/gpunb/gpunb/gpu"
 	"github.com/gpunb/gpunb/gpu/hook"
 )
 
@@ -71,6 +72,24 @@ func square(x int) int { return x * x }
 	}
 }
 
+// BenchmarkLaunch gives what a cell adds to a launch, by calling a function of
+// Launch's signature that does nothing.
+func BenchmarkLaunch(b *testing.B) {
+	const n = 1000
+	s := NewSession()
+	if err := s.Define("launch", func(*gpu.Stream, *gpu.Kernel, gpu.Shape, ...any) {}); err != nil {
+		b.Fatal(err)
+	}
+	prepared(b, s, "var (s *gpu.Stream; k *gpu.Kernel; x, y *gpu.Buffer[float32])")()
+	loop := prepared(b, s, fmt.Sprintf("for range %d { launch(s, k, gpu.Grid(1, 32), x, y, 1.0, 1) }", n))
+	var times []float64
+	for b.Loop() {
+		times = append(times, timed(loop))
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(typical(times)/n, "ns/launch")
+}
+
 // BenchmarkThousandthCell runs the same cells, by turns, after 9 others and after
 // 999, each of which declared a new variable, function and type.
 func BenchmarkThousandthCell(b *testing.B) {
@@ -82,18 +101,18 @@ func BenchmarkThousandthCell(b *testing.B) {
 		return s
 	}
 	young, old := aged(9), aged(999)
-	var tenth, thousandth []float64
+	var early, late [5][]float64
 	for b.Loop() {
-		five := func(s *Session) float64 {
-			return timed(func() {
-				for i := range 5 {
-					prepared(b, s, typicalCell(i))()
-				}
-			})
+		for i := range early {
+			early[i] = append(early[i], timed(func() { prepared(b, young, typicalCell(i))() }))
+			late[i] = append(late[i], timed(func() { prepared(b, old, typicalCell(i))() }))
 		}
-		tenth, thousandth = append(tenth, five(young)), append(thousandth, five(old))
+	}
+	var tenth, thousandth float64
+	for i := range early {
+		tenth, thousandth = tenth+typical(early[i]), thousandth+typical(late[i])
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(typical(tenth)/5e3, "us/cell")
-	b.ReportMetric(typical(thousandth)/typical(tenth), "x-tenth-cell")
+	b.ReportMetric(tenth/5e3, "us/cell")
+	b.ReportMetric(thousandth/tenth, "x-tenth-cell")
 }

@@ -1,11 +1,15 @@
 package cell
 
 import (
+	"errors"
 	"go/ast"
 	"go/types"
 	"strconv"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
+
+	"github.com/gpunb/gpunb/gpu/hook"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib"
 )
 
@@ -42,14 +46,18 @@ func (c *compilation) declareImport(name string, pkg *types.Package) {
 }
 
 func (c *compilation) importError(spec *ast.ImportSpec, path string, err error) *Error {
-	host, _, _ := strings.Cut(path, "/")
-	switch {
-	case path == "C":
-		return c.errorf(spec.Pos(), Unsupported, `a cell cannot import "C": device code goes in a %%%%cuda cell`)
-	case strings.Contains(host, "."):
-		return c.errorf(spec.Pos(), Unsupported, "cannot import %q: %v", path, err)
+	if errors.Is(err, hook.ErrInterrupted) {
+		return c.interrupted(spec.Pos())
 	}
-	return c.errorf(spec.Pos(), CompileError, "cannot import %q: %v", path, err)
+	if path == "C" {
+		return c.errorf(spec.Pos(), Unsupported, `a cell cannot import "C": device code goes in a %%%%cuda cell`)
+	}
+	for _, linked := range hostlib.Paths() {
+		if levenshtein.ComputeDistance(path, linked) <= 1 || strings.HasSuffix(linked, "/"+path) {
+			return c.errorf(spec.Pos(), CompileError, "there is no package %q: did you mean %q?", path, linked)
+		}
+	}
+	return c.errorf(spec.Pos(), Unsupported, "cannot import %q: %v", path, err)
 }
 
 // autoImports returns the packages that the cell may mean by names that nothing

@@ -1,13 +1,17 @@
 package cell
 
 import (
+	"errors"
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"maps"
 	"reflect"
 	"slices"
 	"unsafe"
+
+	"github.com/gpunb/gpunb/gpu/hook"
 )
 
 // Prepare compiles code that starts on the given line of a cell. If it fails,
@@ -125,10 +129,19 @@ func (c *compilation) lower() ([]unsafe.Pointer, *Error) {
 	switch {
 	case refusal == nil:
 		return functions, nil
+	case errors.Is(refusal.Cause, hook.ErrInterrupted):
+		return nil, c.interrupted(refusal.Pos)
 	case refusal.Lost:
 		return nil, c.errorf(refusal.Pos, CompileError, "%s", refusal.Message)
 	}
 	return nil, c.errorf(refusal.Pos, Unsupported, "%s", refusal.Message)
+}
+
+// interrupted returns the error for a cell that was stopped while the Go compiler worked for it.
+func (c *compilation) interrupted(pos token.Pos) *Error {
+	e := c.errorf(pos, Interrupted, "%v", hook.ErrInterrupted)
+	e.Value = hook.ErrInterrupted
+	return e
 }
 
 func (c *compilation) declaresGenerics() bool {

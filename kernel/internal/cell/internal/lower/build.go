@@ -19,7 +19,8 @@ type Refusal struct {
 	Pos     token.Pos
 	Message string
 	// Lost says that the cell reads a variable that has no value. Otherwise it is valid Go.
-	Lost bool
+	Lost  bool
+	Cause error // of a refusal by another package
 }
 
 func (r *Refusal) Error() string { return r.Message }

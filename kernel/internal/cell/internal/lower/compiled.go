@@ -2,6 +2,7 @@ package lower
 
 import (
 	"errors"
+	"fmt"
 	"go/types"
 	"reflect"
 	"slices"
@@ -17,7 +18,7 @@ import (
 var errNotLinked = errors.New("it is not in this binary")
 
 func (b *build) refuseCompiled(what any, why error) {
-	b.refuse("cannot use %v: %v; use it in a %%%%native cell", what, why)
+	panic(&Refusal{Pos: b.pos, Cause: why, Message: fmt.Sprintf("cannot use %v: %v; use it in a %%%%native cell", what, why)})
 }
 
 // compiledFunction returns a function of a compiled package as a function value.

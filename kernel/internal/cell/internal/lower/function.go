@@ -131,6 +131,10 @@ func (b *build) lowerBody(fn *ssa.Function, code *machine.Code) {
 	if err := code.Script.Verify(); err != nil {
 		panic(err)
 	}
+	// Most entries of method tables are never called.
+	if !strings.HasPrefix(fn.Synthetic, "wrapper") {
+		code.Ready()
+	}
 }
 
 func makesCalls(fn *ssa.Function) bool {

@@ -65,21 +65,28 @@ func (f *Frame) callHost(fn unsafe.Pointer, sig *Signature, args, results []Reg)
 			*f.failed = true
 		}
 	}()
-	var few [8]reflect.Value
-	in := few[:0]
-	for i, l := range sig.In {
-		in = append(in, l.At(f.reg[args[i]]))
-	}
 	site := f
 	for site.line == 0 && site.caller != nil {
 		site = site.caller
 	}
 	hook.Mark(site.code.Cell, site.line)
-	out := rtype.At(sig.word, unsafe.Pointer(&fn)).Call(in)
+	if sig.direct != nil {
+		sig.direct(f, fn, args, results)
+	} else {
+		sig.reflectCall(f, fn, args, results)
+	}
 	t.afterHost()
-	for i, l := range sig.Out {
+}
+
+func (sig *Signature) reflectCall(f *Frame, fn unsafe.Pointer, args, results []Reg) {
+	var few [8]reflect.Value
+	in := few[:0]
+	for i, l := range sig.In {
+		in = append(in, l.At(f.reg[args[i]]))
+	}
+	for i, out := range rtype.At(sig.word, unsafe.Pointer(&fn)).Call(in) {
 		if results[i] != None {
-			l.At(f.reg[results[i]]).Set(out[i])
+			sig.Out[i].At(f.reg[results[i]]).Set(out)
 		}
 	}
 }

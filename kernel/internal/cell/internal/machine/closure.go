@@ -13,8 +13,9 @@ import (
 type Signature struct {
 	In, Out []*Layout
 
-	word unsafe.Pointer
-	made rtype.Func
+	word   unsafe.Pointer
+	made   rtype.Func
+	direct directCall // nil if there is none
 }
 
 // MaxParameters is the most parameters and results that reflect allows a function.
@@ -30,7 +31,7 @@ func NewSignature(in, out []*Layout) *Signature {
 		return list
 	}
 	t := reflect.FuncOf(typesOf(in), typesOf(out), false)
-	return &Signature{In: in, Out: out, word: rtype.Word(t), made: rtype.FuncOf(t)}
+	return &Signature{In: in, Out: out, word: rtype.Word(t), made: rtype.FuncOf(t), direct: directCalls[t]}
 }
 
 // Slot holds the function that a name stands for now. Code reads it at each use,

@@ -1,8 +1,8 @@
 package machine
 
 import (
-	"fmt"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
@@ -62,6 +62,7 @@ type Code struct {
 	compile     sync.Once
 	instantiate script.Instantiate
 	groups      []group
+	spare       atomic.Pointer[Frame] // outlasts collections, which empty idle
 	idle        sync.Pool
 	forwardOnce sync.Once
 	forward     *Code
@@ -97,7 +98,10 @@ type heldValues struct {
 
 func at[T any](f *Frame, r Reg) *T { return (*T)(f.reg[r]) }
 
-// prepare compiles the script, which waits for the function's first call.
+// Ready compiles the script and makes a frame, so that the first call takes no
+// longer than any other: it may be the one that a user is timing.
+func (c *Code) Ready() { c.frame().release() }
+
 func (c *Code) prepare() {
 	inScript := make([]bool, len(c.Registers))
 	for _, r := range c.Variables {
@@ -121,9 +125,7 @@ func (c *Code) prepare() {
 	}
 	var err error
 	if c.instantiate, err = c.Script.Compile(steps); err != nil {
-		c.instantiate = func(unsafe.Pointer) ([]unsafe.Pointer, func()) {
-			panic(fmt.Errorf("gpunb bug: the interpreter refused %s: %w", c.Name, err))
-		}
+		panic(err)
 	}
 }
 
@@ -135,9 +137,16 @@ func (f *Frame) run(ops []Op) {
 }
 
 func (c *Code) frame() *Frame {
+	if f := c.spare.Swap(nil); f != nil {
+		return f
+	}
 	if f, ok := c.idle.Get().(*Frame); ok {
 		return f
 	}
+	return c.newFrame()
+}
+
+func (c *Code) newFrame() *Frame {
 	c.compile.Do(c.prepare)
 	f := &Frame{code: c, reg: make([]unsafe.Pointer, len(c.Registers))}
 	var variables []unsafe.Pointer
@@ -178,5 +187,7 @@ func (f *Frame) release() {
 	}
 	*f.failed = false
 	f.thread, f.caller, f.deferredBy, f.defers = nil, nil, nil, nil
-	f.code.idle.Put(f)
+	if !f.code.spare.CompareAndSwap(nil, f) {
+		f.code.idle.Put(f)
+	}
 }
