@@ -84,7 +84,7 @@ func TestRandomLogs(t *testing.T) {
 	}
 }
 
-func TestLostAndEarlierWork(t *testing.T) {
+func TestImperfectTracesStayQuiet(t *testing.T) {
 	const us = time.Microsecond
 	for _, c := range []struct {
 		name    string
@@ -106,6 +106,11 @@ func TestLostAndEarlierWork(t *testing.T) {
 				l.Ops[op].Call = max(l.Ops[op].Call-early, record.None)
 			}
 		}, "limit of the upload engine"},
+		{"a pause before the first call", func(l *record.Log) { delay(l, 0, 2500*us) }, "limit of the upload engine"},
+		{"a call that stalled", func(l *record.Log) {
+			delay(l, 1, 2500*us)
+			l.Calls[1].Start = l.Calls[0].End
+		}, "limit of the upload engine"},
 		{"an event from before the trace", func(l *record.Log) {
 			l.Calls = append(l.Calls, record.Call{Kind: record.WaitEvent, Goroutine: 2, Stream: 1, Event: 7, End: us})
 		}, "limit of the upload engine"},
@@ -120,6 +125,43 @@ func TestLostAndEarlierWork(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestUnnamedHostWork(t *testing.T) {
+	const us = time.Microsecond
+	for _, c := range []struct {
+		name  string
+		every int // chunks
+		pause time.Duration
+		fires bool
+	}{
+		{"short, at every turn", 1, 200 * us, true},
+		{"short, now and then", 4, 500 * us, false},
+		{"long, once", 7, 5000 * us, true},
+	} {
+		l := logtest.Pipeline(3*12, 4, 0, 1<<20, 10*us)
+		for call := 3 * c.every; call < len(l.Calls); call += 3 * c.every {
+			delay(l, call, c.pause)
+		}
+		l.Elapsed, l.Returned = 0, 0
+		found := New(pipeline(t, l)).Findings()
+		if fires := len(found) > 0 && found[0].Rule == "host-gap" && found[0].Line == 1; fires != c.fires {
+			t.Errorf("%s: findings %v", c.name, found)
+		}
+	}
+}
+
+// delay makes a call, and all that it and later calls issued, happen later.
+func delay(l *record.Log, call int, by time.Duration) {
+	for i := call; i < len(l.Calls); i++ {
+		l.Calls[i].Start, l.Calls[i].End = l.Calls[i].Start+by, l.Calls[i].End+by
+	}
+	for op := range l.Ops {
+		if o := &l.Ops[op]; o.Call >= call {
+			o.Start, o.End = o.Start+by, o.End+by
+		}
+	}
+	l.Elapsed, l.Returned = l.Elapsed+by, l.Returned+by
 }
 
 // pipeline gives a log's operations the times that the model would.

@@ -161,6 +161,10 @@ func (r *Run) issue(i, op int) Step {
 	s.Blocking = c.Blocks
 	if !model.Blocks(r.Card, s.Call) {
 		s.Cost = r.issueCost(c, s.Call)
+		// A stall is the host's bad luck, which no change to the call would have spared it.
+		if usual := r.usualCost(s.Call); stalled(s.Cost, usual) && !s.Pageable {
+			s.Cost, s.Gap = usual, s.Cost-usual
+		}
 		return s
 	}
 	// The call stayed until its copy had ended.
@@ -199,11 +203,13 @@ func (r *Run) appendParts(steps []Step, i int) []Step {
 // far too long while the device worked was held by a full queue, which the model has too.
 func (r *Run) issueCost(c *record.Call, call model.Call) time.Duration {
 	took, usual := max(c.End-c.Start, instant), r.usualCost(call)
-	if took > 4*usual+20*time.Microsecond {
+	if stalled(took, usual) {
 		return min(took, usual+r.Idle(c.Start, c.End))
 	}
 	return took
 }
+
+func stalled(took, usual time.Duration) bool { return took > 4*usual+20*time.Microsecond }
 
 func (r *Run) afterWait(call int) time.Duration {
 	c := &r.Log.Calls[call]

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+	"strconv"
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/hook"
@@ -19,92 +20,134 @@ const (
 	leastIdle = 0.4
 	// leastGap is the least gain that the host's own jitter doesn't explain.
 	leastGap = 200 * time.Microsecond
+	// leastLonePause is the same for unnamed time that doesn't pass at most turns of a
+	// loop, which may be the collector, a page fault or the start of a thread.
+	leastLonePause = 3 * time.Millisecond
 )
+
+// hostWork is a stretch of a goroutine's time: a call, or the pause before one.
+type hostWork struct {
+	record.Interval
+	call  int
+	pause bool
+	site  hook.Site
+	name  string // where the host was; empty if nothing says
+}
 
 // hostGap blames work of the host's own that kept the device waiting for its next operation.
 func hostGap(r *replay.Run) []proposal {
-	l := r.Log
-	if len(l.Ops) == 0 {
-		return nil
+	works := hostWorks(r)
+	var all, exposed tally
+	for n, w := range works {
+		all.add(w.site, n, r.Idle(w.Start, w.End))
 	}
-	// A member is twice a call's index for the pause before the call, plus one for the call itself.
-	var work tally
-	spent, names := map[hook.Site]time.Duration{}, map[hook.Site]string{}
-	note := func(site hook.Site, name string, member int, start, end time.Duration) {
-		work.add(site, member, r.Idle(start, end))
-		spent[site] += end - start
-		if names[site] == "" {
-			names[site] = name
+	for _, at := range all.worst() {
+		var spent time.Duration
+		for _, n := range at.members {
+			spent += works[n].End - works[n].Start
 		}
-	}
-	ranges := rangesOf(l)
-	firstIssue, lastIssue := l.Ops[0].Call, l.Ops[len(l.Ops)-1].Call
-	for i := 0; i <= lastIssue; i++ {
-		c := &l.Calls[i]
-		if from := r.Host[i].From; c.Start-from >= replay.Pause {
-			if named := ranges.around(c.Goroutine, (from+c.Start)/2); named != nil {
-				note(named.Site, fmt.Sprintf("in %q", named.Name), 2*i, from, c.Start)
-			} else {
-				note(c.Site, "in Go code before this call", 2*i, from, c.Start)
-			}
-		}
-		setsUp := c.Kind == record.Other || c.Kind == record.Free && r.Waited(i) == 0
-		if c.Kind == record.Work || setsUp && i > firstIssue && c.End-c.Start >= replay.Pause {
-			name := "in " + cmp.Or(c.Name, "this call")
-			if named := ranges.around(c.Goroutine, (c.Start+c.End)/2); named != nil {
-				name += fmt.Sprintf(", within %q", named.Name)
-			}
-			note(c.Site, name, 2*i+1, c.Start, c.End)
-		}
-	}
-	var exposed tally
-	for _, at := range work.worst() {
-		if at.blame > 0 && float64(at.blame) >= leastIdle*float64(spent[at.site]) {
-			for _, member := range at.members {
-				exposed.add(at.site, member, at.blame/time.Duration(len(at.members)))
+		if at.blame > 0 && float64(at.blame) >= leastIdle*float64(spent) {
+			for _, n := range at.members {
+				exposed.add(at.site, n, r.Idle(works[n].Start, works[n].End))
 			}
 		}
 	}
 
 	var proposals []proposal
 	for _, chosen := range exposed.choices() {
-		fix := "Take that work out of the run, or issue the next GPU work before it, so that the device is busy meanwhile; goroutines can share it."
-		if m := exposed.index[chosen.site].members[0]; m%2 == 1 && l.Calls[m/2].Kind != record.Work {
-			fix = "Allocate buffers, pinned slices and streams once, before the work, and use them again."
-		}
+		longest := works[slices.MaxFunc(exposed.index[chosen.site].members, func(a, b int) int {
+			return cmp.Compare(works[a].End-works[a].Start, works[b].End-works[b].Start)
+		})]
 		proposals = append(proposals, proposal{
 			Finding: Finding{
-				Site: chosen.site, Count: len(chosen.members), Fix: fix,
-				Cause: fmt.Sprintf("The device had nothing to do for %s while the host was %s%s.",
-					picture.Duration(idleDuring(r, chosen)), names[chosen.site], exposed.elsewhere(chosen)),
+				Site: chosen.site, Count: len(chosen.members), Fix: hostGapFix(&r.Log.Calls[longest.call], longest.pause),
+				Cause: fmt.Sprintf("The device had nothing to do for %s while the host was in %s%s.",
+					picture.Duration(idleDuring(r, works, chosen)), cmp.Or(longest.name, "Go code before this call"), exposed.elsewhere(chosen)),
 			},
 			least: leastGap,
-			apply: func(p *replay.Program) bool {
-				for i := range p.Steps {
-					s := &p.Steps[i]
-					if s.Origin != record.None && chosen.has(2*s.Origin) {
-						s.Gap = 0
-					}
-					if s.Origin != record.None && chosen.has(2*s.Origin+1) {
-						p.Remove(s)
-					}
-				}
-				return true
-			},
+			apply: func(p *replay.Program) bool { return removeWork(p, works, chosen) },
 		})
 	}
 	return proposals
 }
 
-// idleDuring returns the device's idle time during some host work, which goroutines may have done at once.
-func idleDuring(r *replay.Run, work *line) time.Duration {
-	var intervals []record.Interval
-	for _, member := range work.members {
-		if c := &r.Log.Calls[member/2]; member%2 == 1 {
-			intervals = append(intervals, record.Interval{Start: c.Start, End: c.End})
-		} else {
-			intervals = append(intervals, record.Interval{Start: r.Host[member/2].From, End: c.Start})
+func hostGapFix(c *record.Call, pause bool) string {
+	switch {
+	case pause || c.Kind == record.Work:
+		return "Take that work out of the run, or issue the next GPU work before it, so that the device is busy meanwhile; goroutines can share it."
+	case c.Name == "Capture":
+		return "Capture the graph once, before the work, and replay that one each time."
+	}
+	return "Make buffers, pinned slices, streams and kernels once, before the work, and use them again."
+}
+
+// hostWorks returns what the host did of its own before its last issue. It leaves out
+// allocations before the first, and pauses that look like chance.
+func hostWorks(r *replay.Run) []hostWork {
+	l := r.Log
+	var works []hostWork
+	ranges := rangesOf(l)
+	type habit struct {
+		calls, pauses int // apart from a goroutine's first call
+		idle          time.Duration
+	}
+	habits, started := map[hook.Site]habit{}, map[int64]bool{}
+	firstIssue, lastIssue := l.Ops[0].Call, l.Ops[len(l.Ops)-1].Call
+	for i := 0; i <= lastIssue; i++ {
+		c, from := &l.Calls[i], r.Host[i].From
+		h := habits[c.Site]
+		if started[c.Goroutine] {
+			h.calls++
 		}
+		if c.Start-from >= replay.Pause {
+			w := hostWork{Interval: record.Interval{Start: from, End: c.Start}, call: i, pause: true, site: c.Site}
+			if named := ranges.around(c.Goroutine, (from+c.Start)/2); named != nil {
+				w.site, w.name = named.Site, strconv.Quote(named.Name)
+			} else if h.idle += r.Idle(from, c.Start); started[c.Goroutine] {
+				h.pauses++
+			}
+			works = append(works, w)
+		}
+		habits[c.Site], started[c.Goroutine] = h, true
+
+		setsUp := c.Kind == record.Other || c.Kind == record.Free && r.Waited(i) == 0
+		if c.Kind == record.Work || setsUp && i > firstIssue && c.End-c.Start >= replay.Pause {
+			w := hostWork{Interval: record.Interval{Start: c.Start, End: c.End}, call: i, site: c.Site, name: cmp.Or(c.Name, "this call")}
+			if named := ranges.around(c.Goroutine, (c.Start+c.End)/2); named != nil {
+				w.name += ", within " + strconv.Quote(named.Name)
+			}
+			works = append(works, w)
+		}
+	}
+	return slices.DeleteFunc(works, func(w hostWork) bool {
+		h := habits[w.site]
+		return w.name == "" && h.idle < leastLonePause && (h.pauses < 3 || 2*h.pauses < h.calls)
+	})
+}
+
+func removeWork(p *replay.Program, works []hostWork, chosen *line) bool {
+	pauses, calls := map[int]time.Duration{}, map[int]bool{}
+	for _, n := range chosen.members {
+		if w := works[n]; w.pause {
+			pauses[w.call] = w.End - w.Start
+		} else {
+			calls[w.call] = true
+		}
+	}
+	for i := range p.Steps {
+		s := &p.Steps[i]
+		if s.Gap = max(s.Gap-pauses[s.Origin], 0); calls[s.Origin] {
+			p.Remove(s)
+		}
+	}
+	return true
+}
+
+// idleDuring returns the device's idle time during some host work, which goroutines may have done at once.
+func idleDuring(r *replay.Run, works []hostWork, chosen *line) time.Duration {
+	var intervals []record.Interval
+	for _, n := range chosen.members {
+		intervals = append(intervals, works[n].Interval)
 	}
 	var idle time.Duration
 	for _, in := range record.Union(intervals).Intervals() {

@@ -14,9 +14,6 @@ import (
 func implicitSync(r *replay.Run) []proposal {
 	l := r.Log
 	var frees tally
-	if len(l.Ops) == 0 {
-		return nil
-	}
 	firstIssue, lastIssue := l.Ops[0].Call, l.Ops[len(l.Ops)-1].Call
 	for i := 0; i < lastIssue; i++ {
 		if l.Calls[i].Kind == record.Free && r.Waited(i) > 0 {

@@ -36,7 +36,7 @@ type proposal struct {
 }
 
 // rules lists the rules in the order in which their changes are combined. Each
-// returns alternatives, the simplest first.
+// returns alternatives, the simplest first, for a run with at least one operation.
 var rules = []struct {
 	name    string
 	propose func(*replay.Run) []proposal

@@ -21,7 +21,7 @@ func syncInLoop(r *replay.Run) []proposal {
 	for i := range l.Calls {
 		c := &l.Calls[i]
 		// A device-wide wait also makes its goroutine wait for the others' work.
-		if asksToWait(r, i) && (i < lastIssue[c.Goroutine] || len(l.Ops) > 0 && c.Kind == record.SyncDevice && i < l.Ops[len(l.Ops)-1].Call) {
+		if asksToWait(r, i) && (i < lastIssue[c.Goroutine] || c.Kind == record.SyncDevice && i < l.Ops[len(l.Ops)-1].Call) {
 			waits.add(c.Site, i, r.Waited(i))
 		}
 	}
