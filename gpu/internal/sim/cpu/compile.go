@@ -116,14 +116,14 @@ func (b *build) tool(input string, rewritten bool, args ...string) (stdout, log 
 }
 
 func (b *build) program() (*Program, error) {
-	preprocessing, standard, err := translateOptions(b.source.Options)
+	options, err := parseOptions(b.source.Options)
 	if err != nil {
 		return nil, err
 	}
-	text, log, err := b.tool(b.unit(), false, slices.Concat([]string{
-		"-E", "-xc++", standard, "-fsigned-char", "-fno-show-column", "-fdiagnostics-color=never", "-Ulinux", "-Uunix",
+	text, log, err := b.tool(b.unit(options.directives), false, slices.Concat([]string{
+		"-E", "-xc++", options.standard, "-fsigned-char", "-fno-show-column", "-fdiagnostics-color=never", "-Ulinux", "-Uunix",
 		"-D__CUDA_ARCH__=" + strconv.Itoa(b.arch), "-isystem", filepath.Join(b.tools.sources, "include"),
-	}, preprocessing, []string{"-"})...)
+	}, options.includes, []string{"-"})...)
 	if err != nil {
 		return nil, err
 	}
@@ -131,7 +131,7 @@ func (b *build) program() (*Program, error) {
 	if err != nil {
 		return nil, &failedBuild{log: err.Error()}
 	}
-	img, err := b.cached(rewritten, append(b.tools.codeFlags(), standard))
+	img, err := b.cached(rewritten, append(b.tools.codeFlags(), options.standard))
 	if err != nil {
 		return nil, err
 	}
@@ -150,11 +150,11 @@ func (b *build) program() (*Program, error) {
 }
 
 // unit returns the user's text with all that goes around it.
-func (b *build) unit() string {
+func (b *build) unit(directives string) string {
 	source := b.source
 	source.Text = strings.TrimPrefix(source.Text, "\ufeff")
 	var s strings.Builder
-	s.WriteString("#include <gpunb/prelude.h>\n" + b.prefix + source.Numbered() + b.probe.Source())
+	s.WriteString("#include <gpunb/prelude.h>\n" + b.prefix + directives + "#include <assert.h>\n" + source.Numbered() + b.probe.Source())
 	for i, e := range b.probe.Expressions() {
 		fmt.Fprintf(&s, "void (*__gpunb_keep_%d)() = &%s;\n", i, e)
 	}

@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,7 +15,7 @@ import (
 func TestCompileErrors(t *testing.T) {
 	for _, c := range []struct{ text, want string }{
 		{"\n__global__ void k(int *p) {\n  if (*p) *p = q;\n}", "In[3]:13: error: |'q'|\n    if (*p) *p = q;\n"},
-		{"__global__ void k(int *p) {\r\n  *p = 1;\r\n", "In[3]:1|: error: expected '}'"},
+		{"__global__ void k(int *p) {\r\n  *p = 1;\r\n", "In[3]:11: error: expected '}'"},
 		{"#include <cooperative_groups.h>\n__global__ void k() {\n  cooperative_groups::this_grid().sync();\n}", "In[3]:13: error: |grid-wide"},
 		{"__global__ void k(int *p) {\n  asm(\"ld.global.u32 %0, [%1];\" : \"=r\"(*p) : \"l\"(p));\n}", "In[3]:12: error: the simulator doesn't support inline PTX (ld.global.u32)"},
 		{"\n#include <mma.h>", "In[3]:12: error: the simulator doesn't support tensor cores"},
@@ -41,15 +42,15 @@ func TestCompileErrors(t *testing.T) {
 
 func TestOptions(t *testing.T) {
 	for options, want := range map[string]string{
-		"-DN=4 -D M --define-macro=K=1 -UN": "-D N=4 -D M -D K=1 -U N -std=gnu++17",
-		"-I/a --include-path /b -std=c++20": "-I /a -I /b -std=gnu++20",
-		"--use_fast_math -arch=sm_90 -G":    "-std=gnu++17",
+		"-DN=4 -D M --define-macro=K=1 -UN": "-std=gnu++17 [] #define N 4\n#define M 1\n#define K 1\n#undef N\n",
+		"-I/a --include-path /b -std=c++20": "-std=gnu++20 [-I/a/ -I/b/] ",
+		"--use_fast_math -arch=sm_90 -G":    "-std=gnu++17 [] ",
 		"-fplugin=x.so":                     "unknown option",
 		"kernel.cu":                         "unknown option",
 		"-I":                                "needs a name",
 	} {
-		flags, standard, err := translateOptions(strings.Fields(options))
-		if got := strings.Join(append(flags, standard), " "); err == nil && got != want || err != nil && !strings.Contains(err.Error(), want) {
+		o, err := parseOptions(strings.Fields(options))
+		if got := fmt.Sprint(o.standard+" ", o.includes, " ", o.directives); err == nil && got != want || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %q, %v; want %q", options, got, err, want)
 		}
 	}
@@ -72,7 +73,7 @@ func counted(t *testing.T) func() int {
 
 func TestCacheFollowsWhatIsCompiled(t *testing.T) {
 	count, dir := counted(t), t.TempDir()
-	src := source("\ufeff#include \"size.h\"\n__global__ void k(int *p) { __shared__ char s[SIZE * N]; *p = s[0]; }")
+	src := source("\ufeff#include \"size.h\"\n__global__ void k(int *p) { __shared__ char s[SIZE * n]; *p = s[0]; }")
 	var key string
 	for _, c := range []struct {
 		change, size, n string
@@ -86,7 +87,7 @@ func TestCacheFollowsWhatIsCompiled(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		src.Name, src.Options = c.change, []string{"-I" + dir, "-DN=" + c.n}
+		src.Name, src.Options = c.change, []string{"-I" + dir, "-Dn=" + c.n}
 		p, err := Compile(src, 900, nil)
 		if err != nil || p.Kernels[0].StaticShared != c.shared || count() != c.count {
 			t.Fatalf("%s: %v, after %d compilations", c.change, err, count())

@@ -45,6 +45,9 @@ func inlinedAt(debug *dwarf.Data, pc uint64) []dwarf.LineEntry {
 	// The table is sorted only within each function, so it is read from the start.
 	var lines []dwarf.LineEntry
 	for before, row := (dwarf.LineEntry{EndSequence: true}), (dwarf.LineEntry{}); table.Next(&row) == nil; before = row {
+		if row.Line == 0 { // code that the compiler added
+			row.File, row.Line = before.File, before.Line
+		}
 		if !before.EndSequence && before.Address <= pc && pc < row.Address && before.File != nil {
 			lines = []dwarf.LineEntry{before}
 		}

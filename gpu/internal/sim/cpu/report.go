@@ -29,6 +29,7 @@ const (
 	stuck
 	badFree
 	localAtomic
+	noReturn
 )
 
 var verbs = [...]string{"read", "wrote", "atomically updated", "used", "atomically updated"}
@@ -114,7 +115,9 @@ func (s *story) tell() (FaultKind, string) {
 		text, _, _ := bytes.Cut(s.Text[:], []byte{0})
 		return Assert, fmt.Sprintf("assertion failed: %s", text)
 	case trapped:
-		return Trap, "trapped, by __trap() or by ending a function that should return a value"
+		return Trap, "trapped"
+	case noReturn:
+		return Trap, "reached the end of a function that should return a value"
 	case dividedByZero:
 		return Trap, "integer division by zero, or overflow in one; a card would go on with an undefined result"
 	case stackOverflow:

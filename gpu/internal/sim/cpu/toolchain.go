@@ -187,11 +187,11 @@ func (t *toolchain) buildRunner() ([]byte, error) {
 // blame the user for one that it added, and the counts would vary with its version.
 func (t *toolchain) codeFlags() []string {
 	flags := []string{
-		"-c", "-pipe", "-fPIC", "-fno-plt", "-ffunction-sections", "-fdata-sections", "-fno-exceptions", "-fno-rtti", "-fsanitize=thread,alignment",
+		"-c", "-pipe", "-fPIC", "-fno-plt", "-ffunction-sections", "-fdata-sections", "-fno-exceptions", "-fno-rtti", "-fsanitize=thread,alignment,return",
 		"-fno-strict-aliasing", "-fwrapv", "-ffp-contract=off", "-fno-math-errno", "-fsigned-char", "-fno-sized-deallocation", "-fcheck-new",
 		"-fstack-protector-strong", "-fstack-clash-protection", "-fasynchronous-unwind-tables",
 		"-fno-builtin-printf", "-fno-builtin-malloc", "-fno-builtin-free", "-fno-use-cxa-atexit",
-		"-Wno-attributes", "-Wno-psabi", "-Wno-narrowing", "-Wformat", "-Wno-format-extra-args", "-fno-show-column", "-fdiagnostics-color=never",
+		"-Wno-attributes", "-Wno-psabi", "-Wno-narrowing", "-Wuninitialized", "-Wformat", "-Wno-format-extra-args", "-fno-show-column", "-fdiagnostics-color=never",
 	}
 	if t.clang {
 		return append(flags, "-O0", "-gline-tables-only", "-gdwarf-4", "-ferror-limit=20", "-fno-caret-diagnostics", "-Wno-register",
@@ -199,6 +199,6 @@ func (t *toolchain) codeFlags() []string {
 			"-mllvm", "-tsan-instrument-func-entry-exit=0", "-mllvm", "-tsan-distinguish-volatile=1", "-mllvm", "-tsan-instrument-read-before-write=1")
 	}
 	return append(flags, "-Og", "-fno-tree-fre", "-g1", "-gz=none", "-fmax-errors=20", "-fno-diagnostics-show-caret", "-Wno-register",
-		"-fno-semantic-interposition", "-fno-gnu-unique", "-fno-extern-tls-init", "-fno-reorder-blocks", "-fno-allocation-dce",
+		"-fno-semantic-interposition", "-fno-gnu-unique", "-fno-extern-tls-init", "-fno-reorder-blocks", "-fno-allocation-dce", "-Wno-maybe-uninitialized",
 		"--param=tsan-instrument-func-entry-exit=0", "--param=tsan-distinguish-volatile=1")
 }

@@ -28,7 +28,7 @@ type Work struct {
 
 	GlobalAtomics  uint64 // by single threads
 	SharedAtomics  uint64 // by single threads
-	HottestAtomics uint64 // most atomics on any one 32-byte sector of global memory
+	HottestAtomics uint64 // most atomics on one 128-byte line of global memory; a warp's integer additions to one address are one
 
 	// A thread waits when it sleeps, or spins on a clock. A block waits as long
 	// as its longest thread. Both counts are in cycles of Config.ClockHz.

@@ -24,7 +24,7 @@ func TestWork(t *testing.T) {
 		t.Errorf("saxpy:\n got %+v\nwant %+v", got, want)
 	}
 	want = Work{
-		Blocks: 4, Threads: n, Warps: warps, Ops: 1502, Barriers: 36, LongestOps: 80, LongestLoads: 1, LongestBarriers: 9,
+		Blocks: 4, Threads: n, Warps: warps, Ops: 1438, Barriers: 36, LongestOps: 78, LongestLoads: 1, LongestBarriers: 9,
 		Global:         Traffic{ReadBytes: 4 * n, WriteBytes: 16, Lines: warps + 4, ReadSectors: n / 8, WriteSectors: 4, ReadFootprint: 4 * n, WriteFootprint: 32},
 		SharedAccesses: 4 * (256 + 3*255 + 1), SharedRequests: 4 * (8 + 3*12 + 1),
 	}
@@ -42,14 +42,19 @@ func TestWork(t *testing.T) {
 			t.Errorf("a write at stride %d and a broadcast take %d cycles, want %d", stride, got, cycles+1)
 		}
 	}
-	if w := r.run("chain", 1, 64, y, 10000).Work; w.LongestOps < 10000 || w.LongestOps > 15100 || w.Ops/2 != w.LongestOps || w.DoubleOps+w.SpecialOps != 0 {
+	if w := r.run("chain", 1, 64, y, 10000).Work; w.LongestOps < 10000 || w.LongestOps > 12600 || w.Ops/2 != w.LongestOps || w.DoubleOps+w.SpecialOps != 0 {
 		t.Errorf("10000 multiply-adds: %+v", w)
 	}
 	if w := r.run("doubleChain", 1, 32, y, 100).Work; w.DoubleOps < 200 || w.SpecialOps != 100 {
 		t.Errorf("100 double-precision roots: %+v", w)
 	}
-	if w := r.run("tally", 4, 256, y, 3).Work; w.GlobalAtomics != n || w.HottestAtomics != n/4 {
-		t.Errorf("atomics on four sectors: %+v", w)
+	for mask, hottest := range map[uint64]uint64{0: warps, 3: n, 15: n / 4} {
+		if w := r.run("tally", 4, 256, y, mask).Work; w.GlobalAtomics != n || w.HottestAtomics != hottest {
+			t.Errorf("atomics on %d sectors: %+v", mask+1, w)
+		}
+	}
+	if small, large := r.run("angles", 1, 32, y, 1000).Work.Ops, r.run("angles", 1, 32, y, 1e6).Work.Ops; large != small+220 {
+		t.Errorf("the sine of a small angle takes %d instructions, and of a large one %d", small, large)
 	}
 }
 

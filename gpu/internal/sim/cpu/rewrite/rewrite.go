@@ -52,7 +52,7 @@ type rewriter struct {
 func Source(src string, counting bool) (Result, error) {
 	r := &rewriter{tokens: tokenize(src), counting: counting, constants: map[string]bool{}, doubles: map[string]bool{"double": true}}
 	r.own = r.doubles
-	if pairBrackets(r.tokens) {
+	if r.pairBrackets() {
 		r.declarations(0, len(r.tokens), false)
 		r.calls()
 	}

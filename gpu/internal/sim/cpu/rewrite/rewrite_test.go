@@ -25,6 +25,8 @@ func TestSource(t *testing.T) {
 		{"what follows a branch is counted after it", "void f() { if (a) return; b++; }", "void f() { #2,0,0 if (a) { __gpunb_returning(); return; } #4,0,0 b++; }"},
 		{"else stays with its if", "void f() { if (a) if (b) c++; else d++; }", "void f() { #2,0,0 if (a) { #2,0,0 if (b) { #4,0,0 c++; } else { #4,0,0 d++; } } }"},
 		{"an empty loop counts", "void f() { while (a); }", "void f() { while (a) { #4,0,0 ; } }"},
+		{"a counted loop is unrolled", "void f() { for (; i < n; i++) a++; }", "void f() { for (; i < n; i++) { #5,0,0 a++; } }"},
+		{"a loop with a way out is not", "void f() { for (; i < n; i++) break; }", "void f() { for (; i < n; i++) { #12,0,0 break; } }"},
 		{"counts follow labels", "void f() { switch (a) { case 1: default: b++; } }", "void f() { #12,0,0 switch (a) { case 1: default: #4,0,0 b++; } }"},
 		{"doubles through a typedef", "typedef double R; void f(R x, float y) { x *= x; y *= y; }", "typedef double R; void f(R x, float y) { #8,1,0 x *= x; y *= y; }"},
 		{"division is special", "void f() { a /= b; }", "void f() { #40,0,1 a /= b; }"},

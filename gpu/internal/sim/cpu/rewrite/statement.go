@@ -118,8 +118,8 @@ func (b *body) statement(i, end int) (next int, c cost, branches bool) {
 			from = first + 1
 		}
 		each := b.weigh(from, to)
-		if word == "for" && each.special == 0 { // a card's compiler unrolls counted loops
-			each.ops = (each.ops + 3) / 4
+		if word == "for" && each.special == 0 && b.isCounted(from, to, end) {
+			each.ops = (each.ops + 7) / 8
 		} else {
 			each.ops += quarters
 		}
@@ -132,6 +132,24 @@ func (b *body) statement(i, end int) (next int, c cost, branches bool) {
 	}
 	c = b.simple(i, last)
 	return min(last+1, end), c, false
+}
+
+// isCounted reports whether a for loop, with its condition and step in [from, to), has no
+// other way out than one test. A card's compiler unrolls such loops.
+func (b *body) isCounted(from, to, end int) bool {
+	if b.has(from, to, "&&", "||") {
+		return false
+	}
+	last := b.find(to+1, end, ";", "{")
+	for i, stop := to+1, b.next(last); i < stop; i++ {
+		switch b.text(i) {
+		case "break", "return", "goto":
+			return false
+		case "for", "while", "do", "switch": // what follows is an inner loop's business
+			return true
+		}
+	}
+	return true
 }
 
 func (b *body) loop(i, end int, each cost) int {

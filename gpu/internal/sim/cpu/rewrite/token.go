@@ -124,7 +124,9 @@ func lineMarker(text string) (line int, file, flags string, ok bool) {
 }
 
 // pairBrackets sets each bracket's partner, and reports whether they all have one.
-func pairBrackets(tokens []token) bool {
+// A brace left open is refused here, since the compiler would blame what follows the source.
+func (r *rewriter) pairBrackets() bool {
+	tokens := r.tokens
 	var open []int
 	for i := range tokens {
 		switch text := tokens[i].text; text {
@@ -141,6 +143,9 @@ func pairBrackets(tokens []token) bool {
 			}
 			tokens[i].partner, tokens[j].partner = j, i
 		}
+	}
+	if len(open) > 0 && tokens[open[len(open)-1]].text == "{" {
+		r.refuse(open[len(open)-1], "expected '}': this '{', or one within it, is never closed")
 	}
 	return len(open) == 0
 }

@@ -2,16 +2,16 @@
 // a plain read and write, which device code makes between these two calls.
 #pragma once
 
-// heat counts the atomics on each sector, and starts again when it holds too many.
+// heat counts the atomics on each 128-byte line, and starts again when it holds too many.
 constexpr u64 HeatSize = 1 << 14;
 static struct {
   u64 key, count;
 } heat[HeatSize];
 static u64 heatAge, heatUsed;
 
-static void warm(u64 sector) {
+static void warm(u64 line) {
   if (heatUsed == HeatSize / 2) heatAge++, heatUsed = 0;
-  u64 key = heatAge << 34 | sector, i = sector * 0x9E3779B97F4A7C15 >> 50;
+  u64 key = heatAge << 34 | line, i = line * 0x9E3779B97F4A7C15 >> 50;
   while (heat[i].key != key && !((heat[i].key ^ key) >> 34)) i = (i + 1) % HeatSize;
   if (heat[i].key != key) heat[i] = {key, 0}, heatUsed++;
   lift(w.work.hottestAtomics, ++heat[i].count);
@@ -20,7 +20,7 @@ static void warm(u64 sector) {
 INLINE u64 sizedLoad(u64 address, u32 size) { return size == 4 ? *(u32 *)address : size == 8 ? *(u64 *)address : *(u16 *)address; }
 
 // Purposes of an atomic. include/gpunb/atomic.h holds the same list.
-enum { Counts, Claims, Locks };
+enum { Counts, Claims, Locks, Adds };
 
 // __gpunb_atomic_read checks an atomic and returns the present value.
 HOOK u64 __gpunb_atomic_read(u64 address, u32 size, u32 purpose) {
@@ -29,13 +29,19 @@ HOOK u64 __gpunb_atomic_read(u64 address, u32 size, u32 purpose) {
   checkAlignment(address, size, Atomic, pc);
   if (purpose == Locks || w.fenced) acquire();
   if (inShared(address)) {
-    accessShared(address, size, true, purpose == Counts ? Atomic : Claim, pc);
+    accessShared(address, size, true, purpose == Counts || purpose == Adds ? Atomic : Claim, pc);
     w.work.sharedAtomics++;
   } else {
     inOrder();
     accessRange(address, size, Atomic, pc);
     w.work.globalAtomics++;
-    warm((address - Arena) % ArenaSize / 32);
+    // A card's compiler turns a warp's whole-number additions to one address into a single one.
+    static struct {
+      u64 pass, address;
+    } previousLane[64];
+    auto &previous = previousLane[w.globalSteps % 64];
+    if (purpose != Adds || w.globalSteps > 64 || previous.pass != w.pass || previous.address != address) warm((address - Arena) % ArenaSize / 128);
+    previous = {w.pass, address};
   }
   return sizedLoad(address, size);
 }

@@ -5,7 +5,7 @@ static Report report;
 
 static bool inModule(u64 pc) { return pc >= launch.module->base && pc < launch.module->end; }
 
-// A return address belongs to the instruction after the call, so offsets are one less.
+// A return address belongs to the instruction after the call, so offsets are one less. Its low half is enough.
 static u32 offsetOf(u64 pc) { return pc - launch.module->base - 1; }
 
 // blame starts a report. Blocks that run side by side are first undone and run
@@ -60,6 +60,8 @@ static void catchSignals() {
 }
 
 HOOK void __gpunb_trap() { fail(Trapped, CALLER); }
+
+HOOK void __ubsan_handle_missing_return() { fail(NoReturn, CALLER); }
 
 HOOK void __gpunb_assert(const char *condition) {
   snprintf(blame(AssertFailed).text, sizeof report.text, "%s", condition);

@@ -71,6 +71,7 @@ struct Work {
 enum Cause : u64 {
   BadAddress = 1, BadShared, BadAlignment, ConstantWrite, Race, BarrierSkipped, BarriersDiffer, LaneMissing,
   AssertFailed, Trapped, Crashed, DividedByZero, StackOverflow, StackSmashed, Stuck, BadFree, LocalAtomic,
+  NoReturn,
 };
 
 enum Kind : u8 { Read, Write, Atomic, Volatile, Claim };

@@ -67,33 +67,45 @@ constexpr bool clashes[5][5] = {
 INLINE bool recent(const Access &a) { return a.time > w.barrierTime; }
 
 INLINE bool races(const Access &a, Kind kind, u8 bytes) {
-  if (!recent(a) || a.thread == w.id || !(a.bytes & bytes) || !clashes[a.kind][kind]) return false;
+  if (__builtin_expect(!recent(a), 1) || a.thread == w.id || !(a.bytes & bytes) || !clashes[a.kind][kind]) return false;
   if (a.thread / 32 == w.id / 32 && (a.time <= w.thread->warpSync || a.kind == Volatile || kind == Volatile)) return false;
   return a.time > w.thread->acquired;
+}
+
+// Courses teach "s[t] += s[t + 16]; __syncwarp();". Its lanes race, but a card does
+// all the reads before the writes, and here a lane that has already read did too.
+INLINE bool sameStatement(const Access &read) {
+  return read.time > w.passTime && w.thread->warpSync > w.barrierTime && w.sharedSteps - read.step - 1 < 2;
 }
 
 // conflict returns the earlier access that a write would race with, if any.
 INLINE const Access *conflict(const Cell &cell, Kind kind, u8 bytes) {
   if (races(cell.write, kind, bytes)) return &cell.write;
-  if (races(cell.read, kind, bytes)) return &cell.read;
-  return races(cell.earlierRead, kind, bytes) ? &cell.earlierRead : nullptr;
+  if (races(cell.read, kind, bytes) && !sameStatement(cell.read)) return &cell.read;
+  return races(cell.earlierRead, kind, bytes) && !sameStatement(cell.earlierRead) ? &cell.earlierRead : nullptr;
 }
 
 [[noreturn]] COLD void failRace(const Cell &cell, const Access &other, u64 address, bool write, Kind kind, u64 pc) {
   Report &r = blame(Race, address - (u64)w.dynamicShared, 0, write && kind == Volatile ? Write : kind == Volatile ? Read : kind);
-  r.otherThread = other.thread, r.otherPc = offsetOf(launch.module->base + other.pc);
+  r.otherThread = other.thread, r.otherPc = offsetOf(other.pc);
   r.otherKind = &other != &cell.write ? Read : other.kind == Volatile ? Write : other.kind;
   stop(pc, false);
 }
 
-INLINE Access accessNow(Kind kind, u8 bytes, u64 pc) { return {w.time, (u16)w.id, bytes, kind, (u32)(pc - launch.module->base)}; }
+// note fills a in as two whole words, which halves the cost of a shared access.
+INLINE void note(Access &a, Kind kind, u8 bytes, u64 pc) {
+  u64 *words = (u64 *)&a;
+  words[0] = w.time | (u64)w.id << 32 | (u64)bytes << 48 | (u64)kind << 56;
+  words[1] = (u32)pc | w.sharedSteps << 32;
+}
 
-// eachWord visits the cells of a range that lies within one variable.
+// eachWord visits the cells of a range that lies within one Slot.
 template <class Visit> INLINE void eachWord(u64 address, u64 size, Visit visit) {
-  for (u64 at = address, end = address + size; at < end; at = (at | 3) + 1) {
-    u64 offset = at - w.sharedBase;
-    visit(w.slots[offset >> SlotShift].cells[offset % Slot / 4], at, (u8)(((1u << least<u64>(end - at, 4)) - 1) << at % 4 & 15));
-  }
+  u64 offset = address - w.sharedBase;
+  Cell *cell = w.slots[offset >> SlotShift].cells + offset % Slot / 4;
+  if (__builtin_constant_p(size) && size <= 4) return visit(*cell, address, (u8)(((1u << size) - 1) << address % 4));
+  for (u64 at = address, end = address + size; at < end; at = (at | 3) + 1)
+    visit(*cell++, at, (u8)(((1u << least<u64>(end - at, 4)) - 1) << at % 4 & 15));
 }
 
 // settleWrite judges a plain write once its value is known. One that changes
@@ -103,14 +115,18 @@ template <class Visit> INLINE void eachWord(u64 address, u64 size, Visit visit) 
 static __attribute__((noinline)) void settleWrite() {
   u64 address = w.pending.address, size = w.pending.size, pc = w.pending.pc;
   w.pending.size = 0;
+  u64 steps = w.sharedSteps;
+  w.sharedSteps = w.pending.steps;
   u8 changed = 0, nonzero = 0;
-  for (u64 i = 0; i < size; i++) changed |= w.pending.old[i] ^ ((u8 *)address)[i], nonzero |= w.pending.old[i];
+  if (size == 4) changed = *(u32 *)w.pending.old != *(u32 *)address, nonzero = *(u32 *)w.pending.old != 0;
+  else for (u64 i = 0; i < size; i++) changed |= w.pending.old[i] ^ ((u8 *)address)[i], nonzero |= w.pending.old[i];
   eachWord(address, size, [&](Cell &cell, u64 at, u8 bytes) {
     bool repeats = !changed && recent(cell.write) && cell.write.kind == Write && cell.write.bytes & bytes;
     if (!changed && !repeats && nonzero && recent(cell.read) && cell.read.thread == w.id) return;
     if (const Access *other = repeats ? nullptr : conflict(cell, Write, bytes)) failRace(cell, *other, at, true, Write, pc);
-    cell.write = accessNow(Write, bytes, pc);
+    note(cell.write, Write, bytes, pc);
   });
+  w.sharedSteps = steps;
 }
 
 INLINE void settle() {
@@ -151,7 +167,7 @@ INLINE void accessShared(u64 address, u64 size, bool write, Kind kind, u64 pc) {
     return eachWord(address, size, [&](Cell &cell, u64 at, u8 bytes) __attribute__((always_inline)) {
       if (unlikely(races(cell.write, kind, bytes))) failRace(cell, cell.write, at, false, kind, pc);
       if (cell.read.thread != w.id && (!recent(cell.earlierRead) || cell.earlierRead.thread / 32 == w.id / 32)) cell.earlierRead = cell.read;
-      cell.read = accessNow(kind, bytes, pc);
+      note(cell.read, kind, bytes, pc);
     });
   }
   countBanks(address, size, false);
@@ -162,11 +178,11 @@ INLINE void accessShared(u64 address, u64 size, bool write, Kind kind, u64 pc) {
     doubtful |= other || (kind == Write && cell.read.time == w.time);
   });
   if (doubtful) {
-    w.pending.address = address, w.pending.size = size, w.pending.pc = pc;
+    w.pending.address = address, w.pending.size = size, w.pending.pc = pc, w.pending.steps = w.sharedSteps;
     memcpy(w.pending.old, (void *)address, size);
     return;
   }
-  eachWord(address, size, [&](Cell &cell, u64, u8 bytes) __attribute__((always_inline)) { cell.write = accessNow(kind, bytes, pc); });
+  eachWord(address, size, [&](Cell &cell, u64, u8 bytes) __attribute__((always_inline)) { note(cell.write, kind, bytes, pc); });
 }
 
 // acquire takes the thread to have synchronised by means of its own: a lock, or a flag behind a fence.

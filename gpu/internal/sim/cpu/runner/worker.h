@@ -84,7 +84,8 @@ struct Access {
   u16 thread;
   u8 bytes;
   Kind kind;
-  u32 pc;
+  u32 pc;    // its low half
+  u32 step;  // how many accesses the thread had made in its pass
 };
 
 struct Cell {
@@ -141,7 +142,7 @@ struct Worker {
   Cell *cells;
   u64 cellCount;
   struct {
-    u64 address, size, pc;
+    u64 address, size, pc, steps;
     u8 old[256];
   } pending;
 

@@ -82,3 +82,6 @@ __device__ int deep(int n) { int pad[64]; pad[n & 63] = n; return deep(n + 1) + 
 KERNEL(recursion) { x[0] = deep(0); }
 KERNEL(localPast) { int a[4]; for (int i = 0; i < 12 + x[0]; i++) a[i] = i; y[0] = a[T % 4]; }  //! 0 0 local array
 KERNEL(byZero) { x[1] = 7 / x[0]; }  //! 0 0 division by zero
+__device__ int sign(int v) { if (v) return 1; }  //! noReturn 0 0 should return a value
+KERNEL(noReturn) { x[1] = sign(x[0]); }
+KERNEL(scanInStep) { __shared__ int s[64]; s[T] = 1; __syncwarp(); if (T % 32) s[T] += s[T - 1]; }  //! 0 2 race on shared memory | __syncwarp()

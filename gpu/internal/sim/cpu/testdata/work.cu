@@ -39,6 +39,8 @@ __global__ void doubleChain(float *x, long n) {
   x[I] = v;
 }
 
+__global__ void angles(float *x, long angle) { x[I] = sinf(angle) + __cosf(angle); }
+
 __global__ void tally(int *bins, long mask) { atomicAdd(&bins[8 * (I & mask)], 1); }
 
 __global__ void spin(long *took, long cycles, long less) {

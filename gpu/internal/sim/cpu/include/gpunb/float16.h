@@ -97,6 +97,7 @@ __GPUNB __GPUNB_H2 __lowhigh2highlow(__GPUNB_H2 a) { return {a.y, a.x}; }
   __GPUNB __GPUNB_H &operator op##=(__GPUNB_H &a, __GPUNB_H b) { return a = a op b; } \
   __GPUNB __GPUNB_H2 &operator op##=(__GPUNB_H2 &a, __GPUNB_H2 b) { return a = a op b; }
 __GPUNB_OPERATOR(__hadd, __hadd2, +) __GPUNB_OPERATOR(__hsub, __hsub2, -) __GPUNB_OPERATOR(__hmul, __hmul2, *) __GPUNB_OPERATOR(__hdiv, __h2div, /)
+__GPUNB_TWO(__hmin_nan, __hmin2_nan, a != a || a < b ? a : b) __GPUNB_TWO(__hmax_nan, __hmax2_nan, a != a || a > b ? a : b)
 __GPUNB_TWO(__hmin, __hmin2, fmin(a, b)) __GPUNB_TWO(__hmax, __hmax2, fmax(a, b))
 
 #define __GPUNB_THREE(name, name2, ...) \

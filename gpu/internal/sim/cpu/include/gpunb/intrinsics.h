@@ -51,16 +51,25 @@ __GPUNB unsigned __dp4a(uchar4 a, uchar4 b, unsigned c) { return a.x * b.x + a.y
 __GPUNB int __dp4a(int a, int b, int c) { return __dp4a(__gpunb::__bits<char4>(a), __gpunb::__bits<char4>(b), c); }
 __GPUNB unsigned __dp4a(unsigned a, unsigned b, unsigned c) { return __dp4a(__gpunb::__bits<uchar4>(a), __gpunb::__bits<uchar4>(b), c); }
 
-// Operations on four unsigned bytes at once.
-#define __GPUNB_BYTES(name, ...) \
+// Operations on each of the bytes, or each of the halves, of two words.
+#define __GPUNB_PARTS(name, T, ...) \
   __GPUNB unsigned name(unsigned x, unsigned y) { \
+    constexpr int bits = 8 * sizeof(T), all = (1 << bits) - 1, least = (T)-1 < 0 ? -(1 << (bits - 1)) : 0, most = least + all; \
     unsigned result = 0; \
-    for (int i = 0; i < 32; i += 8) { int a = x >> i & 255, b = y >> i & 255; result |= (unsigned)((__VA_ARGS__) & 255) << i; } \
-    return result; \
+    for (int i = 0; i < 32; i += bits) { int a = (T)(x >> i), b = (T)(y >> i); result |= (unsigned)((__VA_ARGS__) & all) << i; } \
+    return (void)most, result; \
   }
-__GPUNB_BYTES(__vadd4, a + b) __GPUNB_BYTES(__vsub4, a - b) __GPUNB_BYTES(__vaddus4, min(a + b, 255)) __GPUNB_BYTES(__vsubus4, max(a - b, 0))
-__GPUNB_BYTES(__vminu4, min(a, b)) __GPUNB_BYTES(__vmaxu4, max(a, b)) __GPUNB_BYTES(__vavgu4, (a + b + 1) / 2)
-__GPUNB_BYTES(__vabsdiffu4, abs(a - b)) __GPUNB_BYTES(__vcmpeq4, -(a == b))
+#define __GPUNB_SIGNED_PARTS(sign, T) \
+  __GPUNB_PARTS(__vmin##sign, T, min(a, b)) __GPUNB_PARTS(__vmax##sign, T, max(a, b)) __GPUNB_PARTS(__vabsdiff##sign, T, abs(a - b)) \
+  __GPUNB_PARTS(__vcmpgt##sign, T, -(a > b)) __GPUNB_PARTS(__vcmplt##sign, T, -(a < b))
+#define __GPUNB_ALL_PARTS(n, S, U) \
+  __GPUNB_SIGNED_PARTS(s##n, S) __GPUNB_SIGNED_PARTS(u##n, U) \
+  __GPUNB_PARTS(__vadd##n, U, a + b) __GPUNB_PARTS(__vsub##n, U, a - b) __GPUNB_PARTS(__vavgu##n, U, (a + b + 1) / 2) \
+  __GPUNB_PARTS(__vaddus##n, U, min(a + b, most)) __GPUNB_PARTS(__vsubus##n, U, max(a - b, 0)) \
+  __GPUNB_PARTS(__vaddss##n, S, min(max(a + b, least), most)) __GPUNB_PARTS(__vsubss##n, S, min(max(a - b, least), most)) \
+  __GPUNB_PARTS(__vcmpeq##n, U, -(a == b)) __GPUNB_PARTS(__vcmpne##n, U, -(a != b))
+__GPUNB_ALL_PARTS(4, signed char, unsigned char)
+__GPUNB_ALL_PARTS(2, short, unsigned short)
 __GPUNB unsigned __vsadu4(unsigned a, unsigned b) { return __dp4a(__vabsdiffu4(a, b), 0x01010101u, 0u); }
 
 __GPUNB int __float_as_int(float x) { return __gpunb::__bits<int>(x); }
@@ -75,10 +84,11 @@ __GPUNB double __hiloint2double(int hi, int lo) { return __longlong_as_double((u
 
 // The fast functions are as exact here as the ordinary ones.
 #define __GPUNB_FAST(name) __GPUNB float __##name(float x) { return name(x); }
-__GPUNB_FAST(sinf) __GPUNB_FAST(cosf) __GPUNB_FAST(tanf) __GPUNB_FAST(tanhf) __GPUNB_FAST(expf) __GPUNB_FAST(exp10f)
+using __gpunb::__sinf, __gpunb::__cosf, __gpunb::__tanf;
+__GPUNB_FAST(tanhf) __GPUNB_FAST(expf) __GPUNB_FAST(exp10f)
 __GPUNB_FAST(logf) __GPUNB_FAST(log2f) __GPUNB_FAST(log10f)
 __GPUNB float __powf(float x, float y) { return powf(x, y); }
-__GPUNB void __sincosf(float x, float *s, float *c) { sincosf(x, s, c); }
+__GPUNB void __sincosf(float x, float *s, float *c) { *s = __sinf(x), *c = __cosf(x); }
 __GPUNB float __fdividef(float x, float y) { return x / y; }
 __GPUNB float __saturatef(float x) { return x > 0 ? x < 1 ? x : 1 : 0; }
 __GPUNB float __frsqrt_rn(float x) { return rsqrtf(x); }

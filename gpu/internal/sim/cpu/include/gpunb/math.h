@@ -7,7 +7,22 @@
   __GPUNB RF name(float x) { return name##f(x); } \
   template <class __T, class = decltype(__T() % 1)> __GPUNB R name(__T x) { return name((double)x); }
 #define __GPUNB_REAL(name) __GPUNB_UNARY(double, float, name)
-__GPUNB_REAL(sin) __GPUNB_REAL(cos) __GPUNB_REAL(tan) __GPUNB_REAL(asin) __GPUNB_REAL(acos) __GPUNB_REAL(atan)
+
+// A card reduces a large angle by a much longer route, which counts as work.
+#define __GPUNB_PERIODIC(name) \
+  namespace __gpunb { double __##name(double) noexcept asm(#name); float __##name##f(float) noexcept asm(#name "f"); } \
+  __GPUNB double name(double x) { return __gpunb::__reduce(x, 0x1p31), __gpunb::__##name(x); } \
+  __GPUNB float name##f(float x) { return __gpunb::__reduce(x, 105615), __gpunb::__##name##f(x); } \
+  __GPUNB float name(float x) { return name##f(x); } \
+  template <class __T, class = decltype(__T() % 1)> __GPUNB double name(__T x) { return name((double)x); }
+namespace __gpunb {
+__GPUNB void __reduce(double angle, double most) {
+  if (angle > most || angle < -most) __tick<4 * 220, 0, 0>();
+}
+}
+__GPUNB_PERIODIC(sin) __GPUNB_PERIODIC(cos) __GPUNB_PERIODIC(tan)
+
+__GPUNB_REAL(asin) __GPUNB_REAL(acos) __GPUNB_REAL(atan)
 __GPUNB_REAL(sinh) __GPUNB_REAL(cosh) __GPUNB_REAL(tanh) __GPUNB_REAL(asinh) __GPUNB_REAL(acosh) __GPUNB_REAL(atanh)
 __GPUNB_REAL(exp) __GPUNB_REAL(exp2) __GPUNB_REAL(exp10) __GPUNB_REAL(expm1)
 __GPUNB_REAL(log) __GPUNB_REAL(log2) __GPUNB_REAL(log10) __GPUNB_REAL(log1p) __GPUNB_REAL(logb)
@@ -84,13 +99,18 @@ __GPUNB_EXTRA(erfinv, fabs(x) < 1e-4 ? (x + __gpunb::__pi / 12 * x * x * x) * sq
 __GPUNB_EXTRA(normcdfinv, -sqrt(2.0) * erfcinv(2 * x))
 
 #define __GPUNB_BOTH(T, f) \
-  __GPUNB void sincos##f(T x, T *s, T *c) { *s = sin(x), *c = cos(x); } \
+  __GPUNB void sincos##f(T x, T *s, T *c) { *s = sin(x), *c = __gpunb::__cos##f(x); } \
   __GPUNB void sincospi##f(T x, T *s, T *c) { *s = sinpi(x), *c = cospi(x); } \
   __GPUNB T rhypot##f(T x, T y) { return 1 / hypot(x, y); } \
   __GPUNB T norm3d##f(T x, T y, T z) { return hypot(hypot(x, y), z); } \
   __GPUNB T norm4d##f(T x, T y, T z, T w) { return hypot(hypot(x, y), hypot(z, w)); } \
   __GPUNB T rnorm3d##f(T x, T y, T z) { return 1 / norm3d##f(x, y, z); } \
   __GPUNB T rnorm4d##f(T x, T y, T z, T w) { return 1 / norm4d##f(x, y, z, w); } \
+  __GPUNB T norm##f(int n, const T *p) { T size = 0; while (n-- > 0) size = hypot(size, p[n]); return size; } \
+  __GPUNB T rnorm##f(int n, const T *p) { return 1 / norm##f(n, p); } \
+  __GPUNB int __isnan##f(T x) { return __builtin_isnan(x); } \
+  __GPUNB int __isinf##f(T x) { return __builtin_isinf(x); } \
+  __GPUNB int __finite##f(T x) { return __builtin_isfinite(x); } \
   __GPUNB T fdivide##f(T x, T y) { return x / y; } \
   __GPUNB bool isnan(T x) { return __builtin_isnan(x); } \
   __GPUNB bool isinf(T x) { return __builtin_isinf(x); } \

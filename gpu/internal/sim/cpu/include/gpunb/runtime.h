@@ -23,8 +23,6 @@ void operator delete[](void *) noexcept asm("__gpunb_free");
 __GPUNB void *memcpy(void *to, const void *from, size_t n) { return __tsan_memmove(to, from, n); }
 __GPUNB void *memset(void *to, int byte, size_t n) { return __tsan_memset(to, byte, n); }
 
-#include "../assert.h"
-
 // Package rewrite gives each call a site of its own.
 __GPUNB void __syncthreads(unsigned site = 0) { __gpunb_barrier(site, false); }
 __GPUNB int __syncthreads_count(int vote, unsigned site = 0) { return (int)__gpunb_barrier(site, vote); }
