@@ -160,9 +160,8 @@ var twins = []struct {
 		}
 		return launches
 	}},
-	{"small-copies", "16 MiB as 1,024 uploads", func(l *lab, mended bool) func() {
-		const n = 4 << 20
-		each := n / 1024
+	{"small-copies", "uploads of 16 KiB each", func(l *lab, mended bool) func() {
+		n, each := l.size/2, 4<<10
 		if mended {
 			each = n
 		}
@@ -185,12 +184,12 @@ var twins = []struct {
 			}
 		}
 	}},
-	{"low-occupancy", "arithmetic in 2 blocks", func(l *lab, mended bool) func() {
-		n, rounds := 2<<20, 4096
+	{"low-occupancy", "arithmetic in 4 blocks", func(l *lab, mended bool) func() {
+		n, rounds := 8<<20, 4096
 		if l.Simulated() { // the CPU has to do it all
 			n, rounds = 1<<16, 512
 		}
-		x, shape := l.dev.Slice(0, n), gpu.Grid(2, 256)
+		x, shape := l.dev.Slice(0, n), gpu.Grid(4, 256)
 		if mended {
 			shape = gpu.Cover(n, 256)
 		}

@@ -38,7 +38,7 @@ func (r *Run) card() *profile.Profile {
 // include both. The figures are an H100's.
 const (
 	cupti          = "CUPTI"
-	tracedNodeCost = 1200 * time.Nanosecond
+	nodesPerLaunch = 4 // preparing so many takes the host as long as a launch
 	tracedNodeGap  = 250 * time.Nanosecond
 )
 
@@ -46,7 +46,7 @@ const (
 func (r *Run) usualCost(call model.Call) time.Duration {
 	cost := model.Cost(r.Card, call)
 	if r.Log.Method == cupti {
-		cost += time.Duration(len(call.Nodes)) * tracedNodeCost
+		cost += time.Duration(len(call.Nodes)) * r.Card.Calls.Launch / nodesPerLaunch
 	}
 	return cost
 }

@@ -154,6 +154,9 @@ func (r *Run) work(op int) model.Call {
 	return call
 }
 
+// stall is the least delay in a call that isn't part of calls' usual spread.
+const stall = 250 * time.Microsecond
+
 // issue returns the step for a call with one operation.
 func (r *Run) issue(i, op int) Step {
 	c, o := &r.Log.Calls[i], &r.Log.Ops[op]
@@ -162,7 +165,7 @@ func (r *Run) issue(i, op int) Step {
 	if !model.Blocks(r.Card, s.Call) {
 		s.Cost = r.issueCost(c, s.Call)
 		// A stall is the host's bad luck, which no change to the call would have spared it.
-		if usual := r.usualCost(s.Call); stalled(s.Cost, usual) && !s.Pageable {
+		if usual := r.usualCost(s.Call); s.Cost-usual > stall && !s.Pageable {
 			s.Cost, s.Gap = usual, s.Cost-usual
 		}
 		return s
@@ -203,13 +206,11 @@ func (r *Run) appendParts(steps []Step, i int) []Step {
 // far too long while the device worked was held by a full queue, which the model has too.
 func (r *Run) issueCost(c *record.Call, call model.Call) time.Duration {
 	took, usual := max(c.End-c.Start, instant), r.usualCost(call)
-	if stalled(took, usual) {
+	if took > 4*usual+20*time.Microsecond {
 		return min(took, usual+r.Idle(c.Start, c.End))
 	}
 	return took
 }
-
-func stalled(took, usual time.Duration) bool { return took > 4*usual+20*time.Microsecond }
 
 func (r *Run) afterWait(call int) time.Duration {
 	c := &r.Log.Calls[call]

@@ -58,6 +58,13 @@ func weigh(r *replay.Run) []Finding {
 	return found
 }
 
+// matters reports whether a change is worth reporting. One that follows others may
+// save half as much as usual, if that is a good part of the time that they leave.
+func (s *scales) matters(before, after time.Duration) bool {
+	gain := before - after
+	return gain >= s.least || gain >= max(s.least/2, leastGain, before/3)
+}
+
 // predict returns the elapsed time with the proposal that pick gives, if any, for each candidate.
 func (s *scales) predict(pick func(*candidate) *proposal) time.Duration {
 	var p *replay.Program
@@ -82,7 +89,7 @@ func (s *scales) choose(c *candidate, before time.Duration, after []time.Duratio
 	c.pays = false
 	for i := range c.proposals {
 		p := &c.proposals[i]
-		if before-after[i] >= max(s.least, p.least) && (!c.pays || c.best.Predicted-after[i] > c.best.Predicted/20) {
+		if s.matters(before, after[i]) && before-after[i] >= p.least && (!c.pays || c.best.Predicted-after[i] > c.best.Predicted/20) {
 			c.best, c.pays = p, true
 			p.Gain, p.Predicted = before-after[i], after[i]
 		}
@@ -116,7 +123,7 @@ func (s *scales) weighTogether() {
 			hidden = append(hidden, c)
 		}
 	}
-	if len(hidden) == 0 || len(s.candidates) < 2 || soonest < s.least {
+	if len(hidden) == 0 || len(s.candidates) < 2 || soonest < s.least/2 {
 		return
 	}
 	// Start from every change, and leave out one by one those that add too little.
@@ -135,7 +142,7 @@ func (s *scales) weighTogether() {
 		after := make([]time.Duration, len(c.proposals))
 		var jobs []func()
 		for i := range c.proposals {
-			if after[i] = before; before > s.least {
+			if after[i] = before; before > s.least/2 {
 				jobs = append(jobs, func() { after[i] = s.predict(replacing(c, &c.proposals[i], chosen)) })
 			}
 		}
@@ -151,7 +158,7 @@ func (s *scales) weighTogether() {
 	for _, c := range hidden {
 		p := c.best
 		p.Gain, p.Predicted = s.predict(replacing(c, nil, chosen))-all, all
-		c.pays = p.Gain >= s.least
+		c.pays = s.matters(all+p.Gain, all)
 	}
 	for _, c := range hidden {
 		for _, other := range s.candidates {
