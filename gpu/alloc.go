@@ -3,6 +3,7 @@ package gpu
 import (
 	"math"
 	"reflect"
+	"strings"
 	"sync/atomic"
 	"weak"
 
@@ -203,7 +204,14 @@ func typeName(v any) string {
 	if v == nil {
 		return "nil"
 	}
-	return "a " + reflect.TypeOf(v).String()
+	return withArticle(reflect.TypeOf(v).String())
+}
+
+func withArticle(name string) string {
+	if strings.ContainsRune("aeio", rune(name[0])) {
+		return "an " + name
+	}
+	return "a " + name
 }
 
 // A use is a range of memory that a call's work touches.

@@ -95,7 +95,7 @@ func describe(v reflect.Value) string {
 	case v.Type().Implements(reflect.TypeFor[deviceMemory]()):
 		return "a buffer"
 	}
-	return "a " + v.Type().String()
+	return withArticle(v.Type().String())
 }
 
 func (c *call) integer(p *parameter, v reflect.Value) uint64 {
@@ -225,6 +225,9 @@ func (c *call) setAddress(l *driver.Launch, p *parameter, elem *element, ptr dri
 func (c *call) setStruct(l *driver.Launch, p *parameter, arg any) {
 	v := reflect.ValueOf(arg)
 	if k := v.Kind(); k != reflect.Struct && k != reflect.Array && !v.CanComplex() && !(p.Kind == signature.Opaque && v.CanUint()) {
+		if p.Kind == signature.Opaque {
+			c.refuse(p, "is %s; pass a struct of the same %d bytes by value, or an unsigned integer with its bits", describe(v), p.Size)
+		}
 		c.refuse(p, "is %s; pass a struct with the same fields, by value", describe(v))
 	}
 	elem := elementOf(v.Type())

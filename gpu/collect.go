@@ -37,7 +37,7 @@ func (d *Device) collectIfDue(bytes int64) {
 	c := &d.collected
 	due := c.bytes >= max(c.liveBytes, collectAfterBytes) || c.objects >= max(c.liveObjects, collectAfterObjects)
 	d.mu.Unlock()
-	if due && d.measuring.Load() == 0 {
+	if due && d.measuring.Load() == 0 && !d.callbacks.inside() {
 		d.collect()
 	}
 	d.mu.Lock()

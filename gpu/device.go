@@ -3,7 +3,9 @@ package gpu
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,11 +22,12 @@ import (
 
 // Device is an open card, real or simulated.
 type Device struct {
-	name   string
-	drv    driver.Device
-	props  *driver.Properties
-	origin time.Duration
-	null   *Stream
+	name    string
+	version string // of its profile's file
+	drv     driver.Device
+	props   *driver.Properties
+	origin  time.Duration
+	null    *Stream
 
 	// calls is read-locked by every call. It is only ever try-locked for writing,
 	// by Close and by the collector, so a blocked call holds up no other.
@@ -107,21 +110,24 @@ func open(name string) (*Device, error) {
 }
 
 func openCard(n int) (*Device, error) {
-	return findOrOpen("cuda:"+strconv.Itoa(n), true, func() (driver.Device, error) { return cuda.Open(n) })
+	return findOrOpen("cuda:"+strconv.Itoa(n), "", func() (driver.Device, error) { return cuda.Open(n) })
 }
 
 func openSimulator(profile string) (*Device, error) {
 	profile = cmp.Or(profile, "h100")
-	builtIn := slices.Contains(sim.Profiles(), strings.ToLower(profile))
-	if builtIn {
+	version := ""
+	if slices.Contains(sim.Profiles(), strings.ToLower(profile)) {
 		profile = strings.ToLower(profile)
+	} else if info, err := os.Stat(profile); err == nil {
+		path, _ := filepath.Abs(profile)
+		version = fmt.Sprint(path, info.Size(), info.ModTime().UnixNano())
 	}
-	// A file is read again each time, since it may have changed.
-	return findOrOpen("sim:"+profile, builtIn, func() (driver.Device, error) { return sim.Open(profile) })
+	return findOrOpen("sim:"+profile, version, func() (driver.Device, error) { return sim.Open(profile) })
 }
 
-func findOrOpen(name string, reuse bool, open func() (driver.Device, error)) (*Device, error) {
-	if i := slices.IndexFunc(devices.open, func(d *Device) bool { return d.name == name }); reuse && i >= 0 {
+// findOrOpen opens a device anew if its profile's file has another version than before.
+func findOrOpen(name, version string, open func() (driver.Device, error)) (*Device, error) {
+	if i := slices.IndexFunc(devices.open, func(d *Device) bool { return d.name == name && d.version == version }); i >= 0 {
 		return devices.open[i], nil
 	}
 	drv, err := open()
@@ -129,6 +135,7 @@ func findOrOpen(name string, reuse bool, open func() (driver.Device, error)) (*D
 		return nil, err
 	}
 	d := newDevice(name, drv)
+	d.version = version
 	devices.open = append(devices.open, d)
 	return d, nil
 }

@@ -34,7 +34,11 @@ func Pipeline[T Number](dst, src []T, chunks int, streams []*Stream, work func(s
 	streams = streams[:min(len(streams), chunks)]
 	buffers := make([]*Buffer[T], len(streams))
 	for i, s := range streams {
-		buffers[i] = AllocAsync[T](s, blocksFor(n, chunks))
+		if s != nil && s.core != nil && !s.core.d.props.MemoryPools {
+			buffers[i] = Alloc[T](blocksFor(n, chunks))
+		} else {
+			buffers[i] = AllocAsync[T](s, blocksFor(n, chunks))
+		}
 	}
 	for c := range chunks {
 		hook.Poll()

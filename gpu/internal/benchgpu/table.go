@@ -71,6 +71,7 @@ func rows() []row {
 		row{"`gpu.Upload`, with its allocation", "GB/s", "cell/upload_new_GBps", "C++", up, atLeast(3.5)},
 		row{"`Buffer.DownloadTo`, pageable", "GB/s", "cell/download_GBps", "C++", down, atLeast(2.5)},
 		row{"`Buffer.Download`, with its allocation", "GB/s", "cell/download_new_GBps", "C++", down, atLeast(2.5)},
+		row{"The same, into pages never touched", "GB/s", "cell/download_fresh_GBps", "C++", down, atLeast(2.5)},
 		row{"Traced pipeline", "ms", "cell/traced_pipeline_ms", "untraced", "cell/plain_pipeline_ms", atMost(1.03)},
 		row{"Traced launch", "µs", "cell/traced_launch_us", "untraced", "cell/plain_launch_us", within(1.5)},
 		row{"Edit a kernel, see its result", "ms", "cell/edit_ms", "nvcc", "c++/edit_ms", faster(15)},

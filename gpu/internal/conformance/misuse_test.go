@@ -43,7 +43,7 @@ func TestMisuseIsRefused(t *testing.T) {
 			{"wrong element type", "holds int32; make it hold float32", launch(scale, one, ints, 1, 1)},
 			{"pageable argument", "pageable []float32", launch(scale, one, make([]float32, 1), 1, 1)},
 			{"pinned argument", "gpu.Mapped", launch(scale, one, gpu.Pinned[float32](1), 1, 1)},
-			{"number for a pointer", "is a int; pass a *gpu.Buffer", launch(scale, one, 1, 1, 1)},
+			{"number for a pointer", "is an int; pass a *gpu.Buffer", launch(scale, one, 1, 1, 1)},
 			{"buffer for a number", "argument 2 (int n) is a buffer", launch(scale, one, x, x, 1)},
 			{"integer too large", "2147483648, outside", launch(scale, one, x, 1<<31, 1)},
 			{"fraction for an integer", "2.5, which is not a whole number", launch(scale, one, x, 2.5, 1)},

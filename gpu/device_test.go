@@ -1,0 +1,79 @@
+package gpu
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func keepCurrent(t *testing.T) {
+	before := Opened()
+	t.Cleanup(func() { devices.current.Store(before) })
+}
+
+func TestOpenByName(t *testing.T) {
+	keepCurrent(t)
+	for name, want := range map[string]string{
+		"sim": "sim:h100", " SIM: T4 ": "sim:t4",
+		"gpu": "a device is auto, cuda", "auto:1": "a device is", "cuda:x": "numbered from 0", "sim:nope": "gtx750ti",
+	} {
+		before := Opened()
+		d, err := Open(name)
+		if err != nil && (!strings.Contains(err.Error(), want) || Opened() != before) || err == nil && (d.Name() != want || Current() != d) {
+			t.Errorf("Open(%q) = %v, %v; want %q", name, d, err, want)
+		}
+	}
+	t.Setenv("GPUNB_MAX_PINNED_MEMORY", "plenty")
+	if _, err := Open("sim"); err == nil || !strings.Contains(err.Error(), "GPUNB_MAX_PINNED_MEMORY") {
+		t.Errorf("with a bad cap: %v", err)
+	}
+}
+
+func TestObjectsStayWithTheirDevice(t *testing.T) {
+	keepCurrent(t)
+	if _, err := Open("sim:h100"); err != nil {
+		t.Fatal(err)
+	}
+	old, xs := Upload([]int{1, 2}), Pinned[int](2)
+	if _, err := Open("sim:c1060"); err != nil {
+		t.Fatal(err)
+	}
+	if err := Try(func() { NewStream().CopyAsync(xs, old) }); err == nil || !strings.Contains(err.Error(), "is on sim:h100, but the stream is on sim:c1060") {
+		t.Errorf("got %v", err)
+	}
+	Copy(xs, old)
+	Pipeline(xs, xs, 2, NewStreams(2), func(*Stream, *Buffer[int], int) {}) // on a card with no pools
+	if xs[1] != 2 {
+		t.Errorf("got %v", xs)
+	}
+}
+
+// A stand-in for the driver plays each way in which a machine can lack a working card.
+func TestAutoFallsBackOnlyWhereThereIsNoCard(t *testing.T) {
+	if os.Getenv("OPEN_AUTO") != "" {
+		d, err := Open("auto")
+		fmt.Println(d, err)
+		return
+	}
+	dir := t.TempDir()
+	if out, err := exec.Command("cc", "-shared", "-fPIC", "-o", filepath.Join(dir, "libcuda.so.1"), "testdata/libcuda.c").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	for setting, want := range map[string]string{
+		"INIT=100":      "sim:h100",
+		"INIT=34":       "sim:h100",
+		"CARDS=0":       "sim:h100",
+		"INIT=803":      "the NVIDIA driver did not start",
+		"VERSION=11080": "supports CUDA 11.8",
+		"CONTEXT=2":     "refused a context",
+	} {
+		cmd := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+		cmd.Env = append(os.Environ(), "OPEN_AUTO=1", "LD_LIBRARY_PATH="+dir, "FAKE_"+setting)
+		if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), want) {
+			t.Errorf("%s: %v, want %q in:\n%s", setting, err, want, out)
+		}
+	}
+}
