@@ -16,6 +16,9 @@ const (
 	burst = 64
 	// pause is a kernel that outlasts the calls around it, so that the card, not the host, sets the pace.
 	pause = 40 * us
+	// hostCache is how much data is taken to stay in the host's cache. More may, but
+	// only after many passes, and only while the machine's other users let it.
+	hostCache = 4 * mib
 )
 
 // perSecond returns the rate at which an amount explains the difference between two times.
@@ -115,7 +118,8 @@ func (s *session) launches() {
 	s.fitDelay(repeat(burst, busy(1, pause)), &d.KernelGap)
 	s.fitDelay(repeat(burst, busy(1, pause), on(1, model.Record)), &d.Event)
 	s.fitDelay(program{replay(1, repeat(4*burst, busy(1, 0)))}, &d.GraphNode)
-	s.fitDelay(repeat(burst/4, busy(1, pause), on(1, model.Callback)), &d.Callback)
+	// The driver's thread for callbacks falls asleep during a longer kernel, as it usually would.
+	s.fitDelay(repeat(burst/4, busy(1, 8*pause), on(1, model.Callback)), &d.Callback)
 	s.fitDelay(program{blocks(1, int64(s.p.Multiprocessors)*1000, 32, 0)}, &d.Block)
 }
 
@@ -155,14 +159,9 @@ func (s *session) copies() {
 
 func (s *session) pageableCopies() {
 	l := &s.p.Link
-	s.fitRate(program{pageable(up(1, 4*mib))}, &l.PageableUploadCached)
+	l.HostCache = hostCache
+	s.fitRate(program{pageable(up(1, hostCache))}, &l.PageableUploadCached)
 	s.fitRate(program{pageable(up(1, max(s.size/2, smallest)))}, &l.PageableUpload)
-	if s.size >= 8*smallest {
-		s.fit(program{pageable(up(1, smallest))}, smallest, 4*mib, func(bytes float64) {
-			l.HostCache = int64(bytes) >> 16 << 16
-			s.p.Mark(profile.Measured, &l.HostCache)
-		})
-	}
 	s.fitRate(program{pageable(down(1, s.size/2))}, &l.PageableDownload)
 }
 

@@ -37,6 +37,7 @@ type lab struct {
 
 	mu      sync.Mutex
 	err     error
+	cursor  int64 // see uncached
 	cleanup []func() error
 }
 

@@ -146,6 +146,12 @@ func (c *compiler) step(call model.Call) func() error {
 	switch call.Kind {
 	case model.Upload, model.Download, model.DeviceCopy:
 		transfer := c.transfer(call)
+		if call.Kind == model.Upload && call.Pageable && call.Bytes > hostCache {
+			return func() error {
+				transfer.Host = c.uncached(call.Bytes)
+				return dev.Copy(s, transfer, 0, c.cancel)
+			}
+		}
 		return func() error { return dev.Copy(s, transfer, 0, c.cancel) }
 	case model.Memset:
 		return func() error { return dev.Memset(s, c.out, 0, 1, call.Bytes, 0) }
@@ -206,6 +212,17 @@ func (c *compiler) transfer(call model.Call) driver.Copy {
 		t.Direction, t.Dst, t.Src = driver.DeviceToHost, 0, c.out+driver.Ptr(at)
 	}
 	return t
+}
+
+// uncached returns the pageable memory that was read longest ago.
+func (l *lab) uncached(bytes int64) []byte {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.cursor+bytes > l.size {
+		l.cursor = 0
+	}
+	l.cursor += bytes
+	return l.pageable[0][l.cursor-bytes : l.cursor]
 }
 
 func (l *lab) launch(call model.Call) *driver.Launch {

@@ -137,8 +137,8 @@ func scenarios(p *profile.Profile) []scenario {
 		{"a priority stream beside a long kernel", program{full(p, 1, 8, 200*us), {Cost: 300 * us}, full(p, labStreams+1, 1, 200*us), down(labStreams+1, 64*mib)}},
 		{"3 kernels on each of 16 streams", each(16, func(s int) program { return repeat(3, busy(s, 250*us)) })},
 		{"double buffering", each(12, func(c int) program {
-			b := c % 2
-			return program{event(1, model.Wait, b), up(1, 10*mib), event(1, model.Record, 2), event(2, model.Wait, 2), full(p, 2, 1, 300*us), event(2, model.Record, b)}
+			b := 10 + c%2
+			return program{event(1, model.Wait, b), up(1, 10*mib), event(1, model.Record, 12), event(2, model.Wait, 12), full(p, 2, 1, 300*us), event(2, model.Record, b)}
 		})},
 		{"ten goroutines, each syncing", workers(func(s int) program { return repeat(4, busy(s, ms), on(s, model.SyncStream)) })},
 		{"ten goroutines, 12 MB and 15 kernels each", workers(func(s int) program {

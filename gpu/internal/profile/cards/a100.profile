@@ -41,7 +41,7 @@ link.mapped                   = 22 GB/s       (estimated)
 link.pageable_upload          = 8 GB/s        (estimated)
 link.pageable_download        = 8 GB/s        (estimated)
 link.pageable_upload_cached   = 11 GB/s       (estimated)
-link.host_cache               = 8 MiB         (estimated)
+link.host_cache               = 4 MiB         (estimated)
 link.staging                  = 1 MiB         (estimated)
 
 delays.submit                 = 2.2 us        (estimated)

@@ -41,7 +41,7 @@ link.mapped                   = 48 GB/s       (estimated)
 link.pageable_upload          = 7.7 GB/s      (estimated)
 link.pageable_download        = 12.1 GB/s     (estimated)
 link.pageable_upload_cached   = 11.3 GB/s     (estimated)
-link.host_cache               = 8 MiB         (estimated)
+link.host_cache               = 4 MiB         (estimated)
 link.staging                  = 1 MiB         (estimated)
 
 delays.submit                 = 2 us          (estimated)

@@ -1,7 +1,7 @@
 gpunb_profile = 1
 name = k20c
 card = Tesla K20c
-note = Not calibrated: bandwidths and delays are typical of the card's generation on PCIe 2 x16.
+note = Not calibrated: bandwidths and delays are typical of the card's generation on PCIe 2 x16; link.both is inferred from NVIDIA's published overlap times.
 
 chip.major                    = 3             (datasheet)
 chip.minor                    = 5             (datasheet)
@@ -35,7 +35,7 @@ queues.late_signals           = no            (datasheet)
 
 link.upload                   = 6.1 GB/s      (estimated)
 link.download                 = 6.4 GB/s      (estimated)
-link.both                     = 9.6 GB/s      (estimated)
+link.both                     = 11 GB/s       (estimated)
 link.upload_share             = 50 %          (estimated)
 link.mapped                   = 5.5 GB/s      (estimated)
 link.pageable_upload          = 3 GB/s        (estimated)
