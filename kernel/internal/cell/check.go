@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -153,14 +154,16 @@ func (c *compilation) report(err error) {
 	case strings.HasPrefix(e.Msg, "cannot define new methods on non-local type") &&
 		slices.ContainsFunc(c.lateMethods, func(m *ast.FuncDecl) bool { return within(m.Recv) }):
 	case len(c.errors) < 10*maxErrors:
-		c.errors = append(c.errors, c.errorf(e.Pos, CompileError, "%s%s", e.Msg, c.hint(e.Msg)))
+		message := strings.Replace(e.Msg, " in argument to "+resultName, "", 1)
+		c.errors = append(c.errors, c.errorf(e.Pos, CompileError, "%s%s", message, c.hint(message)))
 	}
 }
 
 // hint explains an error that comes from a type being declared again.
 func (c *compilation) hint(message string) string {
 	for name := range c.session.replacedTypes {
-		if strings.HasPrefix(message, "cannot use") && strings.Count(message, name) > 1 {
+		spelled := regexp.MustCompile(`\bmain\.` + name + `\b`)
+		if n := len(spelled.FindAllString(message, 2)); n > 1 || n == 1 && strings.Contains(message, "has no field or method") {
 			return " (" + name + " has been declared again: run the cells that use the old one again too)"
 		}
 	}

@@ -3,9 +3,11 @@ package cell
 import (
 	"go/ast"
 	"go/types"
+	"reflect"
 	"slices"
 
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/lower"
+	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
 )
 
 // findLateMethods lists the cell's methods whose types come from earlier cells.
@@ -72,4 +74,15 @@ func receiverProblem(t *types.Named, method string) string {
 		}
 	}
 	return ""
+}
+
+// renewValues lets the values that are already in interfaces have the methods that their types have gained.
+func (s *Session) renewValues() {
+	var variables []reflect.Value
+	for _, d := range s.names {
+		if d.variable != nil && d.variable.Value().IsValid() {
+			variables = append(variables, d.variable.Value())
+		}
+	}
+	machine.Renew(variables, lower.PackagePath)
 }

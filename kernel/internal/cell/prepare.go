@@ -107,6 +107,9 @@ func (s *Session) compile(code string, cell, line int, restoring bool, keys lite
 	maps.DeleteFunc(declared, func(name string, _ *declaration) bool { return unchanged[name] })
 	s.commit(c.imported, declared, definitions, p, restoring)
 	maps.Copy(s.docs, docs)
+	if len(c.extended) > 0 {
+		s.renewValues()
+	}
 	if r := p.result; r != nil {
 		r.expression, r.call = nil, nil
 		r.receiver.Value().Set(reflect.ValueOf(func(values ...any) { p.values = r.shown(values) }))

@@ -20,6 +20,8 @@ type result struct {
 	hidden     []func(value any) bool // for each value, whether to leave it out
 }
 
+const resultName = "·result"
+
 var receiverType = types.NewSignatureType(nil, nil, nil,
 	types.NewTuple(types.NewParam(token.NoPos, nil, "", types.NewSlice(types.Universe.Lookup("any").Type()))), nil, true)
 
@@ -34,7 +36,7 @@ func (c *compilation) captureResult() *result {
 		return nil
 	}
 	r := &result{expression: last, receiver: &lower.Variable{Type: receiverType, InFile: true}}
-	obj := types.NewVar(token.NoPos, c.Outer, "·result", receiverType)
+	obj := types.NewVar(token.NoPos, c.Outer, resultName, receiverType)
 	c.bindOuter(obj, r.receiver)
 	c.enclosing.Insert(obj)
 	r.call = &ast.CallExpr{Fun: &ast.Ident{Name: obj.Name(), NamePos: last.Pos()}, Lparen: last.Pos(), Rparen: last.Pos()}

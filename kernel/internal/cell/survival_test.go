@@ -58,6 +58,7 @@ func (spin) String() string { for {} }`
 		"panic in a defer": {code: "defer func() { recover() }(); defer panic(1); for {}"},
 		"endless defer":    {code: "defer func() { for {} }(); defer func() { <-c }(); for {}"},
 		"cleanup":          {code: "mu.Lock(); defer func() { for range 3 { runtime.Gosched() }; mu.Unlock() }(); for {}", after: "mu.Lock()"},
+		"deferred unlock":  {code: "for { func() { mu.Lock(); defer func() { mu.Unlock() }() }() }", after: "if !mu.TryLock() { panic(0) }"},
 		"swallowed by fmt": {code: "_ = fmt.Sprint(spin{}); n = 100"},
 		"callback":         {code: "sort.Slice([]int{1, 2}, func(int, int) bool { for {} })"},
 		"background":       {code: "go func() { c <- 1 }(); for {}", after: "_ = <-c"},

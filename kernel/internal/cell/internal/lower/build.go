@@ -33,10 +33,11 @@ type build struct {
 	landmarks map[token.Pos]landmark
 	pos       token.Pos // of what is being lowered
 
-	layoutOf map[types.Type]*machine.Layout
-	codes    map[*ssa.Function]*machine.Code
-	values   map[*ssa.Function]unsafe.Pointer
-	waiting  []*ssa.Function
+	localArguments map[*types.TypeName][]types.Type // of the instance that declares a local type
+	layoutOf       map[types.Type]*machine.Layout
+	codes          map[*ssa.Function]*machine.Code
+	values         map[*ssa.Function]unsafe.Pointer
+	waiting        []*ssa.Function
 
 	undo   []func() // takes back what the build added to the World
 	commit []func() // changes what running code can see
@@ -48,13 +49,14 @@ func (w *World) transact(change func(*build)) *Refusal {
 		return &Refusal{Message: err.Error()}
 	}
 	b := &build{
-		World:     w,
-		program:   ssa.NewProgram(w.fset, ssa.NaiveForm|ssa.InstantiateGenerics|ssa.BareInits),
-		bindings:  map[types.Object]any{},
-		landmarks: map[token.Pos]landmark{},
-		layoutOf:  map[types.Type]*machine.Layout{},
-		codes:     map[*ssa.Function]*machine.Code{},
-		values:    map[*ssa.Function]unsafe.Pointer{},
+		World:          w,
+		program:        ssa.NewProgram(w.fset, ssa.NaiveForm|ssa.InstantiateGenerics|ssa.BareInits),
+		bindings:       map[types.Object]any{},
+		landmarks:      map[token.Pos]landmark{},
+		localArguments: map[*types.TypeName][]types.Type{},
+		layoutOf:       map[types.Type]*machine.Layout{},
+		codes:          map[*ssa.Function]*machine.Code{},
+		values:         map[*ssa.Function]unsafe.Pointer{},
 	}
 	refusal := b.try(func() {
 		change(b)
@@ -102,9 +104,7 @@ func (w *World) Lower(u *Unit, extended []*types.Named) (run []unsafe.Pointer, r
 		pkg.Build()
 		stale := b.forget(extended)
 		b.declare(u)
-		for _, t := range stale {
-			b.descriptor(t)
-		}
+		b.remake(stale, extended)
 		for obj, bound := range u.Bindings {
 			b.pos = obj.Pos()
 			switch bound := bound.(type) {

@@ -29,12 +29,30 @@ func (f *function) call(instr *ssa.Call) {
 // callStep returns the step for a call, with the registers that reg and spare give.
 func (f *function) callStep(call *ssa.CallCommon, reg func(ssa.Value) machine.Reg, spare func(types.Type) machine.Reg, results []machine.Reg) machine.Step {
 	sig := call.Signature()
+	polled := func(s *machine.Signature) *machine.Signature {
+		if f.deferFollows() {
+			return s.Unpolled()
+		}
+		return s
+	}
 	if !call.IsInvoke() {
-		return machine.Call(reg(call.Value), f.signature(sig), each(call.Args, reg), results)
+		return machine.Call(reg(call.Value), polled(f.signature(sig)), each(call.Args, reg), results)
 	}
 	in := append([]types.Type{pointerType}, typesOf(sig.Params())...)
 	args := append([]machine.Reg{spare(pointerType)}, each(call.Args, reg)...)
-	return machine.Invoke(reg(call.Value), methodIndex(call), call.Method.Name(), f.signatureOf(in, typesOf(sig.Results())), args, results)
+	return machine.Invoke(reg(call.Value), methodIndex(call), call.Method.Name(), polled(f.signatureOf(in, typesOf(sig.Results()))), args, results)
+}
+
+// deferFollows reports whether the block's next call is deferred. An interrupt
+// must not come between "mu.Lock()" and "defer mu.Unlock()".
+func (f *function) deferFollows() bool {
+	for _, instr := range f.rest {
+		if _, ok := instr.(ssa.CallInstruction); ok {
+			_, deferred := instr.(*ssa.Defer)
+			return deferred
+		}
+	}
+	return false
 }
 
 // methodIndex returns the place of the called method in its interface's tables.

@@ -21,10 +21,10 @@ func (b *build) refuseCompiled(what any, why error) {
 	panic(&Refusal{Pos: b.pos, Cause: why, Message: fmt.Sprintf("cannot use %v: %v; use it in a %%%%native cell", what, why)})
 }
 
-// compiledFunction returns a function of a compiled package as a function value.
+// compiledFunction returns the address of the value of a compiled package's function.
 func (b *build) compiledFunction(obj *types.Func, fn *ssa.Function) unsafe.Pointer {
 	if standIn, ok := machine.StandIns[obj.FullName()]; ok {
-		return rtype.FuncValue(reflect.ValueOf(standIn))
+		return addressOf(rtype.FuncValue(reflect.ValueOf(standIn)))
 	}
 	if len(fn.TypeArgs()) > 0 {
 		return b.compiledInstance(obj, fn.TypeArgs(), fn.Signature)
@@ -33,20 +33,13 @@ func (b *build) compiledFunction(obj *types.Func, fn *ssa.Function) unsafe.Point
 	if !ok {
 		b.refuseCompiled(obj.FullName(), errNotLinked)
 	}
-	return rtype.FuncValue(v)
+	return addressOf(rtype.FuncValue(v))
 }
 
-func (b *build) compiledInstance(generic *types.Func, arguments []types.Type, sig *types.Signature) unsafe.Pointer {
-	v, err := hostlib.Func(generic, each(arguments, b.descriptor), b.funcType(parameters(sig), sig))
-	if err != nil {
-		b.refuseCompiled(generic.FullName(), err)
-	}
-	return rtype.FuncValue(v)
-}
-
+// compiledMethod is compiledFunction for a method.
 func (b *build) compiledMethod(obj *types.Func) unsafe.Pointer {
 	if standIn, ok := machine.StandIns[obj.FullName()]; ok {
-		return rtype.FuncValue(reflect.ValueOf(standIn))
+		return addressOf(rtype.FuncValue(reflect.ValueOf(standIn)))
 	}
 	if arguments := ReceiverOf(obj).TypeArgs(); arguments.Len() > 0 {
 		return b.compiledInstance(obj.Origin(), slices.Collect(arguments.Types()), obj.Signature())
@@ -55,7 +48,58 @@ func (b *build) compiledMethod(obj *types.Func) unsafe.Pointer {
 	if value == nil {
 		b.refuseCompiled(obj.FullName(), errNotLinked)
 	}
-	return value
+	return addressOf(value)
+}
+
+// compiledInstance is compiledFunction for generic code. An instance has a slot,
+// because it is made again when one of its arguments gains a method.
+func (b *build) compiledInstance(generic *types.Func, arguments []types.Type, sig *types.Signature) unsafe.Pointer {
+	before := b.instances[generic]
+	for _, in := range before {
+		if slices.EqualFunc(in.arguments, arguments, types.Identical) {
+			return in.slot.Address()
+		}
+	}
+	in := &instance{arguments: arguments, signature: sig}
+	b.instances[generic] = append(slices.Clip(before), in)
+	b.undo = append(b.undo, func() { b.instances[generic] = before })
+	b.fillCompiled(generic, in)
+	return in.slot.Address()
+}
+
+func (b *build) fillCompiled(generic *types.Func, in *instance) {
+	// Where the declaration itself names a generic type, hostlib expects its carrier.
+	describe := func(declared, actual []types.Type) (list []reflect.Type) {
+		for i, t := range actual {
+			switch shape := types.Unalias(declared[i]); {
+			case isInstance(shape):
+				list = append(list, b.compiledType(types.Unalias(t).(*types.Named)))
+			case isPointerToInstance(shape):
+				list = append(list, reflect.PointerTo(b.compiledType(types.Unalias(elementOf(t)).(*types.Named))))
+			default:
+				list = append(list, b.descriptor(t))
+			}
+		}
+		return list
+	}
+	declared, sig := generic.Signature(), in.signature
+	v, err := hostlib.Func(generic, each(in.arguments, b.descriptor), reflect.FuncOf(
+		describe(parameters(declared), parameters(sig)),
+		describe(typesOf(declared.Results()), typesOf(sig.Results())), sig.Variadic()))
+	if err != nil {
+		b.refuseCompiled(generic.FullName(), err)
+	}
+	b.commit = append(b.commit, func() { in.slot.Set(rtype.FuncValue(v)) })
+}
+
+func isInstance(t types.Type) bool {
+	named, ok := types.Unalias(t).(*types.Named)
+	return ok && named.TypeArgs().Len() > 0
+}
+
+func isPointerToInstance(t types.Type) bool {
+	pointer, ok := t.(*types.Pointer)
+	return ok && isInstance(pointer.Elem())
 }
 
 func (b *build) compiledVariable(obj types.Object) unsafe.Pointer {
@@ -64,62 +108,4 @@ func (b *build) compiledVariable(obj types.Object) unsafe.Pointer {
 		b.refuseCompiled(obj.Pkg().Name()+"."+obj.Name(), errNotLinked)
 	}
 	return v.Addr().UnsafePointer()
-}
-
-// Native is compiled declarations that enter a session.
-type Native struct {
-	Types     map[*types.TypeName]reflect.Type
-	Methods   map[*types.Func]reflect.Value // each takes its receiver first
-	Functions map[*Function]reflect.Value
-	// Variables has the storage of each, or an invalid value for new storage.
-	Variables map[*Variable]reflect.Value
-}
-
-// Adopt adds compiled declarations to the world. Their run-time types need only
-// have the layouts of their static ones.
-func (w *World) Adopt(n Native) *Refusal {
-	return w.transact(func(b *build) {
-		for name, t := range n.Types {
-			b.native[name] = t
-			b.undo = append(b.undo, func() { delete(b.native, name) })
-		}
-		for obj, v := range n.Methods {
-			m, _ := b.methodSlot(obj)
-			b.commit = append(b.commit, func() { m.slot.Set(rtype.FuncValue(v)) })
-		}
-		for function, v := range n.Functions {
-			b.commit = append(b.commit, func() { function.slot.Set(rtype.FuncValue(v)) })
-		}
-		for variable, v := range n.Variables {
-			if v.IsValid() {
-				variable.address = v.Addr().UnsafePointer()
-			}
-			b.allocate(variable)
-		}
-	})
-}
-
-// Slot returns the addressable variable that holds a function, or else a method
-// of a cell's type, with the receiver first. It is invalid if there is none.
-func (w *World) Slot(obj *types.Func, function *Function) (slot reflect.Value) {
-	_ = w.transact(func(b *build) {
-		sig := obj.Signature()
-		t := b.funcType(parameters(sig), sig)
-		if function != nil {
-			slot = reflect.NewAt(t, function.slot.Address()).Elem()
-		} else {
-			slot = reflect.NewAt(t, b.linkMethod(obj)).Elem()
-		}
-	})
-	return slot
-}
-
-// StaticType returns the type that a cell gave to a descriptor, or nil.
-func (w *World) StaticType(descriptor reflect.Type) (static types.Type) {
-	w.types.Iterate(func(t types.Type, entry any) {
-		if entry.(*runtimeType).descriptor == descriptor {
-			static = t
-		}
-	})
-	return static
 }

@@ -60,17 +60,21 @@ func (b *build) descriptor(t types.Type) reflect.Type {
 	switch t := t.(type) {
 	case *types.Named:
 		if b.DeclaredByCell(t) {
-			return b.draft(t, b.typeName(t), PackagePath)
+			return b.draft(t, b.typeName(t), PackagePath, nil)
 		}
 		d = b.compiledType(t)
+		// A carrier is shared by the instances that this binary lacks, so it cannot tell them apart.
+		if pkg := t.Obj().Pkg(); t.TypeArgs().Len() > 0 && hostlib.Linked(pkg.Path()) && d.String() != b.typeName(t) {
+			return b.draft(t, b.typeName(t), pkg.Path(), d)
+		}
 	case *types.Interface:
 		if t.NumMethods() > 0 {
-			return b.draft(t, b.interfaceText(t), "")
+			return b.draft(t, b.interfaceText(t), "", nil)
 		}
 		d = reflect.TypeFor[any]()
 	case *types.Struct:
 		if slices.ContainsFunc(slices.Collect(t.Fields()), (*types.Var).Embedded) {
-			return b.draft(t, b.structText(t), "")
+			return b.draft(t, b.structText(t), "", nil)
 		}
 		d = b.composite(t)
 	default:
@@ -143,16 +147,21 @@ func (b *build) compiledType(t *types.Named) reflect.Type {
 	return d
 }
 
-// draft makes a type that package reflect cannot.
-func (b *build) draft(t types.Type, text, pkgPath string) reflect.Type {
+// draft makes a type that package reflect cannot. It takes over the unexported
+// methods of a carrier, if it has one.
+func (b *build) draft(t types.Type, text, pkgPath string, carrier reflect.Type) reflect.Type {
 	layout := b.layout(t).Type
 	if d := b.known(t); d != nil { // made for its own text, through a cycle
 		return d
 	}
 	outline := rtype.Outline{Text: text, PkgPath: pkgPath, Layout: layout}
+	var private []rtype.Method
+	if carrier != nil {
+		private = rtype.PrivateMethods(carrier)
+	}
 	if !types.IsInterface(t) {
-		outline.Methods = b.program.MethodSets.MethodSet(t).Len()
-		outline.PointerMethods = b.program.MethodSets.MethodSet(types.NewPointer(t)).Len()
+		outline.Methods = b.program.MethodSets.MethodSet(t).Len() + len(private)
+		outline.PointerMethods = b.program.MethodSets.MethodSet(types.NewPointer(t)).Len() + len(private)
 	}
 	if sig, ok := t.Underlying().(*types.Signature); ok {
 		outline.Parameters = sig.Params().Len() + sig.Results().Len()
@@ -180,7 +189,7 @@ func (b *build) draft(t types.Type, text, pkgPath string) reflect.Type {
 		d.SetUnderlying(b.composite(u))
 	}
 	if outline.PointerMethods > 0 {
-		if err := d.SetMethods(b.methodTable(t)); err != nil {
+		if err := d.SetMethods(append(private, b.methodTable(t, carrier == nil)...)); err != nil {
 			b.refuse("%v", err)
 		}
 	}

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"go/types"
+	"maps"
 	"reflect"
 	"slices"
 	"unsafe"
@@ -77,11 +78,7 @@ func (b *build) forget(extended []*types.Named) (stale []types.Type) {
 		return nil
 	}
 	b.types.Iterate(func(t types.Type, value any) {
-		involved := false
-		b.walk(t, map[types.Type]bool{}, true, func(named *types.Named) {
-			involved = involved || slices.Contains(extended, named.Origin())
-		})
-		if involved {
+		if b.involves(t, extended) {
 			entry := value.(*runtimeType)
 			old := entry.descriptor
 			entry.descriptor = nil
@@ -90,6 +87,30 @@ func (b *build) forget(extended []*types.Named) (stale []types.Type) {
 		}
 	})
 	return stale
+}
+
+func (w *World) involves(t types.Type, extended []*types.Named) (involved bool) {
+	w.walk(t, map[types.Type]bool{}, true, func(named *types.Named) {
+		involved = involved || slices.Contains(extended, named.Origin())
+	})
+	return involved
+}
+
+// remake replaces what forget has dropped, and the compiled instances that used it.
+func (b *build) remake(stale []types.Type, extended []*types.Named) {
+	if len(stale) == 0 {
+		return
+	}
+	for generic, instances := range maps.Clone(b.instances) {
+		for _, in := range instances {
+			if slices.ContainsFunc(in.arguments, func(t types.Type) bool { return b.involves(t, extended) }) {
+				b.fillCompiled(generic, in)
+			}
+		}
+	}
+	for _, t := range stale {
+		b.descriptor(t)
+	}
 }
 
 // walk visits the named types that t is made of. The methods of instances are

@@ -27,10 +27,11 @@ type function struct {
 	absorbed  map[ssa.Instruction]bool // done as a part of another instruction
 	assigned  map[*Variable]bool       // the lost variables that have been given values
 
-	ops       []machine.Op // the step that is being gathered
-	works     bool         // that step does more than poll
-	onlyPolls map[int]bool // by step
-	poll      bool         // the next step must poll for an interrupt
+	ops       []machine.Op      // the step that is being gathered
+	works     bool              // that step does more than poll
+	onlyPolls map[int]bool      // by step
+	poll      bool              // the next step must poll for an interrupt
+	rest      []ssa.Instruction // of the current block
 	rank      map[*ssa.BasicBlock]int
 	caches    map[*ssa.BasicBlock]*cache
 	cache     *cache // of the current block
@@ -97,6 +98,7 @@ func nameOf(fn *ssa.Function) string {
 }
 
 func (b *build) lowerBody(fn *ssa.Function, code *machine.Code) {
+	b.noteLocalTypes(fn)
 	f := b.newFunction(fn, code)
 	if len(fn.Blocks) == 0 {
 		f.refuse("%s has no body", fn.Name())
@@ -110,8 +112,10 @@ func (b *build) lowerBody(fn *ssa.Function, code *machine.Code) {
 	for i, block := range blocks {
 		f.emit(script.Statement{Form: script.Label, N: i})
 		// Every cycle of blocks goes backwards somewhere, and every recursion has an entry.
-		f.poll = i == 0 && !code.Wrapper && makesCalls(fn) ||
-			slices.ContainsFunc(block.Succs, func(to *ssa.BasicBlock) bool { return f.rank[to] <= i })
+		if i == 0 && !code.Wrapper && makesCalls(fn) {
+			f.step(machine.PollOnEntry)
+		}
+		f.poll = slices.ContainsFunc(block.Succs, func(to *ssa.BasicBlock) bool { return f.rank[to] <= i })
 		f.cache = f.caches[block]
 		f.lowerBlock(block)
 	}
@@ -171,8 +175,9 @@ func (f *function) lowerBlock(block *ssa.BasicBlock) {
 	if len(instrs) == 1 && slices.Contains(block.Succs, block) {
 		f.at(f.nextLoop())
 	}
-	for _, instr := range instrs {
+	for i, instr := range instrs {
 		f.at(instr.Pos())
+		f.rest = instrs[i+1:]
 		if !f.absorbed[instr] {
 			f.instruction(instr)
 		}

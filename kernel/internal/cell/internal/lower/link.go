@@ -70,7 +70,7 @@ func (b *build) link(fn *ssa.Function) unsafe.Pointer {
 	function, ok := b.bindings[obj].(*Function)
 	switch {
 	case !ok:
-		return addressOf(b.compiledFunction(obj, fn))
+		return b.compiledFunction(obj, fn)
 	case len(fn.TypeArgs()) > 0:
 		return b.linkInstance(function, fn)
 	}

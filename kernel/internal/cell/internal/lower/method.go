@@ -90,7 +90,7 @@ func (b *build) linkMethod(obj *types.Func) unsafe.Pointer {
 		if m := b.findMethod(obj); m != nil { // of a type from a native cell
 			return m.slot.Address()
 		}
-		return addressOf(b.compiledMethod(obj))
+		return b.compiledMethod(obj)
 	}
 	m, isNew := b.methodSlot(obj)
 	if isNew && t.TypeArgs().Len() > 0 {
@@ -104,10 +104,13 @@ func (b *build) linkMethod(obj *types.Func) unsafe.Pointer {
 }
 
 // methodTable returns the methods of t and of *t. Each entry follows redefinitions.
-func (b *build) methodTable(t types.Type) (table []rtype.Method) {
+func (b *build) methodTable(t types.Type, unexportedToo bool) (table []rtype.Method) {
 	onValue := b.program.MethodSets.MethodSet(t)
 	for selection := range b.program.MethodSets.MethodSet(types.NewPointer(t)).Methods() {
 		obj := selection.Obj().(*types.Func)
+		if !obj.Exported() && !unexportedToo {
+			continue
+		}
 		m := b.methodOutline(obj)
 		m.OnPointer = b.tableEntry(selection)
 		if selection := onValue.Lookup(obj.Pkg(), obj.Name()); selection != nil {

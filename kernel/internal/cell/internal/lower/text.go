@@ -7,16 +7,45 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/tools/go/ssa"
+
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
 )
 
 // typeName returns a declared type's name as the compiler spells it for %T.
 func (b *build) typeName(t *types.Named) string {
-	name := PackagePath + "." + t.Obj().Name()
-	if t.TypeArgs().Len() == 0 {
+	name := t.Obj().Pkg().Name() + "." + t.Obj().Name()
+	var lists []string
+	for _, arguments := range [][]types.Type{b.localArguments[t.Obj()], slices.Collect(t.TypeArgs().Types())} {
+		if len(arguments) > 0 {
+			lists = append(lists, strings.Join(each(arguments, b.argumentText), ","))
+		}
+	}
+	if len(lists) == 0 {
 		return name
 	}
-	return name + "[" + strings.Join(each(slices.Collect(t.TypeArgs().Types()), b.argumentText), ",") + "]"
+	return name + "[" + strings.Join(lists, ";") + "]"
+}
+
+// noteLocalTypes records the type arguments of an instance for the types that it
+// declares, since they are part of their names.
+func (b *build) noteLocalTypes(fn *ssa.Function) {
+	arguments := fn.TypeArgs()
+	if len(arguments) == 0 || fn.Syntax() == nil {
+		return
+	}
+	seen := map[types.Type]bool{}
+	for _, block := range fn.Blocks {
+		for _, instr := range block.Instrs {
+			if v, ok := instr.(ssa.Value); ok {
+				b.walk(v.Type(), seen, false, func(t *types.Named) {
+					if obj := t.Obj(); b.DeclaredByCell(t) && fn.Syntax().Pos() <= obj.Pos() && obj.Pos() < fn.Syntax().End() && b.localArguments[obj] == nil {
+						b.localArguments[obj] = arguments
+					}
+				})
+			}
+		}
+	}
 }
 
 // argumentText spells a type argument, in which packages go by their paths and

@@ -19,21 +19,23 @@ const PackagePath = "main"
 
 // World is the run-time side of a session: what its cells' code shares.
 type World struct {
-	fset    *token.FileSet
-	locate  func(token.Pos) (cell, line int)
-	types   typeutil.Map // to *runtimeType
-	methods typeutil.Map // from a named type to its []*method
-	layouts map[reflect.Type]*machine.Layout
-	native  map[*types.TypeName]reflect.Type
+	fset      *token.FileSet
+	locate    func(token.Pos) (cell, line int)
+	types     typeutil.Map                // to *runtimeType
+	methods   typeutil.Map                // from a named type to its []*method
+	instances map[*types.Func][]*instance // of compiled generic functions
+	layouts   map[reflect.Type]*machine.Layout
+	native    map[*types.TypeName]reflect.Type
 }
 
 // NewWorld returns an empty world. Locate places the positions of fset.
 func NewWorld(fset *token.FileSet, locate func(token.Pos) (cell, line int)) *World {
 	return &World{
-		fset:    fset,
-		locate:  locate,
-		layouts: map[reflect.Type]*machine.Layout{},
-		native:  map[*types.TypeName]reflect.Type{},
+		fset:      fset,
+		locate:    locate,
+		instances: map[*types.Func][]*instance{},
+		layouts:   map[reflect.Type]*machine.Layout{},
+		native:    map[*types.TypeName]reflect.Type{},
 	}
 }
 

@@ -76,6 +76,9 @@ func (f *Frame) callHost(fn unsafe.Pointer, sig *Signature, args, results []Reg)
 		sig.reflectCall(f, fn, args, results)
 	}
 	t.afterHost()
+	if !sig.unpolled {
+		t.poll()
+	}
 }
 
 func (sig *Signature) reflectCall(f *Frame, fn unsafe.Pointer, args, results []Reg) {
@@ -122,7 +125,7 @@ func (l Later) evaluate(f *Frame) *pending {
 
 // forwarder returns the code of the frames that make c's pending calls.
 func (c *Code) forwarder() *Code {
-	c.forwardOnce.Do(func() { c.forward = &Code{Name: c.Name, Cell: c.Cell, Wrapper: true} })
+	c.forwardOnce.Do(func() { c.forward = &Code{Name: c.Name, Cell: c.Cell, Wrapper: true, pending: true} })
 	return c.forward
 }
 

@@ -13,9 +13,10 @@ import (
 type Signature struct {
 	In, Out []*Layout
 
-	word   unsafe.Pointer
-	made   rtype.Func
-	direct directCall // nil if there is none
+	word     unsafe.Pointer
+	made     rtype.Func
+	unpolled bool
+	direct   directCall // nil if there is none
 }
 
 // MaxParameters is the most parameters and results that reflect allows a function.
@@ -34,6 +35,12 @@ func NewSignature(in, out []*Layout) *Signature {
 	return &Signature{In: in, Out: out, word: rtype.Word(t), made: rtype.FuncOf(t), direct: directCalls[t]}
 }
 
+// Unpolled returns a signature whose calls are not followed by a poll.
+func (s Signature) Unpolled() *Signature {
+	s.unpolled = true
+	return &s
+}
+
 // Slot holds the function that a name stands for now. Code reads it at each use,
 // so that earlier cells see a redefinition.
 type Slot struct{ fn unsafe.Pointer }
@@ -48,6 +55,7 @@ func (s *Slot) Address() unsafe.Pointer { return unsafe.Pointer(&s.fn) }
 type closure struct {
 	rtype.Func // compiled code calls this
 	code       *Code
+	sig        *Signature       // of the function in slot
 	slot       *unsafe.Pointer  // if set, the function is whichever is there
 	free       []unsafe.Pointer // a value itself if it is one pointer, or else its address
 }
@@ -67,10 +75,10 @@ func newClosure(code *Code, sig *Signature, free []unsafe.Pointer) unsafe.Pointe
 // Its code may be completed later, before the first call.
 func FuncValue(code *Code, sig *Signature) unsafe.Pointer { return newClosure(code, sig, nil) }
 
-// Forward returns a function value that calls the interpreted function in a slot.
+// Forward returns a function value that calls whichever function is in a slot.
 func Forward(slot unsafe.Pointer, sig *Signature) unsafe.Pointer {
 	fn := newClosure(nil, sig, nil)
-	(*closure)(fn).slot = (*unsafe.Pointer)(slot)
+	(*closure)(fn).slot, (*closure)(fn).sig = (*unsafe.Pointer)(slot), sig
 	return fn
 }
 
@@ -82,9 +90,10 @@ func asClosure(fn unsafe.Pointer) *closure {
 	return (*closure)(fn).target()
 }
 
+// target returns the interpreted function that c stands for, or nil if it forwards to a compiled one.
 func (c *closure) target() *closure {
 	if c.slot != nil {
-		return (*closure)(atomic.LoadPointer(c.slot))
+		return asClosure(atomic.LoadPointer(c.slot))
 	}
 	return c
 }
@@ -119,6 +128,9 @@ func (c *closure) frame() *Frame {
 
 // fromHost runs the function for compiled code.
 func (c *closure) fromHost(in []reflect.Value) []reflect.Value {
+	if c.target() == nil {
+		return rtype.At(c.sig.word, unsafe.Pointer(c.slot)).Call(in)
+	}
 	t, outermost := currentThread()
 	if outermost {
 		defer t.end()

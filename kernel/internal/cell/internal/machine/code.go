@@ -64,6 +64,7 @@ type Code struct {
 	groups      []group
 	spare       atomic.Pointer[Frame] // outlasts collections, which empty idle
 	idle        sync.Pool
+	pending     bool // it is the code of a go or defer statement's call
 	forwardOnce sync.Once
 	forward     *Code
 }

@@ -10,7 +10,15 @@ import (
 // They run so that locks are released and the session stays usable.
 const cleanupTime = 200 * time.Millisecond
 
-// Poll stops an interrupted cell. Every loop and every function has one.
+// PollOnEntry is the poll of a function, which ends any recursion. It lets a
+// deferred call start, so that a cleanup is not skipped.
+func PollOnEntry(f *Frame) {
+	if hook.Interrupted() && (f.caller == nil || !f.caller.code.pending) {
+		f.thread.poll()
+	}
+}
+
+// Poll stops an interrupted cell. Every loop has one, and so has every call of compiled code.
 func Poll(f *Frame) { f.thread.poll() }
 
 func (t *thread) poll() {

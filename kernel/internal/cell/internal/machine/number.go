@@ -33,10 +33,10 @@ var numerics = map[reflect.Kind]numeric{
 // Convert converts between numbers. It is not left to yaegi, which goes by way of
 // int64 and float64, and so rounds twice and overflows unlike compiled Go.
 func Convert(dst Reg, to reflect.Kind, x Reg, from reflect.Kind) Step {
-	switch {
-	case from == reflect.Complex64:
+	switch from {
+	case reflect.Complex64:
 		return func(f *Frame) { *at[complex128](f, dst) = complex128(*at[complex64](f, x)) }
-	case from == reflect.Complex128:
+	case reflect.Complex128:
 		return func(f *Frame) { *at[complex64](f, dst) = complex64(*at[complex128](f, x)) }
 	}
 	return numerics[from].convert(dst, to, x)

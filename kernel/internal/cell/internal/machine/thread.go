@@ -123,7 +123,6 @@ func (t *thread) afterHost() {
 		}
 		t.inHost = nil
 	}
-	t.poll()
 }
 
 // failInHost hands t.failure to the compiled code that called an interpreted

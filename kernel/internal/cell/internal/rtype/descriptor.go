@@ -33,24 +33,9 @@ const (
 type offset int32
 
 type (
-	arrayPart struct {
-		elem, slice *header
-		length      uintptr
-	}
-	chanPart struct {
-		elem *header
-		dir  int
-	}
-	funcPart      struct{ in, out uint16 }
 	interfacePart struct {
-		pkgPath *byte
+		_       *byte // the package path, which each unexported method here has itself
 		methods []interfaceMethod
-	}
-	mapPart struct {
-		key, elem, group             *header
-		hasher                       func(unsafe.Pointer, uintptr) uintptr
-		groupSize, slotSize, elemOff uintptr
-		flags                        uint32
 	}
 	structPart struct {
 		pkgPath *byte
@@ -74,19 +59,20 @@ type (
 
 const wordSize = unsafe.Sizeof(uintptr(0))
 
-// partSize returns the size of the part that follows the header.
+// partSize returns the size of the part that follows the header. Most parts are
+// only ever copied whole.
 func partSize(kind reflect.Kind) uintptr {
 	switch kind {
-	case reflect.Array:
-		return unsafe.Sizeof(arrayPart{})
-	case reflect.Chan:
-		return unsafe.Sizeof(chanPart{})
-	case reflect.Func, reflect.Pointer, reflect.Slice:
+	case reflect.Array: // element, slice type, length
+		return 3 * wordSize
+	case reflect.Chan: // element, direction
+		return 2 * wordSize
+	case reflect.Func, reflect.Pointer, reflect.Slice: // parameter counts, or element
 		return wordSize
 	case reflect.Interface:
 		return unsafe.Sizeof(interfacePart{})
-	case reflect.Map:
-		return unsafe.Sizeof(mapPart{})
+	case reflect.Map: // key, element, group, hash function, three sizes, flags
+		return 8 * wordSize
 	case reflect.Struct:
 		return unsafe.Sizeof(structPart{})
 	}

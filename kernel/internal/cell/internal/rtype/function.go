@@ -1,6 +1,7 @@
 package rtype
 
 import (
+	"go/token"
 	"reflect"
 	"unsafe"
 )
@@ -41,10 +42,31 @@ func HandlerCode(fn unsafe.Pointer) uintptr {
 func MethodValue(t reflect.Type, name string) unsafe.Pointer {
 	h := headerOf(t)
 	for _, m := range h.methods() {
-		if decodeName(resolveNameOff(h, m.name)) == name && m.direct != -1 {
-			code := resolveTextOff(h, m.direct)
-			return unsafe.Pointer(&code)
+		if decodeName(resolveNameOff(h, m.name)) != name {
+			continue
+		}
+		code := m.direct
+		if code == -1 && h.flags&flagDirect != 0 { // the linker kept it for interfaces only
+			code = m.viaInterface
+		}
+		if code != -1 {
+			return unsafe.Pointer(new(resolveTextOff(h, code)))
 		}
 	}
 	return nil
+}
+
+// PrivateMethods returns the unexported methods of a compiled named type, less
+// those that the linker has dropped.
+func PrivateMethods(t reflect.Type) (list []Method) {
+	pointer := reflect.PointerTo(t)
+	h := headerOf(pointer)
+	for _, m := range h.methods() {
+		name := decodeName(resolveNameOff(h, m.name))
+		signature, onPointer := resolveTypeOff(h, m.signature), MethodValue(pointer, name)
+		if !token.IsExported(name) && signature != nil && onPointer != nil {
+			list = append(list, Method{name, t.PkgPath(), FromWord(signature), MethodValue(t, name), onPointer})
+		}
+	}
+	return list
 }

@@ -14,6 +14,9 @@ func addReflectOff(unsafe.Pointer) offset
 //go:linkname resolveNameOff reflect.resolveNameOff
 func resolveNameOff(in *header, name offset) unsafe.Pointer
 
+//go:linkname resolveTypeOff reflect.resolveTypeOff
+func resolveTypeOff(in *header, typ offset) unsafe.Pointer
+
 //go:linkname resolveTextOff reflect.resolveTextOff
 func resolveTextOff(in *header, code offset) unsafe.Pointer
 
