@@ -6,10 +6,12 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -17,7 +19,7 @@ import (
 )
 
 // cacheVersion changes whenever the same inputs would be stored differently.
-const cacheVersion = "1"
+const cacheVersion = "2"
 
 // maxCached is the most builds that the cache keeps; the least recently used go first.
 const maxCached = 2000
@@ -73,20 +75,29 @@ func (c cache) get(key string) ([]byte, bool) {
 func (c cache) put(key string, data []byte) {
 	sum := sha256.Sum256(data)
 	_ = renameio.WriteFile(c.path(key), append(sum[:], data...), 0o600, renameio.WithTempDir(c.dir))
+	c.prune()
+}
 
-	paths, _ := filepath.Glob(filepath.Join(c.dir, "*.v*"))
-	if len(paths) <= maxCached {
-		return
-	}
-	used := map[string]time.Time{}
-	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil {
-			used[path] = info.ModTime()
+// prune removes the least recently used builds, and what killed processes left behind.
+func (c cache) prune() {
+	entries, _ := os.ReadDir(c.dir)
+	var builds []fs.FileInfo
+	for _, entry := range entries {
+		scratch := strings.HasPrefix(entry.Name(), "build")
+		if !scratch && (entry.IsDir() || len(entries) <= maxCached) {
+			continue
+		}
+		switch info, err := entry.Info(); {
+		case err != nil:
+		case !scratch:
+			builds = append(builds, info)
+		case time.Since(info.ModTime()) > 24*time.Hour:
+			_ = os.RemoveAll(filepath.Join(c.dir, entry.Name()))
 		}
 	}
-	slices.SortFunc(paths, func(a, b string) int { return used[a].Compare(used[b]) })
-	for _, path := range paths[:len(paths)-maxCached*3/4] {
-		_ = os.Remove(path)
+	slices.SortFunc(builds, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	for _, info := range builds[min(len(builds), maxCached*3/4):] {
+		_ = os.Remove(filepath.Join(c.dir, info.Name()))
 	}
 }
 
@@ -105,7 +116,7 @@ func (c cache) unpack(files map[string]string) (string, error) {
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			return "", err
 		}
-		// Equal contents make a plain rename safe against other processes, and a torn file is rewritten next time.
+		// Unlike renameio this doesn't sync, which is slow for so many files: a torn one is rewritten next time.
 		temporary, err := os.CreateTemp(dir, "new")
 		if err != nil {
 			return "", err

@@ -132,6 +132,9 @@ func (b *build) program() (*Program, error) {
 		return nil, &failedBuild{log: err.Error()}
 	}
 	img, err := b.cached(rewritten, append(b.tools.codeFlags(), options.standard))
+	if err == nil {
+		err = img.checkShared(b.arch)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 )
@@ -23,6 +24,8 @@ func TestCompileErrors(t *testing.T) {
 		{"#include \"nowhere.cuh\"", "In[3]:11: error: |nowhere.cuh"},
 		{"__global__ void k() {}\nint main() { k<<<1, 1>>>(); }", "In[3]:12: error: a launch with <<< >>>"},
 		{"__global__ void k() { __shared__ int s = 0; }", "In[3]:11: error: a __shared__ variable cannot have an initialiser"},
+		{"__global__ int k() { return 1; }", "In[3]:11: error: a __global__ function must return void"},
+		{"\n__global__ void k() { __shared__ float a[8192], b[4097]; a[0] = b[0]; }", "In[3]:12: error: this kernel uses too much shared data (49156 bytes"},
 		{"__device__ int f(int);\n__global__ void k(int *p) { *p = f(1); }", "error: f(int) is declared and used, but never defined"},
 	} {
 		src := source(c.text)
@@ -93,6 +96,22 @@ func TestCacheFollowsWhatIsCompiled(t *testing.T) {
 			t.Fatalf("%s: %v, after %d compilations", c.change, err, count())
 		}
 		key = p.tools.cache.path(p.image.Key)
+	}
+}
+
+func TestCacheIsPruned(t *testing.T) {
+	c := cache{t.TempDir()}
+	for i := range maxCached + 1 {
+		path := c.path(fmt.Sprint(i))
+		if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Chtimes(path, time.Time{}, time.Unix(int64(i+1), 0))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	c.put("new", []byte("x"))
+	left, _ := os.ReadDir(c.dir)
+	_, oldest := os.Stat(c.path("0"))
+	if data, ok := c.get("new"); !ok || string(data) != "x" || oldest == nil || len(left) > maxCached {
+		t.Errorf("%d files are left; the newest holds %q", len(left), data)
 	}
 }
 

@@ -68,6 +68,7 @@ func explain(log string, src driver.Source) string {
 	var b strings.Builder
 	seen := map[message]bool{}
 	lines := strings.Split(src.Text, "\n")
+	quoted := -1   // the last line of source that was shown
 	shown := false // the last error or warning was
 	for i, m := range messages {
 		if m.severity == "" || m.severity == "note" && (!shown || isOurs(m.file)) {
@@ -91,7 +92,8 @@ func explain(log string, src driver.Source) string {
 			}
 		}
 		fmt.Fprintf(&b, "%s:%d: %s: %s\n", m.file, m.line, m.severity, m.text)
-		if n := m.line - max(src.Line, 1); m.file == src.Name && n >= 0 && n < len(lines) && m.severity != "note" && len(lines[n]) < 300 {
+		if n := m.line - max(src.Line, 1); m.file == src.Name && n >= 0 && n < len(lines) && m.severity != "note" && len(lines[n]) < 300 && n != quoted {
+			quoted = n
 			fmt.Fprintf(&b, "    %s\n", strings.TrimSpace(lines[n]))
 		}
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/ianlancetaylor/demangle"
 
 	"github.com/gpunb/gpunb/gpu/internal/signature"
-	"github.com/gpunb/gpunb/gpu/internal/sim/cpu/rewrite"
 )
 
 // Names that a build appends, each followed by an index.
@@ -35,12 +34,13 @@ type image struct {
 	Globals []global
 	Patches []patch
 	Symbols []int // for each of Source.Symbols, an index in Globals
+	Largest entry // of all kernels, named or not, the one with the most static shared memory
 	Heap    bool  // the code calls malloc
 }
 
 // An entry is the function that starts a kernel's thread.
 type entry struct {
-	Offset                              uint64
+	Offset, Line                        uint64
 	Shared                              []int // indices in Locals
 	StaticShared, Registers, MaxThreads int
 }
@@ -201,60 +201,4 @@ func (img *image) readGlobals(lib *elf.File, constants map[string]bool) error {
 		}
 	}
 	return err
-}
-
-// readKernels follows the references from each entry, to find its shared variables and its labels.
-// Every function and variable has a section of its own in the object file.
-func (img *image) readKernels(object *elf.File, locals map[string]int) error {
-	symbols, err := object.Symbols()
-	if err != nil {
-		return err
-	}
-	within := map[elf.SectionIndex][]string{}
-	home := map[string]elf.SectionIndex{}
-	for _, s := range symbols {
-		within[s.Section], home[s.Name] = append(within[s.Section], s.Name), s.Section
-	}
-	refers := map[elf.SectionIndex][]elf.SectionIndex{}
-	for _, s := range object.Sections {
-		if s.Type != elf.SHT_RELA || object.Sections[s.Info].Flags&elf.SHF_ALLOC == 0 {
-			continue
-		}
-		list, err := relocations(s)
-		if err != nil {
-			return err
-		}
-		for _, r := range list {
-			if n := elf.R_SYM64(r.Info); n > 0 && symbols[n-1].Section != elf.SHN_UNDEF {
-				refers[elf.SectionIndex(s.Info)] = append(refers[elf.SectionIndex(s.Info)], symbols[n-1].Section)
-			}
-		}
-	}
-	for i := range img.Entries {
-		e := &img.Entries[i]
-		queue := []elf.SectionIndex{home[entryPrefix+strconv.Itoa(i)]}
-		seen, arrays := map[elf.SectionIndex]bool{}, map[int]int{}
-		for ; len(queue) > 0; queue = queue[1:] {
-			if seen[queue[0]] {
-				continue
-			}
-			seen[queue[0]] = true
-			queue = append(queue, refers[queue[0]]...)
-			for _, name := range within[queue[0]] {
-				var a, b int
-				if j, ok := locals[name]; ok && img.Locals[j].Shared {
-					e.Shared, e.StaticShared = append(e.Shared, j), e.StaticShared+img.Locals[j].Size
-				} else if _, err := fmt.Sscanf(name, rewrite.KernelLabel, &a, &b); err == nil {
-					e.Registers, e.MaxThreads = a, b
-				} else if _, err := fmt.Sscanf(name, rewrite.ArrayLabel, &a, &b); err == nil && b <= 512 { // a larger one is in local memory
-					arrays[a] = max(arrays[a], b)
-				}
-			}
-		}
-		for _, size := range arrays {
-			e.Registers += size / 4
-		}
-		e.Registers = min(e.Registers, 255)
-	}
-	return nil
 }

@@ -28,7 +28,7 @@ type Launch struct {
 
 // Result is what a launch leaves besides its writes to memory.
 type Result struct {
-	Output []byte // from printf
+	Output []byte // from printf, and warnings
 	Work   Work
 
 	sideBySide uint64 // blocks that ran on several cores
@@ -85,7 +85,9 @@ func (m *Machine) Run(l Launch, cancel <-chan struct{}) (Result, error) {
 				"kernel %s: %v (%s); if the host ran out of memory, use smaller buffers", l.Module.Kernels[l.Kernel].Name, errLost, how)}
 		}
 	}
-	result.Output = m.takeOutput()
+	if output := m.takeOutput(); output != nil {
+		result.Output = bytes.ReplaceAll(output, []byte(sourceFile), []byte(l.Module.source.Name))
+	}
 	return result, err
 }
 

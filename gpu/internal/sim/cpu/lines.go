@@ -19,12 +19,16 @@ func (p *Program) locate(pcs ...uint64) (file string, line int) {
 	if err != nil {
 		return "", 0
 	}
+	var folder string // where it was compiled, which the compiler puts before a relative name
+	if unit, _ := debug.Reader().Next(); unit != nil {
+		folder, _ = unit.Val(dwarf.AttrCompDir).(string)
+	}
 	for _, pc := range pcs {
 		for _, at := range inlinedAt(debug, pc) {
 			if strings.HasSuffix(at.File.Name, sourceFile) {
 				return p.source.Name, at.Line
 			} else if !isOurs(at.File.Name) && at.Line > 0 {
-				return at.File.Name, at.Line
+				return strings.TrimPrefix(at.File.Name, folder+"/"), at.Line
 			}
 		}
 	}

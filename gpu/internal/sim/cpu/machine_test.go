@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
@@ -130,6 +131,11 @@ __global__ void shift(int *to, const int *from) { int i = blockIdx.x * blockDim.
 __global__ void follow(int **p) { **p += 1; }
 __global__ void formats(char *text) {
   printf("%d %5.2f|%-4s|%c %lld %#x %e %% %*d %.2s %s %hhu %n %y %", -1, 3.14159f, "ab", 'z', 1ll << 40, 255, 1e10, 3, 7, text, (char *)0, 257);
+}
+__global__ void undefined(int *x) {
+  x[1] = 1u << (32 + x[0]);
+  x[2] = 1e20f + x[0];
+  if (threadIdx.x == 1) printf("%f %d", 0.0f / x[0], __float2int_rn(1e20f));
 }
 __global__ void chatter() { for (int i = 0; i < 100; i++) printf("%100d\n", i); }
 `
@@ -294,6 +300,15 @@ func TestPrintf(t *testing.T) {
 	}
 	if got := r.run("chatter", 1, 1).Output; len(got) != 101*100 {
 		t.Errorf("the next launch gives %d bytes", len(got))
+	}
+}
+
+func TestWhatDiffersFromACardIsWarnedOfOnce(t *testing.T) {
+	r := newRig(t, lifeSource, 1)
+	addr, _ := r.ints(3)
+	got := string(r.run("undefined", 1, 64, addr).Output)
+	if !regexp.MustCompile(`^In\[3\]:14: warning: a shift.*\nIn\[3\]:15: warning: a floating.*\nnan 2147483647$`).MatchString(got) {
+		t.Errorf("got %q", got)
 	}
 }
 

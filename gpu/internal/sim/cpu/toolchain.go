@@ -187,7 +187,8 @@ func (t *toolchain) buildRunner() ([]byte, error) {
 // blame the user for one that it added, and the counts would vary with its version.
 func (t *toolchain) codeFlags() []string {
 	flags := []string{
-		"-c", "-pipe", "-fPIC", "-fno-plt", "-ffunction-sections", "-fdata-sections", "-fno-exceptions", "-fno-rtti", "-fsanitize=thread,alignment,return",
+		"-c", "-pipe", "-fPIC", "-fno-plt", "-ffunction-sections", "-fdata-sections", "-fno-exceptions", "-fno-rtti",
+		"-fsanitize=thread,alignment,return,shift-exponent,float-cast-overflow",
 		"-fno-strict-aliasing", "-fwrapv", "-ffp-contract=off", "-fno-math-errno", "-fsigned-char", "-fno-sized-deallocation", "-fcheck-new",
 		"-fstack-protector-strong", "-fstack-clash-protection", "-fasynchronous-unwind-tables",
 		"-fno-builtin-printf", "-fno-builtin-malloc", "-fno-builtin-free", "-fno-use-cxa-atexit",

@@ -42,6 +42,11 @@ func TestWork(t *testing.T) {
 			t.Errorf("a write at stride %d and a broadcast take %d cycles, want %d", stride, got, cycles+1)
 		}
 	}
+	for stride, cycles := range map[uint64]uint64{1: 16, 8: 64} {
+		if got := r.run("windows", 1, 32, y, stride).Work.SharedRequests; got != cycles {
+			t.Errorf("overlapping windows at stride %d take %d cycles, want %d", stride, got, cycles)
+		}
+	}
 	if w := r.run("chain", 1, 64, y, 10000).Work; w.LongestOps < 10000 || w.LongestOps > 12600 || w.Ops/2 != w.LongestOps || w.DoubleOps+w.SpecialOps != 0 {
 		t.Errorf("10000 multiply-adds: %+v", w)
 	}

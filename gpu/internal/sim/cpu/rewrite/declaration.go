@@ -186,6 +186,9 @@ func (r *rewriter) function(h head) {
 	if global == h.to {
 		return
 	}
+	if !r.has(h.from, h.to, "void", "auto") && !r.has(h.from, h.parameters, "::", "typename", "<") {
+		r.refuse(global, "a __global__ function must return void: pass its results out through a pointer")
+	}
 	// Inlining all that a kernel calls matters for the checks: the compiler reports
 	// no access for a struct that a real call takes or returns by value.
 	r.replace(global, global+1, "__attribute__((flatten))")
@@ -194,5 +197,5 @@ func (r *rewriter) function(h head) {
 		bound = r.join(i+2, r.find(i+2, r.tokens[i+1].partner, ","))
 	}
 	parameters := len(r.declared(h.parameters+1, r.tokens[h.parameters].partner))
-	r.tokens[h.to].after += label(KernelLabel, fmt.Sprint(b.registers(parameters)), bound)
+	r.tokens[h.to].after += label(KernelLabel, fmt.Sprint(b.registers(parameters)), bound) + label(LineLabel, fmt.Sprint(r.tokens[global].line), "0")
 }

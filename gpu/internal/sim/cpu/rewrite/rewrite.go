@@ -16,6 +16,7 @@ import (
 // Labels of these forms are left in a kernel's code, for its symbol table to show.
 const (
 	KernelLabel = "__gpunb_kernel_%d_%d_" // estimated registers; the launch bound, or 0
+	LineLabel   = "__gpunb_line_%d_%d_"   // the kernel's line; 0
 	ArrayLabel  = "__gpunb_array_%d_%d_"  // a number for each local array; its size in bytes
 )
 

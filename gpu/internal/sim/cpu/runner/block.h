@@ -19,14 +19,13 @@ static bool finishWarpOps(Warp &warp, Thread *lanes);
 static void runThreads();
 
 // releaseSteps lets the lanes go on that are earliest in the program, which is
-// how a warp's lanes come together again after a branch.
+// how a warp's lanes come together again after a branch. Those that have gone round
+// a loop wait for the others, so one that spins starves none.
 static bool releaseSteps(Warp &warp, Thread *lanes) {
   auto place = [&](u32 lane) { return (u64)lanes[lane].looped << 63 | lanes[lane].pc; };
   u64 first = ~0ul;
   EACH_LANE(lane, warp.stepping) first = least(first, place(lane));
   EACH_LANE(lane, warp.stepping) warp.ready |= (u32)(place(lane) == first) << lane;
-  // A lane that has waited for MaxTurns goes too, or one that spins could starve it.
-  if (w.turns == 0) warp.ready = warp.stepping;
   EACH_LANE(lane, warp.stepping) {
     if (warp.ready >> lane & 1) lanes[lane].result = warp.ready;
     if (first >> 63) lanes[lane].looped = false;

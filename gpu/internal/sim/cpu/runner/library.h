@@ -1,4 +1,4 @@
-// printf and the device's heap.
+// printf, warnings and the device's heap.
 #pragma once
 
 static Output *const output = (Output *)(Arena + OutputAt);
@@ -19,6 +19,9 @@ template <class... Value> static void print(const char *format, Value... values)
   if (n < 0 || (u64)n >= room) output->dropped = 1;
   else output->length += n;
 }
+
+// The NaN that x86 makes has its sign set, and a card's has not.
+static double withPlainNaN(double x) { return x != x ? __builtin_nan("") : x; }
 
 // As on a card, printf returns the count of its arguments. It takes one conversion at a time, to check strings and refuse %n.
 HOOK int __gpunb_printf(const char *format, ...) {
@@ -49,11 +52,33 @@ HOOK int __gpunb_printf(const char *format, ...) {
     *end = 0, count++;
     const char *precision = strchr(spec, '.');
     if (conversion == 's') print(spec, readable(va_arg(arguments, const char *), precision ? atol(precision + 1) : -1, CALLER));
-    else if (strchr("fFeEgGaA", conversion)) print(spec, va_arg(arguments, double));
+    else if (strchr("fFeEgGaA", conversion)) print(spec, withPlainNaN(va_arg(arguments, double)));
     else print(spec, va_arg(arguments, u64));
   }
   va_end(arguments);
   return count;
+}
+
+// C++ leaves two things undefined that a card defines, and that the host does
+// otherwise. The sanitizer cannot change the result, so each place gets one warning.
+struct Place {
+  const char *file;
+  u32 line, column;
+};
+
+static void warn(Place *place, const char *what) {
+  if (!w.thread || place->column == ~0u || strstr(place->file, "/include/gpunb/")) return;
+  inOrder();
+  place->column = ~0u;
+  print("%s:%u: warning: %s\n", place->file, place->line, what);
+}
+
+HOOK void __ubsan_handle_float_cast_overflow(Place *place) {
+  warn(place, "a floating-point value doesn't fit the integer that it is converted to, so the result may differ from a card's; clamp it first");
+}
+
+HOOK void __ubsan_handle_shift_out_of_bounds(Place *place) {
+  warn(place, "a shift count is negative, or as large as the value's width, so the result may differ from a card's");
 }
 
 // The heap keeps its own state in device memory, where it outlives this process.

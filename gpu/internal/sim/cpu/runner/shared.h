@@ -163,7 +163,7 @@ INLINE void accessShared(u64 address, u64 size, bool write, Kind kind, u64 pc) {
   if (!write) {
     // A compiler keeps in a register what the thread has just read.
     Access &last = slot.cells[offset % Slot / 4].read;
-    if (last.time != w.time || size < 4) countBanks(address, size, last.time > w.passTime);
+    if (last.time != w.time || size < 4) countBanks(address, size, last.time > w.passTime && last.step == (u32)w.sharedSteps + 1);
     return eachWord(address, size, [&](Cell &cell, u64 at, u8 bytes) __attribute__((always_inline)) {
       if (unlikely(races(cell.write, kind, bytes))) failRace(cell, cell.write, at, false, kind, pc);
       if (cell.read.thread != w.id && (!recent(cell.earlierRead) || cell.earlierRead.thread / 32 == w.id / 32)) cell.earlierRead = cell.read;

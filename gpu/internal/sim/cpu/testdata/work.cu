@@ -27,6 +27,11 @@ __global__ void banks(int *y, long stride) {
   y[I] = s[0];
 }
 
+__global__ void windows(int *y, long stride) {
+  __shared__ int s[32 * 9];
+  for (int i = 0; i < 16; i++) y[I] += s[threadIdx.x % 16 * stride + i];
+}
+
 __global__ void chain(float *x, long n) {
   float v = x[I];
   for (int i = 0; i < n; i++) v = v * 0.5f + 1.0f;

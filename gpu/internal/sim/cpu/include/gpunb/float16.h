@@ -42,6 +42,8 @@ struct __GPUNB_H {
   __GPUNB operator float() const { return __gpunb::__widen<__GPUNB_FRACTION>(__x); }
   __GPUNB operator float() const volatile { return __gpunb::__widen<__GPUNB_FRACTION>(__x); }
   __GPUNB operator __GPUNB_RAW() const { return {__x}; }
+  __GPUNB operator __GPUNB_RAW() const volatile { return {__x}; }
+  __GPUNB void operator=(__GPUNB_RAW raw) volatile { __x = raw.x; }
 
  protected:
   unsigned short __x;

@@ -25,6 +25,7 @@
 #define __inline_hint__
 #define __noinline__
 #define __align__(n) __attribute__((aligned(n)))
+#define __builtin_align__(n) __align__(n)
 #define __builtin_assume(x) ((void)0)
 #define __assume(x) ((void)0)
 
