@@ -22,7 +22,7 @@ static u64 now() {
 
 static void setUpWorker() {
   w.uses = reserve<Use>(Granules), w.used = reserve<u32>(Granules);
-  w.globalTrace = reserve<GlobalStep>(MaxSteps + 1), w.sharedTrace = reserve<SharedStep>(MaxSteps);
+  w.globalTrace = reserve<GlobalStep>(MaxSteps + 1), w.sharedTrace = reserve<SharedStep>(MaxSharedSteps);
   w.scratch = reserve<char>(MaxScratch), w.stacks = reserve<char>(MaxThreads * StackSize);
   madvise(w.stacks, MaxThreads * StackSize, MADV_NOHUGEPAGE);
   catchSignals();

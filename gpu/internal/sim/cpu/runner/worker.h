@@ -109,14 +109,16 @@ struct Use {
 
 // The nth accesses of a warp's threads are taken to be one instruction. A step
 // holds what the previous lane did in it.
-constexpr u64 MaxSteps = 1 << 20;
+constexpr u64 MaxSteps = 1 << 20, MaxSharedSteps = 1 << 16;
 struct GlobalStep {
   u64 key;
   u32 *marks;
 };
 struct SharedStep {
   u64 pass;
-  u32 banks, word;
+  u64 served;  // a filter that saves most searches of words
+  u32 banks, count;
+  u16 words[32];
 };
 
 constexpr u64 CachedSectors = 4096;
