@@ -78,6 +78,11 @@ func TestSpinsEndOnTheVirtualClock(t *testing.T) {
 			t.Fatalf("thread %d spun for %d cycles, want %v", i, got, want)
 		}
 	}
+	for kernel, cycles := range map[string]uint64{"spinWriting": minute, "stamps": 1e6} {
+		if w := r.run(kernel, 1, 32, addr, cycles).Work; math.Abs(float64(w.LongestWaitCycles)/float64(cycles)-1) > 0.002 {
+			t.Errorf("%s for %d cycles: %+v", kernel, cycles, w)
+		}
+	}
 	if w := r.run("spinOnTimer", 2, 64, 1e9).Work; math.Abs(float64(w.LongestWaitCycles)/1e9-1) > 0.002 {
 		t.Errorf("a second on the timer: %+v", w)
 	}

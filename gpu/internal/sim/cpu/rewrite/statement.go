@@ -98,7 +98,9 @@ func (b *body) statement(i, end int) (next int, c cost, branches bool) {
 		return b.nested(i, end, c), c, true
 	case word == "do":
 		next = b.loop(i+1, end, cost{ops: quarters})
-		return min(b.find(next, end, ";")+1, end), c, true
+		last := b.find(next, end, ";")
+		b.markClocks(next, last)
+		return min(last+1, end), c, true
 	case b.text(open) != "(" || open >= end:
 	case word == "if":
 		if open == i+1 {
@@ -117,6 +119,7 @@ func (b *body) statement(i, end int) (next int, c cost, branches bool) {
 			c = b.simple(from, first)
 			from = first + 1
 		}
+		b.markClocks(from, to)
 		each := b.weigh(from, to)
 		if word == "for" && each.special == 0 && b.isCounted(from, to, end) {
 			each.ops = (each.ops + 7) / 8
@@ -132,6 +135,16 @@ func (b *body) statement(i, end int) (next int, c cost, branches bool) {
 	}
 	c = b.simple(i, last)
 	return min(last+1, end), c, false
+}
+
+// markClocks tells the runner that the readings of a clock in [from, to) decide when a loop ends.
+func (b *body) markClocks(from, to int) {
+	for i := from; i+2 < to && b.counting; i++ {
+		member := b.text(i-1) == "." || b.text(i-1) == "->"
+		if t := b.text(i); (t == "clock" || t == "clock64") && !member && b.text(i+1) == "(" && b.text(i+2) == ")" {
+			b.tokens[i+1].after = "true"
+		}
+	}
 }
 
 // isCounted reports whether a for loop, with its condition and step in [from, to), has no

@@ -155,7 +155,7 @@ static void runBlock(u64 block) {
   Index grid = __gpunb_gridDim;
   __gpunb_blockIdx = {(u32)(block % grid.x), (u32)(block / grid.x % grid.y), (u32)(block / grid.x / grid.y)};
   w.block = block;
-  w.barriers = w.polls = w.longestWait = w.cached = w.warp = w.turns = w.passLanes = 0;
+  w.barriers = w.polls = w.longestWait = w.longestSeen = w.cached = w.warp = w.turns = w.passLanes = 0;
   w.fenced = w.spun = false;
   w.cacheAge++;
   for (u32 i = 0; i < launch.warps; i++) {
@@ -167,6 +167,7 @@ static void runBlock(u64 block) {
   Thread *first = pick();
   gpunb_start(&w.home, first->stack = takeStack(), runThreads);
   w.thread = nullptr;
+  lift(w.longestWait, w.longestSeen);
   w.work.barriers += w.barriers, w.work.waitCycles += w.longestWait;
   lift(w.work.longestBarriers, w.barriers), lift(w.work.longestWaitCycles, w.longestWait);
 }

@@ -1,8 +1,9 @@
 // A thread's clock is the work that it has done plus the time that it has waited.
 //
-// A thread that reads the clock at one place again and again, and writes nothing,
-// is spinning. Its clock then grows by a thousandth each time, so any wait ends
-// after some thousand readings. Later threads jump to where the last one stopped.
+// A thread that reads the clock at one place again and again is spinning, if that
+// place is a loop's condition or if it writes nothing meanwhile. Its clock then grows
+// by a thousandth each time, so any wait ends after some thousand readings. Later
+// threads jump to where the last one stopped.
 #pragma once
 
 constexpr u64 LoadCycles = 400, ReadingCycles = 16, MaxJump = 1 << 26;
@@ -24,11 +25,13 @@ static u64 cycles(Thread &t) { return t.waited + t.ops + opsSinceWait() + LoadCy
 
 static void sleepFor(Thread &t, u64 cycles) { lift(w.longestWait, t.waited += cycles); }
 
-static u64 readClock(u64 pc) {
+static u64 readClock(u64 pc, bool inCondition) {
   Thread &t = *w.thread;
   Spin &spin = t.spin;
   w.otherAccesses++;
-  if (spin.pc != pc || spin.stores != t.stores + w.stores) {
+  // Whatever the loop does, the kernel takes as long as the thread has seen pass.
+  if (spin.pc == pc) lift(w.longestSeen, cycles(t));
+  if (spin.pc != pc || (!inCondition && spin.stores != t.stores + w.stores)) {
     spin = {pc, cycles(t), cycles(t), t.stores + w.stores, __gpunb_ops, 0, 0, 0};
     return spin.last;
   }
@@ -47,13 +50,14 @@ static u64 readClock(u64 pc) {
   memo = jumps ? Memo{pc, 0, 0} : Memo{pc, elapsed, next};
   spin.last = spin.start + next;
   sleepFor(t, spin.last - cycles(t));
+  lift(w.longestSeen, spin.last);
   return spin.last;
 }
 
-HOOK u64 __gpunb_clock() {
-  return (u64)(launch.request.startNanos * (launch.request.clockHz / 1e9)) + readClock(CALLER);
+HOOK u64 __gpunb_clock(bool inCondition) {
+  return (u64)(launch.request.startNanos * (launch.request.clockHz / 1e9)) + readClock(CALLER, inCondition);
 }
 
-HOOK u64 __gpunb_timer() { return launch.request.startNanos + (u64)(readClock(CALLER) * (1e9 / launch.request.clockHz)); }
+HOOK u64 __gpunb_timer() { return launch.request.startNanos + (u64)(readClock(CALLER, false) * (1e9 / launch.request.clockHz)); }
 
 HOOK void __gpunb_sleep(u64 nanos) { sleepFor(*w.thread, nanos * (launch.request.clockHz / 1e9) + 0.5); }

@@ -134,7 +134,7 @@ struct Worker {
   u32 warp, passLanes, turns, passTime;
   u64 passOps, passDoubleOps, passSpecialOps;
 
-  u64 block, barriers, votes, polls, longestWait;
+  u64 block, barriers, votes, polls, longestWait, longestSeen;
   bool fenced, spun;
   u32 time, barrierTime;
 

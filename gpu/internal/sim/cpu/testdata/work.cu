@@ -54,6 +54,16 @@ __global__ void spin(long *took, long cycles, long less) {
   took[I] = clock64() - start;
 }
 
+__global__ void spinWriting(int *x, long cycles) {
+  for (long long end = clock64() + cycles; clock64() < end;) x[I]++;
+}
+
+__global__ void stamps(long *at, long cycles) {
+  long long start = clock64();
+  do at[0] = clock64() - start;
+  while (at[0] < cycles);
+}
+
 __global__ void spinOnTimer(long nanos) {
   unsigned long long start, now;
   asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(start));

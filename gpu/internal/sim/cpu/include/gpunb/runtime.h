@@ -4,7 +4,7 @@
 extern "C" {
 extern __thread unsigned long __gpunb_ops __GPUNB_LOCAL, __gpunb_double_ops __GPUNB_LOCAL, __gpunb_special_ops __GPUNB_LOCAL;
 extern __thread char __gpunb_dynamic_shared[];
-unsigned long __gpunb_barrier(unsigned site, bool vote), __gpunb_clock(), __gpunb_timer();
+unsigned long __gpunb_barrier(unsigned site, bool vote), __gpunb_clock(bool inCondition = false), __gpunb_timer();
 unsigned __gpunb_thread(), __gpunb_multiprocessor(), __gpunb_multiprocessors();
 void __gpunb_returning(), __gpunb_fence(), __gpunb_sleep(unsigned long nanos);
 void __gpunb_skip_later_threads(), __gpunb_trap(), __gpunb_assert(const char *condition);
@@ -35,8 +35,10 @@ __GPUNB void __threadfence_system() { __gpunb_fence(); }
 __GPUNB void __trap() { __gpunb_trap(); }
 __GPUNB void __brkpt() { __gpunb_trap(); }
 __GPUNB void __nanosleep(unsigned nanos) { __gpunb_sleep(nanos); }
-__GPUNB long long clock64() { return __gpunb_clock(); }
-__GPUNB clock_t clock() { return (unsigned)__gpunb_clock(); }
+
+// Package rewrite passes true in a loop's condition.
+__GPUNB long long clock64(bool inCondition = false) { return __gpunb_clock(inCondition); }
+__GPUNB clock_t clock(bool inCondition = false) { return (unsigned)__gpunb_clock(inCondition); }
 
 namespace __gpunb {
 // The addition is written so that the sanitizer doesn't take it for one of the kernel's own accesses.
