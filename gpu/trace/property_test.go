@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -208,6 +210,15 @@ func FuzzLoad(f *testing.F) {
 	})
 }
 
+// cpuTime returns the process's time on all cores, which other load disturbs less than the clock.
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
 // BenchmarkAnalysis times the whole analysis at two sizes, in turn. Growth as
 // n log n makes the ratio 12.5.
 func BenchmarkAnalysis(b *testing.B) {
@@ -227,14 +238,15 @@ func BenchmarkAnalysis(b *testing.B) {
 			var took [2]time.Duration
 			for b.Loop() {
 				for i, l := range logs {
-					start := time.Now()
+					runtime.GC()
+					start := cpuTime(b)
 					New(l).Verdict()
-					took[i] += time.Since(start)
+					took[i] += cpuTime(b) - start
 				}
 			}
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(took[0].Seconds()*1e3/float64(b.N), "ms/10k")
-			b.ReportMetric(took[1].Seconds()*1e3/float64(b.N), "ms/100k")
+			b.ReportMetric(took[0].Seconds()*1e3/float64(b.N), "cpu-ms/10k")
+			b.ReportMetric(took[1].Seconds()*1e3/float64(b.N), "cpu-ms/100k")
 			b.ReportMetric(float64(took[1])/float64(took[0]), "ratio")
 		})
 	}
