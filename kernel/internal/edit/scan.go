@@ -17,10 +17,12 @@ type lexeme struct {
 // bracket is an open bracket, or the cell itself.
 type bracket struct {
 	lexeme
-	before  lexeme // the token in front of it
-	header  bool   // an if, for or switch inside it still lacks its block
-	commas  int
-	imports bool // it is an import's list
+	before    lexeme // the token in front of it
+	header    bool   // an if, for or switch inside it still lacks its block
+	clauses   string // what that header needs in front of its block
+	isFor     bool
+	inClauses bool // the header has had a semicolon
+	imports   bool // it is an import's list
 }
 
 // outline is what the tokens of some unfinished code show.
@@ -75,9 +77,16 @@ func (o *outline) add(next lexeme) {
 	inner := o.inner()
 	switch next.token {
 	case token.IF, token.FOR, token.SWITCH:
-		inner.header = true
-	case token.COMMA:
-		inner.commas++
+		inner.header, inner.isFor, inner.inClauses, inner.clauses = true, next.token == token.FOR, false, ""
+	case token.DEFINE, token.ASSIGN:
+		if !inner.inClauses {
+			inner.clauses = map[bool]string{true: ";;", false: "; true"}[inner.isFor]
+		}
+	case token.RANGE:
+		inner.clauses = ""
+	case token.SEMICOLON:
+		inner.clauses = map[bool]string{true: ";"}[inner.isFor && !inner.inClauses]
+		inner.inClauses = inner.header
 	case token.LPAREN, token.LBRACK, token.LBRACE:
 		inner.header = inner.header && next.token != token.LBRACE
 		o.open = append(o.open, bracket{lexeme: next, before: o.last, imports: o.last.token == token.IMPORT})
@@ -98,7 +107,7 @@ func (o *outline) ending() string {
 	var b strings.Builder
 	for i := len(o.open) - 1; i >= 0; i-- {
 		if o.open[i].header {
-			b.WriteString(" {}")
+			b.WriteString(o.open[i].clauses + " {}")
 		}
 		if i > 0 {
 			b.WriteString(closers[o.open[i].token].String())

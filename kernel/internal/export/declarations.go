@@ -151,7 +151,7 @@ func (t *translation) slot(b *probe, s *symbol, obj *types.Func) string {
 	}
 	s.slot = t.newSymbol(kindOwn, s.owner.name+"_"+s.name).ref()
 	recv := b.namer().Type(obj.Signature().Recv().Type())
-	return t.ifRedeclared(s, comment+"var "+s.slot+" "+b.namer().Type(rewrite.MethodExpression(obj))+"\n\n"+b.namer().Forward(obj, recv, s.slot))
+	return t.ifRedeclared(s, comment+"var "+s.slot+" "+b.namer().Type(rewrite.MethodExpression(obj))+"\n\n"+b.namer().Forward(recv, s.ref(), obj.Signature(), s.slot))
 }
 
 func (t *translation) ifRedeclared(f *symbol, text string) string {

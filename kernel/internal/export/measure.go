@@ -42,7 +42,7 @@ func (p *program) define(name, typ string) (string, error) {
 	}
 	p.words[name] = true
 	spelled := func(template string) string { return p.expand(template, func(s *symbol) string { return s.path }) }
-	p.scope[name] = nil
+	delete(p.scope, name)
 	for _, old := range p.history[name] {
 		if old.kind == kindVar && spelled(old.typ) == spelled(typ) {
 			p.scope[name] = old

@@ -127,7 +127,7 @@ func (p *program) render(template string, used map[*symbol]bool) string {
 	})
 }
 
-// chooseNames gives each name to its import, or else to its last declaration. The
+// chooseNames gives each name to its import, or else to what it last meant. The
 // others get a suffix that makes them unlike every identifier of the notebook.
 func (p *program) chooseNames() {
 	taken := map[string]bool{"main": true, "init": true}
@@ -148,6 +148,9 @@ func (p *program) chooseNames() {
 		if s.kind == kindImport {
 			claim(s)
 		}
+	}
+	for _, s := range p.scope {
+		claim(s)
 	}
 	for i := range p.symbols {
 		if s := p.symbols[len(p.symbols)-1-i]; s.kind < kindOwn || s.kind == kindOwn && !p.words[s.name] {

@@ -166,6 +166,6 @@ func (b *borrower) twin(obj *types.TypeName) {
 		if _, ok := m.Signature().Recv().Type().(*types.Pointer); ok {
 			recv = "*" + name
 		}
-		b.link.declare("%s", b.namer().Forward(m, recv, b.address(m, rewrite.MethodExpression(m))))
+		b.link.declare("%s", b.namer().Forward(recv, m.Name(), m.Signature(), b.address(m, rewrite.MethodExpression(m))))
 	}
 }

@@ -119,10 +119,9 @@ func (name Namer) Signature(sig *types.Signature, prefix string) string {
 	return text
 }
 
-// Forward returns the declaration of a method m of recv that does nothing but call
-// the function target with its receiver and arguments.
-func (name Namer) Forward(m *types.Func, recv, target string) string {
-	sig := m.Signature()
+// Forward returns the declaration of a method of recv that does nothing but call the
+// function target with its receiver and arguments.
+func (name Namer) Forward(recv, method string, sig *types.Signature, target string) string {
 	call := target + "(recv"
 	for i := range sig.Params().Len() {
 		call += ", arg" + strconv.Itoa(i)
@@ -133,7 +132,7 @@ func (name Namer) Forward(m *types.Func, recv, target string) string {
 	if sig.Results().Len() > 0 {
 		call = "return " + call
 	}
-	return "func (recv " + recv + ") " + m.Name() + name.Signature(sig, "arg") + " { " + call + ") }"
+	return "func (recv " + recv + ") " + method + name.Signature(sig, "arg") + " { " + call + ") }"
 }
 
 // Const returns the declaration of c, with its exact value.
