@@ -13,7 +13,7 @@ use what earlier cells declared, and import gpu and third-party modules. Those a
 taken at their latest versions unless the arguments name others.
 
 It needs the Go release that built gpunb, and a C compiler, on the PATH. Builds
-are cached by content. An interrupt does not stop a compiled loop.`,
+are cached by content.`,
 		Cell:    compileNative,
 		Restore: true,
 		GoBody:  true,

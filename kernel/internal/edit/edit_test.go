@@ -1,12 +1,15 @@
 package edit
 
 import (
+	"errors"
+	"go/types"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/gpunb/gpunb/gpu"
 	"github.com/gpunb/gpunb/kernel/internal/cell"
+	"github.com/gpunb/gpunb/kernel/internal/hostlib"
 )
 
 func session(t testing.TB) *cell.Session {
@@ -143,6 +146,32 @@ func TestInspect(t *testing.T) {
 	}
 	if h, _ := Inspect(s, "func f(total int) { total", 25); h.Doc != "" {
 		t.Errorf("a parameter has the doc of the function that it hides: %s", h)
+	}
+}
+
+// watcher is a toolchain that records what it is asked for.
+type watcher struct {
+	hostlib.Compiler
+	imported []string
+}
+
+func (*watcher) Loaded(string) bool { return false }
+
+func (w *watcher) Import(path string) (*types.Package, error) {
+	w.imported = append(w.imported, path)
+	return nil, errors.ErrUnsupported
+}
+
+func TestEditingBuildsNothing(t *testing.T) {
+	s, w := session(t), &watcher{}
+	hostlib.Extend(w)
+	defer hostlib.Extend(nil)
+	const code = "import \"a.example/x\"\nimport y `a.example/y`\nimport (\n\t\"os\"\n\t. \"expvar\"\n)\nos.Getw"
+	if c := Complete(s, code, len(code)); len(c.Matches) != 1 || len(w.imported) > 0 {
+		t.Errorf("got %v after importing %v", c.Matches, w.imported)
+	}
+	if _, err := s.Prepare(code, 2, 1); err == nil || len(w.imported) == 0 {
+		t.Error("running the cell did not reach the toolchain")
 	}
 }
 

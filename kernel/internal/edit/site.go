@@ -37,7 +37,7 @@ func locate(s *cell.Session, code string, start, end int, word string) site {
 }
 
 func analyze(s *cell.Session, code string, offset int) site {
-	at := site{Analysis: s.Analyze(code), session: s, code: code, offset: offset}
+	at := site{Analysis: s.Analyze(withoutBuilds(code)), session: s, code: code, offset: offset}
 	pos := at.Pos(offset)
 	for _, file := range at.Files {
 		ast.PreorderStack(file, nil, func(n ast.Node, stack []ast.Node) bool {
@@ -51,6 +51,21 @@ func analyze(s *cell.Session, code string, offset int) site {
 		})
 	}
 	return at
+}
+
+// withoutBuilds blanks the imports that would fetch, compile and initialise a module.
+// A key press must do none of that; the package is known once the cell has run.
+func withoutBuilds(code string) string {
+	if !strings.Contains(code, "import") {
+		return code
+	}
+	text := []byte(code)
+	for _, path := range scan(code).imports {
+		if !hostlib.Ready(strings.Trim(path.text, "\"`")) && len(path.text) > 2 {
+			copy(text[path.offset+1:], strings.Repeat("_", len(path.text)-2))
+		}
+	}
+	return string(text)
 }
 
 // resolved reports whether the identifier was parsed and, after a dot, whether what

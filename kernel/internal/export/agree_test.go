@@ -29,7 +29,7 @@ func accepted(cells []string) bool {
 func TestWhatCompilesInASessionExports(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	list := slices.DeleteFunc(sequences(t), func(s sequence) bool {
-		return regexp.MustCompile(`(?m)^[%!]|expect-error|LittleEndian`).MatchString(strings.Join(s.Cells, "\n"))
+		return regexp.MustCompile(`(?m)^[%!]|expect-error`).MatchString(strings.Join(s.Cells, "\n"))
 	})
 	word := regexp.MustCompile(`\b[a-zA-Z]\b|\brun\b`)
 	tried := 0

@@ -50,6 +50,9 @@ func (t *translation) declarations(b *probe) (after string) {
 	}
 	var initialisers strings.Builder
 	for _, in := range b.info.InitOrder {
+		if b.fset.File(in.Rhs.Pos()) != b.fset.File(b.decls.Pos()) { // an earlier cell's
+			continue
+		}
 		var names []string
 		for _, v := range in.Lhs {
 			if s := b.symbolOf(v); s != nil {
@@ -92,7 +95,7 @@ func (t *translation) packageVariables(b *probe, decl *ast.GenDecl) {
 			if b.continues(s, obj) {
 				t.before = append(t.before, s.ref()+" = "+zero(obj.Type(), s.same.typ)+"\n")
 			} else {
-				t.declareVariable(s, b.namer().Type(obj.Type()))
+				t.declareVariable(s, b.variableType(obj.Type()))
 			}
 			s.hoist()
 		}

@@ -225,6 +225,20 @@ func (b *probe) namer() rewrite.Namer {
 	}
 }
 
+// variableType returns what follows the name where a variable of type t is declared. An
+// unexported type, such as binary.LittleEndian's, can be had only from a value.
+func (b *probe) variableType(t types.Type) string {
+	if named, ok := t.(*types.Named); ok && !named.Obj().Exported() && named.Obj().Pkg() != nil && named.Obj().Pkg() != b.pkg {
+		pkg := named.Obj().Pkg()
+		for _, name := range pkg.Scope().Names() {
+			if v, ok := pkg.Scope().Lookup(name).(*types.Var); ok && v.Exported() && v.Type() == t {
+				return "= " + b.imported(pkg.Name(), pkg.Path()).ref() + "." + name
+			}
+		}
+	}
+	return b.namer().Type(t)
+}
+
 // refer puts references in the place of the names in node, and tells used of each.
 func (b *probe) refer(patch *rewrite.Patch, node ast.Node, used func(*symbol)) {
 	ast.PreorderStack(node, nil, func(n ast.Node, stack []ast.Node) bool {

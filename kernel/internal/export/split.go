@@ -117,9 +117,10 @@ func declaresFunc(tokens []lexeme) bool {
 	}
 	depth := 0
 	for i, t := range tokens[:len(tokens)-2] {
-		if t.token == token.LPAREN {
+		switch t.token {
+		case token.LPAREN:
 			depth++
-		} else if t.token == token.RPAREN {
+		case token.RPAREN:
 			if depth--; depth == 0 {
 				return tokens[i+1].token == token.IDENT && tokens[i+2].token == token.LPAREN
 			}

@@ -56,7 +56,7 @@ func (t *translation) variables(b *probe, names []*ast.Ident) (list []*symbol) {
 			s := t.newSymbol(kindVar, id.Name)
 			b.locals[obj] = s
 			if !b.continues(s, obj) {
-				t.declareVariable(s, b.namer().Type(obj.Type()))
+				t.declareVariable(s, b.variableType(obj.Type()))
 			}
 		}
 		list = append(list, b.locals[obj].target())

@@ -18,6 +18,8 @@ type Symbol = stdapi.Symbol
 type Compiler interface {
 	// Import returns a package, having run its initialisers.
 	Import(path string) (*types.Package, error)
+	// Loaded reports whether Import has nothing left to do for a package.
+	Loaded(path string) bool
 	// Symbols returns the symbols of a package whose types it has given out.
 	Symbols(path string) ([]Symbol, error)
 	// Instantiate returns the value of the Symbol for an instance of a generic

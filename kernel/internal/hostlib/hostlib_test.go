@@ -88,8 +88,16 @@ func exportedMethods(t types.Type) (n int) {
 }
 
 func TestImportRefusesWhatIsNotLinked(t *testing.T) {
-	for _, path := range []string{"", "gonum.org/v1/gonum/mat", "internal/poll", "expvar", Module + "/gpu/internal/driver"} {
+	for _, path := range []string{"gonum.org/v1/gonum/mat", "expvar", Module + "/gpu/internal/driver"} {
 		if _, err := NewImporter().Import(path); !errors.Is(err, ErrNotLinked) {
+			t.Errorf("Import(%q) = %v", path, err)
+		}
+	}
+}
+
+func TestMistypedImportIsNotBlamedOnTheToolchain(t *testing.T) {
+	for _, path := range []string{"", "fmtt", "internal/poll"} {
+		if _, err := NewImporter().Import(path); err == nil || errors.Is(err, ErrNotLinked) {
 			t.Errorf("Import(%q) = %v", path, err)
 		}
 	}

@@ -36,6 +36,9 @@ func (*Importer) Import(path string) (*types.Package, error) {
 	if Linked(path) {
 		return Declared(path)
 	}
+	if err := CheckPath(path); err != nil {
+		return nil, err
+	}
 	if compiler == nil {
 		return nil, fmt.Errorf("package %s is %w", path, ErrNotLinked)
 	}
@@ -45,6 +48,20 @@ func (*Importer) Import(path string) (*types.Package, error) {
 	}
 	return pkg, nil
 }
+
+// onDemand are the standard packages that change a process merely by being linked.
+var onDemand = []string{"expvar", "net/http/pprof", "runtime/cgo", "time/tzdata"}
+
+// CheckPath refuses a path that is neither a module's nor a standard package's.
+func CheckPath(path string) error {
+	if host, _, _ := strings.Cut(path, "/"); strings.Contains(host, ".") || Linked(path) || slices.Contains(onDemand, path) {
+		return nil
+	}
+	return fmt.Errorf("there is no package %s in the standard library; a module's path starts with a host name", path)
+}
+
+// Ready reports whether Import would give its answer without running the toolchain.
+func Ready(path string) bool { return Linked(path) || compiler == nil || compiler.Loaded(path) }
 
 // Linked reports whether cells can import path without a toolchain.
 func Linked(path string) bool {

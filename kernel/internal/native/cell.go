@@ -74,6 +74,7 @@ func (u *unit) build(w *workspace, s *cell.Session) (objects []types.Object, sym
 	}
 	objects, stateful := u.exportAll(b.link)
 	b.exportBoxed()
+	u.addPolls(b.link)
 	b.link.declare("func %s() {}", marker)
 	b.link.export(marker, marker)
 	if len(b.addresses) > 0 {
@@ -97,6 +98,7 @@ func (u *unit) build(w *workspace, s *cell.Session) (objects []types.Object, sym
 		symbols[symbol.Name] = v
 	}
 	hostlib.SetNativeCell(strings.TrimSuffix(runtime.FuncForPC(symbols[marker].Pointer()).Name(), "."+marker), u.cell)
+	symbols[pollName].Elem().Set(reflect.ValueOf(hook.Poll))
 	u.checkBoxed(symbols)
 	return objects, symbols, u.err()
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gpunb/gpunb/gpu/hook"
 	"github.com/gpunb/gpunb/kernel/internal/cell"
 	"github.com/gpunb/gpunb/kernel/internal/show"
 )
@@ -164,6 +165,25 @@ func ones() *Stack[int] { return &Stack[int]{[]int{1}} }
 	)
 }
 
+func TestInterruptStopsLongLoops(t *testing.T) {
+	nb := newNotebook(t)
+	nb.expect(t, "%%native\n"+`
+func spin(begun func()) { begun(); for {} }
+func nested(begun func()) (n int) { begun(); for i := 0; i < 1<<60; i++ { for range 10 { n++ } }; return }
+`, "")
+	if err := nb.Define("interrupt", hook.Interrupt); err != nil {
+		t.Fatal(err)
+	}
+	for _, code := range []string{"spin(interrupt)", "nested(interrupt)"} {
+		end := hook.Begin()
+		_, err := nb.run(code)
+		end()
+		if e, ok := errors.AsType[*cell.Error](err); !ok || e.Name != cell.Interrupted {
+			t.Errorf("%s gave %v", code, err)
+		}
+	}
+}
+
 func TestUnnamedTypesInInterfaces(t *testing.T) {
 	nb := newNotebook(t)
 	nb.expect(t,
@@ -203,7 +223,8 @@ func TestGonum(t *testing.T) {
 		t.Skip("needs -network")
 	}
 	newNotebook(t).expect(t,
-		"%%native\n"+`import "gonum.org/v1/gonum/mat"
+		"%%native\n"+`//gpunb:require gonum.org/v1/gonum@v0.17.0
+import "gonum.org/v1/gonum/mat"
 func square(n int, xs []float64) *mat.Dense { var c mat.Dense; a := mat.NewDense(n, n, xs); c.Mul(a, a); return &c }`, "",
 		"m := square(2, []float64{1, 2, 3, 4}); m.RawMatrix().Data", "[7 10 15 22]",
 		"math.Round(mat.Det(m))", "4",
@@ -241,8 +262,8 @@ func TestErrorsNameTheLineAndChangeNothing(t *testing.T) {
 	}
 	for code, want := range map[string]string{
 		`import "C"`:                               "cgo",
-		`import "no/such"`:                         "not in std",
-		`import "-toolexec=x"`:                     "leading dash",
+		`import "no/such"`:                         "there is no package",
+		`import "-tool.exec"`:                     "leading dash",
 		"//gpunb:require -x@v1":                    "not a module",
 		`import "github.com/gpunb/gpunb/gpu/hook"`: "cannot import",
 	} {

@@ -26,6 +26,14 @@ func (fallback) Import(path string) (pkg *types.Package, err error) {
 	return pkg, err
 }
 
+func (fallback) Loaded(path string) bool {
+	if !shared.TryLock() { // a build is under way
+		return false
+	}
+	defer shared.Unlock()
+	return shared.workspace != nil && shared.packages[path] != nil && shared.packages[path].loaded
+}
+
 func (fallback) Symbols(path string) (symbols []hostlib.Symbol, err error) {
 	err = withWorkspace(func(w *workspace) (err error) {
 		defer catchInit(&err)

@@ -1,6 +1,7 @@
 package native
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"go/importer"
@@ -43,7 +44,7 @@ func (w *workspace) importTypes(path string) (*types.Package, error) {
 	if path == "C" {
 		return nil, errors.New("cells cannot use cgo; put the C in a Go module, and import that")
 	}
-	if err := module.CheckImportPath(path); err != nil {
+	if err := cmp.Or(hostlib.CheckPath(path), module.CheckImportPath(path)); err != nil {
 		return nil, err
 	}
 	if strings.Contains("/"+path+"/", "/internal/") {

@@ -9,8 +9,11 @@ import (
 // Types imports any package's types and runs none of its code. Only a package that is
 // not linked needs the toolchain.
 var Types types.Importer = importerFunc(func(path string) (pkg *types.Package, err error) {
-	if hostlib.Linked(path) {
+	if hostlib.Linked(path) || path == hostlib.Module+"/gpu/hook" { // whose Site shows through the API
 		return hostlib.Declared(path)
+	}
+	if err := hostlib.CheckPath(path); err != nil {
+		return nil, err
 	}
 	err = withWorkspace(func(w *workspace) (err error) {
 		pkg, err = w.importTypes(path)

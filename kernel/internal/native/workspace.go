@@ -6,6 +6,7 @@ import (
 	"go/version"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -166,7 +167,7 @@ func (w *workspace) inModule(sources files, subcommand string, args ...string) (
 		if again, retryErr := w.run(cwd, offline, command...); retryErr == nil {
 			out, err = again, nil
 		} else {
-			failed.output = strings.ReplaceAll(failed.output, dir+"/", "")
+			failed.output = regexp.MustCompile(`\S*import\.go:\d+:\d+: `).ReplaceAllString(failed.output, "") // not the user's file
 		}
 	}
 	if err != nil {
