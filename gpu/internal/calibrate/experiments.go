@@ -118,8 +118,7 @@ func (s *session) launches() {
 	s.fitDelay(repeat(burst, busy(1, pause)), &d.KernelGap)
 	s.fitDelay(repeat(burst, busy(1, pause), on(1, model.Record)), &d.Event)
 	s.fitDelay(program{replay(1, repeat(4*burst, busy(1, 0)))}, &d.GraphNode)
-	// The driver's thread for callbacks falls asleep during a longer kernel, as it usually would.
-	s.fitDelay(repeat(burst/4, busy(1, 8*pause), on(1, model.Callback)), &d.Callback)
+	s.fitDelay(repeat(burst/4, busy(1, pause), on(1, model.Callback)), &d.Callback)
 	s.fitDelay(program{blocks(1, int64(s.p.Multiprocessors)*1000, 32, 0)}, &d.Block)
 }
 

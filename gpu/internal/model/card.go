@@ -23,6 +23,7 @@ type Card struct {
 	freeing    *Op           // the Free that holds that lock while it waits
 	staged     [2]*Op        // the latest uploads through the driver's two staging buffers
 	streamed   int64         // see Call.streamed
+	calledBack time.Duration // when the latest callback ended
 	unfinished int
 }
 

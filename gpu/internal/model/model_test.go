@@ -111,6 +111,7 @@ func TestMechanisms(t *testing.T) {
 		{"a kernel fills another's last wave", nil, []Call{launch(1, 30, 2*ms, 0), launch(2, 10, ms, 0)}, 2},
 		{"kernels share throughput", nil, []Call{launch(1, 10, ms, 0.75), launch(2, 10, ms, 0.75)}, 1.5},
 		{"a callback holds its stream", nil, []Call{with(on(1, Callback), func(c *Call) { c.Duration = 4 * ms }), small(1)}, 5},
+		{"and starts late after a long wait", nil, []Call{small(1), on(1, Callback)}, 1.25},
 		{"a graph's branches overlap", nil, []Call{small(1), {Kind: Replay, Stream: Stream{ID: 1}, Nodes: []Call{small(7), small(8), small(8)}}, small(1)}, 4},
 	} {
 		p := round()

@@ -125,6 +125,9 @@ func (c *Card) unblock(op *Op) {
 	})
 }
 
+// longestDoze is the most that a long wait delays a callback.
+const longestDoze = 200 * time.Microsecond
+
 // runMarker runs work that needs no engine.
 func (c *Card) runMarker(op *Op) {
 	var d time.Duration
@@ -134,7 +137,9 @@ func (c *Card) runMarker(op *Op) {
 			d = c.p.Delays.Event
 		}
 	case Callback:
-		c.after(c.p.Delays.Callback/2, func() {
+		// The driver's thread looks for callbacks less and less often while it waits.
+		dozed := min((c.now-max(op.Called, c.calledBack))/2, longestDoze)
+		c.after(c.p.Delays.Callback/2+dozed, func() {
 			c.start(op)
 			c.after(op.Call.Duration, func() {
 				op.state = lingering
@@ -165,6 +170,8 @@ func (c *Card) Release(op *Op) {
 	back := c.p.Delays.Callback / 2
 	if op.Call.Kind == Gate {
 		back = c.p.Delays.Submit
+	} else {
+		c.calledBack = c.now
 	}
 	c.finish(op)
 	c.after(back, func() { c.signal(op) })
