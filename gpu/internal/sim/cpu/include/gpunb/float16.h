@@ -40,7 +40,6 @@ struct __GPUNB_H {
   __GPUNB_FROM(float) __GPUNB_FROM(double) __GPUNB_FROM(short) __GPUNB_FROM(unsigned short) __GPUNB_FROM(int) __GPUNB_FROM(unsigned)
   __GPUNB_FROM(long) __GPUNB_FROM(unsigned long) __GPUNB_FROM(long long) __GPUNB_FROM(unsigned long long)
   __GPUNB operator float() const { return __gpunb::__widen<__GPUNB_FRACTION>(__x); }
-  __GPUNB operator float() const volatile { return __gpunb::__widen<__GPUNB_FRACTION>(__x); }
   __GPUNB operator __GPUNB_RAW() const { return {__x}; }
   __GPUNB operator __GPUNB_RAW() const volatile { return {__x}; }
   __GPUNB void operator=(__GPUNB_RAW raw) volatile { __x = raw.x; }

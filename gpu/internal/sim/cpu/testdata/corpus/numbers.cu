@@ -33,6 +33,14 @@ __global__ void bits(const unsigned *in, unsigned *out) {
   memcpy(out + 24 * threadIdx.x, all, sizeof all);
 }
 
+// run packed 1 32 u33 U384
+__global__ void packed(const unsigned *in, unsigned *out) {
+  unsigned a = in[threadIdx.x], b = in[threadIdx.x + 1];
+  unsigned all[] = {__vadd2(a, b), __vsub4(a, b), __vaddss2(a, b), __vsubss4(a, b), __vsubus2(a, b), __vmins4(a, b), __vmaxu2(a, b),
+                    __vabsdiffs4(a, b), __vcmpgts2(a, b), __vcmpltu4(a, b), __vcmpne4(a, a ^ (b & 0xff00)), __vavgu2(a, b)};
+  memcpy(out + 12 * threadIdx.x, all, sizeof all);
+}
+
 // run rounding 1 32 f33 i32 I512
 __global__ void rounding(const float *in, const int *whole, int *out) {
   float a = in[threadIdx.x] * 100, b = in[threadIdx.x + 1];

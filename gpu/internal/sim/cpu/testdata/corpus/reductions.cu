@@ -49,6 +49,18 @@ __global__ void warpScan(int *x) {
   x[t] = s[t];
 }
 
+// run longInStep 1 64 u64 200
+__global__ void longInStep(unsigned *x, int rounds) {
+  __shared__ volatile unsigned s[64];
+  int t = threadIdx.x;
+  s[t] = x[t];
+  for (int r = 0; r < rounds; r++) {
+    if (t % 32 < 16) s[t] += s[t + 16];
+    s[t] = s[t ^ 17] * 3 + r;
+  }
+  x[t] = s[t];
+}
+
 // run syncedWarp 1 32 i32%100
 __global__ void syncedWarp(int *x) {
   __shared__ int s[32];
@@ -60,6 +72,19 @@ __global__ void syncedWarp(int *x) {
     s[t] = v;
   }
   x[t] = v + t;
+}
+
+// run courseWarp 1 64 i64%100 I1
+__global__ void courseWarp(const int *x, int *sum) {
+  __shared__ int s[64];
+  int t = threadIdx.x;
+  s[t] = x[t];
+  __syncthreads();
+  for (int d = 32; d && t < 32; d >>= 1) {
+    s[t] += s[t + d];
+    __syncwarp();
+  }
+  if (t == 0) *sum = s[0];
 }
 
 __inline__ __device__ float warpSum(float v) {
