@@ -158,6 +158,7 @@ func (v *view) free() {
 	if !v.alloc.retire() || !v.alloc.forget() {
 		return
 	}
+	c.d.awaitQuickLaunches()
 	deviceQuota.give(v.alloc.size)
 	c.check(c.d.drv.Free(v.alloc.ptr, hook.Done()))
 	c.d.syncs.Add(1)

@@ -23,13 +23,18 @@ type parameter struct {
 	pointers []*parameter // the pointer members of a struct
 	// accepted is the last Go type found to match layout, so that a loop checks it once.
 	accepted atomic.Pointer[element]
+
+	// Of a pointer:
+	writes     bool
+	alignMask  uint64
+	bufferType atomic.Pointer[byte] // the type word of the last buffer that it took
 }
 
 func newParameter(t *signature.Type, index int, name string, offset int) *parameter {
 	p := &parameter{Type: t, index: index, name: name, offset: offset, layout: &element{}}
 	if t.Kind == signature.Pointer {
-		if t.Elem != nil {
-			p.layout = cElement(t.Elem)
+		if p.writes = true; t.Elem != nil {
+			p.layout, p.writes, p.alignMask = cElement(t.Elem), !t.Elem.Const, uint64(max(t.Elem.Align, 1)-1)
 		}
 		return p
 	}
@@ -164,6 +169,10 @@ func (c *call) float(p *parameter, v reflect.Value) uint64 {
 func (c *call) setPointer(l *driver.Launch, p *parameter, arg any) {
 	if m, ok := arg.(deviceMemory); ok {
 		c.setBuffer(l, p, m.memory())
+		// A struct that embeds a buffer has its methods, but is not a view.
+		if typ, data := words(arg); data == unsafe.Pointer(m.memory()) && reflect.TypeOf(arg).Kind() == reflect.Pointer {
+			p.bufferType.Store((*byte)(typ))
+		}
 		return
 	}
 	v := reflect.ValueOf(arg)
@@ -186,11 +195,9 @@ func (c *call) setPointer(l *driver.Launch, p *parameter, arg any) {
 	}
 	c.setAddress(l, p, elementOf(v.Type().Elem()), r.ptr+driver.Ptr(v.Pointer()-r.base), int64(len(host)))
 	if c.observed() {
-		c.use(hostUse(host, r, p.writes())) // mapped memory is in the heap
+		c.use(hostUse(host, r, p.writes)) // mapped memory is in the heap
 	}
 }
-
-func (p *parameter) writes() bool { return p.Elem == nil || !p.Elem.Const }
 
 func (c *call) setBuffer(l *driver.Launch, p *parameter, v *view) {
 	if problem := c.claim(v); problem != "" {
@@ -198,7 +205,7 @@ func (c *call) setBuffer(l *driver.Launch, p *parameter, v *view) {
 	}
 	c.setAddress(l, p, v.elem, v.ptr(), v.bytes())
 	if c.observed() {
-		c.use(v.use(p.writes()))
+		c.use(v.use(p.writes))
 	}
 }
 
@@ -213,7 +220,7 @@ func (c *call) setAddress(l *driver.Launch, p *parameter, elem *element, ptr dri
 			c.refuse(p, "holds %s, whose layout differs: %s", elem.name, why)
 		}
 	}
-	if p.Elem != nil && p.Elem.Align > 1 && uint64(ptr)&uint64(p.Elem.Align-1) != 0 {
+	if uint64(ptr)&p.alignMask != 0 {
 		c.refuse(p, "starts at an address that is not a multiple of %d, as %s requires; slice it at a multiple of %d bytes", p.Elem.Align, p.Elem.Name, p.Elem.Align)
 	}
 	putBits(l.Args[p.offset:], 8, uint64(ptr))

@@ -232,7 +232,7 @@ func (c *call) issued(tag driver.Tag, op record.Op, blocks bool) {
 		c.note(record.Call{})
 		return
 	}
-	c.rec.add(c.stamp(record.Call{Kind: record.Issue, Blocks: blocks}), c.s, tag, &op, nil)
+	c.rec.add(c.stamp(record.Call{Kind: record.Issue, Blocks: blocks}), c.s, tag, []record.Op{op})
 }
 
 // note records a call that gave the device no work, if a trace is running.
@@ -243,7 +243,7 @@ func (c *call) note(r record.Call) {
 	if c.graph != nil {
 		r.Kind = record.Other
 	}
-	c.rec.add(c.stamp(r), c.s, 0, nil, nil)
+	c.rec.add(c.stamp(r), c.s, 0, nil)
 }
 
 func (c *call) stamp(r record.Call) record.Call {

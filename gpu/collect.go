@@ -60,7 +60,9 @@ func (d *Device) whileIdle(f func()) bool {
 		return false
 	}
 	defer d.calls.Unlock()
-	if d.closed.Load() || d.fault.Load() != nil || d.captures.Load() > 0 || !d.idle() {
+	d.excluding.Store(true)
+	defer d.excluding.Store(false)
+	if d.closed.Load() || d.fault.Load() != nil || d.captures.Load() > 0 || d.quickLaunchUnderWay() || !d.idle() {
 		return false
 	}
 	f()
@@ -122,6 +124,7 @@ func (d *Device) reclaim(op string) {
 			d.discard(release)
 		}
 	}()
+	d.awaitQuickLaunches()
 	c.check(d.drv.Sync(hook.Done()))
 	for ; len(releases) > 0; releases = releases[1:] {
 		d.keep(releases[0]())

@@ -196,6 +196,9 @@ func (c *call) copy(cp *driver.Copy) {
 	}
 	tag := c.issue(cp.Bytes())
 	c.check(c.d.drv.Copy(c.s.handle, *cp, tag, hook.Done()))
+	if cp.Blocking && cp.Direction == driver.DeviceToHost {
+		c.d.downloads.Add(1)
+	}
 	if c.observed() {
 		c.issued(tag, copyOp(cp), cp.Blocking && cp.Host != nil)
 	}

@@ -31,12 +31,14 @@ type Device struct {
 
 	// calls is read-locked by every call. It is only ever try-locked for writing,
 	// by Close and by the collector, so a blocked call holds up no other.
-	calls  sync.RWMutex
-	closed atomic.Bool
-	fault  atomic.Pointer[Error] // the first sticky error
-	late   atomic.Pointer[Error] // a callback's failure, for the next wait to report
+	calls     sync.RWMutex
+	excluding atomic.Bool // the collector holds calls
+	closed    atomic.Bool
+	fault     atomic.Pointer[Error] // the first sticky error
+	late      atomic.Pointer[Error] // a callback's failure, for the next wait to report
 
 	syncs            atomic.Uint64 // how often the whole device was seen idle
+	downloads        atomic.Uint64 // how often a copy showed that the blocking streams were idle
 	measuring        atomic.Int32  // calls of Time and Trace under way
 	captures         atomic.Int32
 	blockingCaptures atomic.Int32 // capturing streams that the default stream would wait for
@@ -242,6 +244,7 @@ func (d *Device) Close() error {
 		time.Sleep(time.Millisecond)
 	}
 	d.calls.Unlock()
+	d.awaitQuickLaunches()
 	err := d.drv.Sync(nil)
 	d.releaseAll()
 	if err = errors.Join(err, d.drv.Close()); err != nil {

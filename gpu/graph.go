@@ -169,12 +169,12 @@ func (s *Stream) Replay(g *Graph) {
 			c.invalid("a buffer or pinned slice that the graph uses has been freed; capture the graph again")
 		}
 	}
-	c.s.launches.add(c.d, "a graph")
+	c.s.logLaunch("a graph")
 	c.rest = g.uses
 	tag := c.issue(g.bytes)
 	c.check(c.d.drv.Replay(c.s.handle, g.handle, tag))
 	if c.rec != nil {
-		c.rec.add(c.stamp(record.Call{Kind: record.Replay}), c.s, tag, nil, g.nodes)
+		c.rec.add(c.stamp(record.Call{Kind: record.Replay}), c.s, tag, g.nodes)
 	}
 	runtime.KeepAlive(g)
 }

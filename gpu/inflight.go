@@ -1,7 +1,6 @@
 package gpu
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -14,17 +13,26 @@ import (
 // idle. A fault or a hang shows up in a later call, and these are its suspects.
 type launchLog struct {
 	mu    sync.Mutex
-	syncs uint64 // the device's count when the entries were made
+	epoch uint64 // the stream's, when the entries were made
 	n     int
 	seen  [6]bridge.Launch // the first five and the latest
 }
 
-func (l *launchLog) add(d *Device, kernel string) {
-	launch := bridge.Launch{Kernel: kernel, Site: hook.Marked()}
+// epoch grows whenever a wait shows that the stream is idle.
+func (s *stream) epoch() uint64 {
+	n := s.syncs.Load() + s.d.syncs.Load()
+	if !s.nonBlocking {
+		n += s.d.downloads.Load()
+	}
+	return n
+}
+
+func (s *stream) logLaunch(kernel string) {
+	l, launch := &s.launches, bridge.Launch{Kernel: kernel, Site: hook.Marked()}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if syncs := d.syncs.Load(); syncs != l.syncs {
-		l.syncs, l.n = syncs, 0
+	if epoch := s.epoch(); epoch != l.epoch {
+		l.epoch, l.n = epoch, 0
 	}
 	if !slices.Contains(l.seen[:l.n], launch) {
 		l.n = min(l.n+1, len(l.seen))
@@ -32,16 +40,11 @@ func (l *launchLog) add(d *Device, kernel string) {
 	}
 }
 
-func (l *launchLog) clear() {
+func (s *stream) loggedLaunches() []bridge.Launch {
+	l := &s.launches
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.n = 0
-}
-
-func (l *launchLog) list(d *Device) []bridge.Launch {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.syncs != d.syncs.Load() {
+	if l.epoch != s.epoch() {
 		return nil
 	}
 	return slices.Clone(l.seen[:l.n])
@@ -50,12 +53,9 @@ func (l *launchLog) list(d *Device) []bridge.Launch {
 // unfinished lists launches that no wait has seen finish. With ask set, it leaves
 // out those of streams that the device says are idle.
 func (d *Device) unfinished(ask bool) []bridge.Launch {
-	d.mu.Lock()
-	streams := slices.SortedFunc(maps.Values(d.streams), func(a, b *stream) int { return a.id - b.id })
-	d.mu.Unlock()
 	var all []bridge.Launch
-	for _, s := range streams {
-		launches := s.launches.list(d)
+	for _, s := range d.openStreams() {
+		launches := s.loggedLaunches()
 		if len(launches) > 0 && ask && d.captures.Load() == 0 && s.enter() {
 			done, err := d.drv.QueryStream(s.handle)
 			s.leave()

@@ -144,12 +144,12 @@ func (f *function) allowShared(bytes int) error {
 }
 
 // blocksPerMultiprocessor is for traces, where 0 means unknown.
-func (f *function) blocksPerMultiprocessor(shape *Shape) int {
-	key := [2]int{shape.Block[0] * shape.Block[1] * shape.Block[2], shape.SharedBytes}
+func (f *function) blocksPerMultiprocessor(threads, shared int) int {
+	key := [2]int{threads, shared}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	blocks, ok := f.occupancy[key]
-	if !ok {
+	if !ok && !f.d.closed.Load() {
 		blocks, _ = f.d.drv.Occupancy(f.Function, key[0], key[1])
 		f.occupancy[key] = blocks
 	}

@@ -1,8 +1,10 @@
 package gpu
 
 import (
+	"runtime"
 	"slices"
 	"sync"
+	"unsafe"
 
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/record"
@@ -23,6 +25,17 @@ var launchPool = sync.Pool{New: func() any { return new(driver.Launch) }}
 //   - a struct takes a Go struct with the same layout, in which a *Buffer stands
 //     for each pointer
 func (s *Stream) Launch(k *Kernel, shape Shape, args ...any) {
+	if s != nil && s.core != nil && k != nil {
+		if f := k.last.Load(); f != nil && f.d == s.core.d && s.core.launchQuickly(f, &shape, args) {
+			runtime.KeepAlive(s)
+			runtime.KeepAlive(unsafe.SliceData(args))
+			return
+		}
+	}
+	s.launch(k, shape, args)
+}
+
+func (s *Stream) launch(k *Kernel, shape Shape, args []any) {
 	if k == nil || k.module == nil {
 		panic(invalid("Launch", "the kernel is nil; get one from %%%%cuda or gpu.Compile"))
 	}
@@ -40,17 +53,24 @@ func (s *Stream) Launch(k *Kernel, shape Shape, args ...any) {
 	l.Args, l.Buffers = slices.Grow(l.Args[:0], f.argBytes)[:f.argBytes], l.Buffers[:0]
 	c.setArguments(l, f, args)
 	if c.graph == nil {
-		c.s.launches.add(c.d, k.name)
+		c.s.logLaunch(k.name)
 	}
 	tag := c.issue(0)
 	c.check(c.d.drv.Launch(c.s.handle, l, tag))
-	launchPool.Put(l)
 	if c.observed() {
-		c.issued(tag, record.Op{
-			Kind: record.Kernel, Name: k.name, Grid: shape.Grid, Block: shape.Block,
-			Shared: f.StaticShared + shape.SharedBytes, Registers: f.Registers, BlocksPerSM: f.blocksPerMultiprocessor(&shape),
-		}, false)
+		c.issued(tag, f.op(l.Grid, l.Block, l.Shared), false)
 	}
+	launchPool.Put(l)
+}
+
+// op describes a launch for a trace.
+func (f *function) op(grid, block [3]uint32, shared uint32) record.Op {
+	op := record.Op{Kind: record.Kernel, Name: f.name, Shared: f.StaticShared + int(shared), Registers: f.Registers}
+	for i := range 3 {
+		op.Grid[i], op.Block[i] = int(grid[i]), int(block[i])
+	}
+	op.BlocksPerSM = f.blocksPerMultiprocessor(op.Threads(), int(shared))
+	return op
 }
 
 func (c *call) setShape(l *driver.Launch, f *function, shape *Shape) {

@@ -2,10 +2,12 @@ package gpu
 
 import (
 	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/gpunb/gpunb/gpu/hook"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 )
@@ -14,7 +16,7 @@ const (
 	// maxRecords bounds a trace's memory. Later calls run as usual, and are counted as dropped.
 	maxRecords = 1 << 21
 	// noteCost is about what it takes to record one call here, apart from the back end's share.
-	noteCost = 300 * time.Nanosecond
+	noteCost = 600 * time.Nanosecond
 )
 
 // A recorder collects the host's side of a trace. Its times are those of the driver's clock.
@@ -27,8 +29,9 @@ type recorder struct {
 
 	mu      sync.Mutex
 	entries entries
-	records int           // calls, operations and ranges
-	polling map[int64]int // the entry of each goroutine whose last call was a poll
+	records int             // calls, operations and ranges
+	polling map[int64]int   // the entry of each goroutine whose last call was a poll
+	spare   []record.Access // room for the next launches' memory
 	ranges  []record.Range
 	dropped int
 
@@ -42,8 +45,22 @@ type entry struct {
 	call record.Call
 	s    *stream
 	tag  driver.Tag
-	ops  []record.Op // a graph's nodes, or op
-	op   [1]record.Op
+	ops  []record.Op
+
+	// A quick launch is turned into ops only when the trace has ended.
+	f           *function
+	grid, block [3]uint32
+	shared      uint32
+	memory      []record.Access
+}
+
+func (e *entry) operations() []record.Op {
+	if e.f == nil {
+		return slices.Clone(e.ops)
+	}
+	op := e.f.op(e.grid, e.block, e.shared)
+	op.Memory = e.memory
+	return []record.Op{op}
 }
 
 // entries grows without moving, so that no traced call pays for a large copy. It starts with one page.
@@ -102,7 +119,7 @@ func (r *recorder) issue(now time.Duration, stream int, uses []use) driver.Tag {
 	return tag
 }
 
-func (r *recorder) add(call record.Call, s *stream, tag driver.Tag, op *record.Op, nodes []record.Op) {
+func (r *recorder) add(call record.Call, s *stream, tag driver.Tag, ops []record.Op) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if i, ok := r.polling[call.Goroutine]; ok {
@@ -112,17 +129,41 @@ func (r *recorder) add(call record.Call, s *stream, tag driver.Tag, op *record.O
 		}
 		delete(r.polling, call.Goroutine)
 	}
-	if !r.room(2 + len(nodes)) {
+	if !r.room(1 + len(ops)) {
 		return
 	}
 	if call.Kind == record.Poll {
 		r.polling[call.Goroutine] = r.entries.len()
 	}
 	e := r.entries.add()
-	e.call, e.s, e.tag, e.ops = call, s, tag, nodes
-	if op != nil {
-		e.op[0], e.ops = *op, e.op[:]
+	e.call, e.s, e.tag, e.ops = call, s, tag, ops
+}
+
+// launch makes and records a quick launch.
+func (r *recorder) launch(s *stream, f *function, l *driver.Launch, memory []record.Access) error {
+	drv := s.d.drv
+	start, tag := drv.Now(), r.issue(0, s.id, nil)
+	if err := drv.Launch(s.handle, l, tag); err != nil {
+		return err
 	}
+	end, goroutine, site := drv.Now(), hook.Goroutine(), hook.Here()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.polling) > 0 {
+		delete(r.polling, goroutine)
+	}
+	if !r.room(2) {
+		return nil
+	}
+	if len(r.spare) < len(memory) {
+		r.spare = make([]record.Access, 2*entriesPerPage)
+	}
+	e, n := r.entries.add(), copy(r.spare, memory)
+	c := &e.call
+	c.Kind, c.Name, c.Goroutine, c.Site, c.Start, c.End, c.Stream = record.Issue, "Launch", goroutine, site, start, end, s.id
+	e.s, e.tag, e.f, e.grid, e.block, e.shared = s, tag, f, l.Grid, l.Block, l.Shared
+	e.memory, r.spare = r.spare[:n:n], r.spare[n:]
+	return nil
 }
 
 func (r *recorder) addRange(named record.Range) {

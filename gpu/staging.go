@@ -51,6 +51,7 @@ func transfer(op string, dst, src any, direction driver.Direction) {
 	c.waits(record.NoStream)
 	// Like Copy, this comes after earlier work. Waiting here keeps the workers from spinning meanwhile.
 	c.check(c.d.drv.SyncStream(driver.DefaultStream, hook.Done()))
+	c.d.downloads.Add(1)
 	workers := st.prepare(c.d, int(cp.Width/stageSlotBytes))
 	if len(workers) == 0 {
 		c.copy(&cp)

@@ -1,7 +1,9 @@
 package gpu
 
 import (
+	"maps"
 	"runtime"
+	"slices"
 	"strconv"
 	"sync/atomic"
 
@@ -23,7 +25,9 @@ type stream struct {
 	nonBlocking bool
 	priority    int
 	capture     atomic.Pointer[capture]
+	syncs       atomic.Uint64 // how often it was seen idle
 	launches    launchLog
+	quick       quick
 }
 
 func (s *stream) String() string {
@@ -93,6 +97,13 @@ func NewStream(options ...StreamOption) *Stream {
 	return s
 }
 
+// openStreams returns the device's streams by number.
+func (d *Device) openStreams() []*stream {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.SortedFunc(maps.Values(d.streams), func(a, b *stream) int { return a.id - b.id })
+}
+
 func (d *Device) streamCount() int {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -137,7 +148,7 @@ func (s *Stream) Sync() {
 	c.refuseCapturing()
 	c.waits(c.s.id)
 	c.check(c.d.drv.SyncStream(c.s.handle, hook.Done()))
-	c.s.launches.clear()
+	c.s.syncs.Add(1)
 	c.note(record.Call{Kind: record.SyncStream})
 	c.reportLate()
 }
@@ -156,7 +167,7 @@ func (s *Stream) Done() bool {
 		return false
 	}
 	c.waits(c.s.id)
-	c.s.launches.clear()
+	c.s.syncs.Add(1)
 	c.note(record.Call{Kind: record.SyncStream})
 	c.reportLate()
 	return true
@@ -184,6 +195,7 @@ func (s *stream) destroy() error {
 	if !s.retire() {
 		return nil
 	}
+	s.quick.await()
 	s.d.mu.Lock()
 	delete(s.d.streams, s.id)
 	s.d.mu.Unlock()

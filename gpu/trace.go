@@ -129,11 +129,11 @@ func (r *recorder) log(d *Device, from mark, start, end time.Duration) *record.L
 		call := e.call
 		call.Start, call.End = since(call.Start), since(call.End)
 		l.Calls = append(l.Calls, call)
+		ops := e.timed(r.activities[e.tag])
 		if !d.Simulated() {
-			l.Cost += noteCost
-			l.Cost += r.callCost * time.Duration(len(e.ops))
+			l.Cost += noteCost + r.callCost*time.Duration(len(ops))
 		}
-		for _, op := range e.timed(r.activities[e.tag]) {
+		for _, op := range ops {
 			op.Call, op.Stream = len(l.Calls)-1, call.Stream
 			// The device's clock is aligned with the host's only to a few microseconds.
 			if early := e.call.Start - op.Start; early > 0 && !op.Untimed {
@@ -162,7 +162,7 @@ func (r *recorder) log(d *Device, from mark, start, end time.Duration) *record.L
 
 // timed returns the entry's operations with the times of their activities.
 func (e *entry) timed(activities []driver.Activity) []record.Op {
-	ops := slices.Clone(e.ops)
+	ops := e.operations()
 	for i := range ops {
 		ops[i].Untimed = true
 	}

@@ -15,14 +15,14 @@ func TestMain(m *testing.M) {
 
 func TestTableJudgesMedians(t *testing.T) {
 	all := figures{}
-	for _, us := range []string{"5", "50", "6"} {
+	for _, us := range []string{"5", "9", "6"} {
 		all.add("cell", "some other line\nlaunch_us "+us+"\ngraph_node_us 1\n")
 	}
 	all.add("c++", "launch_issue_us 4\ngraph_node_drained_us 1\n")
 	got := table(all)
 	for _, want := range []string{
-		"| Launch from a cell | 6 µs | C++ 4 µs | 1.500× | ≤ 1.3× | no |",
-		"| Launch from a cell | 6 µs | CuPy |  | > 1× | not run |",
+		"| Launch from a cell | 6 µs ±50% | C++ 4 µs | 1.500× | ≤ 1.3× | no |",
+		"| Launch from a cell | 6 µs ±50% | CuPy |  | > 1× | not run |",
 		"| 1.000× | ≤ 1.05× | yes |",
 	} {
 		if !strings.Contains(got, want) {

@@ -79,6 +79,16 @@ func rows() []row {
 	)
 }
 
+// figure gives the median of the rounds, and how far the furthest lay from it.
+func figure(values []float64, unit string) string {
+	m := median(values)
+	text := strings.TrimSpace(fmt.Sprintf("%.4g %s", m, unit))
+	if len(values) < 2 || m == 0 {
+		return text
+	}
+	return fmt.Sprintf("%s ±%.0f%%", text, 100*max(slices.Max(values)-m, m-slices.Min(values))/m)
+}
+
 // table returns Markdown.
 func table(all figures) string {
 	var b strings.Builder
@@ -86,7 +96,7 @@ func table(all figures) string {
 	for _, r := range rows() {
 		ours, theirs := median(all[r.ours]), median(all[r.theirs])
 		result, aim, met := r.target(ours, theirs)
-		beside, verdict := fmt.Sprintf("%s %.4g %s", r.peer, theirs, r.unit), "no"
+		beside, verdict := r.peer+" "+figure(all[r.theirs], r.unit), "no"
 		switch {
 		case math.IsNaN(ours) || r.peer != "" && math.IsNaN(theirs):
 			beside, result, verdict = r.peer, "", "not run"
@@ -96,7 +106,7 @@ func table(all figures) string {
 		if r.peer == "" {
 			beside = ""
 		}
-		fmt.Fprintf(&b, "| %s | %s | %s | %s | %s | %s |\n", r.work, strings.TrimSpace(fmt.Sprintf("%.4g %s", ours, r.unit)), beside, result, aim, verdict)
+		fmt.Fprintf(&b, "| %s | %s | %s | %s | %s | %s |\n", r.work, figure(all[r.ours], r.unit), beside, result, aim, verdict)
 	}
 	return b.String()
 }

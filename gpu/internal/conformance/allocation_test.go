@@ -14,6 +14,7 @@ func TestLaunchDoesNotAllocate(t *testing.T) {
 	if allocations := testing.AllocsPerRun(100, func() {
 		n++
 		s.Launch(k, gpu.Cover(n, 256), x.Slice(0, n), n, float32(n))
+		s.Launch(k, gpu.Cover(n, 256), x.Slice(0, n), int64(n), n) // these take the full path
 	}); allocations != 0 {
 		t.Errorf("%v allocations a launch", allocations)
 	}

@@ -17,6 +17,9 @@ func TestMisuseIsRefused(t *testing.T) {
 		launch := func(k *gpu.Kernel, shape gpu.Shape, args ...any) func() {
 			return func() { s.Launch(k, shape, args...) }
 		}
+		// A kernel that has run before takes a shorter path, which must refuse the same.
+		s.Launch(scale, one, x, 0, 1.0)
+		s.Launch(kernel("swizzle"), one, gpu.Alloc[float32](4))
 		type swapped struct {
 			X    [3]float32
 			Mass float64
@@ -30,25 +33,26 @@ func TestMisuseIsRefused(t *testing.T) {
 			name, want string
 			f          func()
 		}{
-			{"freed argument", "argument 1 (float* x) has been freed", launch(scale, one, freed, 1, 1)},
-			{"view of a freed buffer", "has been freed", launch(scale, one, part, 1, 1)},
+			{"freed argument", "argument 1 (float* x) has been freed", launch(scale, one, freed, 1, 1.0)},
+			{"view of a freed buffer", "has been freed", launch(scale, one, part, 1, 1.0)},
 			{"copy to a freed view", "destination has been freed", func() { s.CopyAsync(part, make([]float32, 2)) }},
 			{"memset of a freed buffer", "has been freed", func() { s.Memset(freed, 0) }},
-			{"nil buffer", "nil buffer", launch(scale, one, (*gpu.Buffer[float32])(nil), 1, 1)},
+			{"nil buffer", "nil buffer", launch(scale, one, (*gpu.Buffer[float32])(nil), 1, 1.0)},
 			{"zero buffer", "nil", func() { new(gpu.Buffer[int]).Download() }},
 			{"nil kernel", "kernel is nil", launch(nil, one)},
 			{"nil stream", "stream is nil", func() { (*gpu.Stream)(nil).Launch(scale, one, x, 1, 1) }},
 			{"nil event", "event is nil", func() { s.Wait(nil) }},
 			{"too few arguments", "takes 3 arguments, not 2: scale(float* x, int n, float by)", launch(scale, one, x, 1)},
-			{"wrong element type", "holds int32; make it hold float32", launch(scale, one, ints, 1, 1)},
-			{"pageable argument", "pageable []float32", launch(scale, one, make([]float32, 1), 1, 1)},
-			{"pinned argument", "gpu.Mapped", launch(scale, one, gpu.Pinned[float32](1), 1, 1)},
-			{"number for a pointer", "is an int; pass a *gpu.Buffer", launch(scale, one, 1, 1, 1)},
-			{"buffer for a number", "argument 2 (int n) is a buffer", launch(scale, one, x, x, 1)},
-			{"integer too large", "2147483648, outside", launch(scale, one, x, 1<<31, 1)},
-			{"fraction for an integer", "2.5, which is not a whole number", launch(scale, one, x, 2.5, 1)},
-			{"NaN for an integer", "NaN", launch(scale, one, x, math.NaN(), 1)},
+			{"wrong element type", "holds int32; make it hold float32", launch(scale, one, ints, 1, 1.0)},
+			{"pageable argument", "pageable []float32", launch(scale, one, make([]float32, 1), 1, 1.0)},
+			{"pinned argument", "gpu.Mapped", launch(scale, one, gpu.Pinned[float32](1), 1, 1.0)},
+			{"number for a pointer", "is an int; pass a *gpu.Buffer", launch(scale, one, 1, 1, 1.0)},
+			{"buffer for a number", "argument 2 (int n) is a buffer", launch(scale, one, x, x, 1.0)},
+			{"integer too large", "2147483648, outside", launch(scale, one, x, 1<<31, 1.0)},
+			{"fraction for an integer", "2.5, which is not a whole number", launch(scale, one, x, 2.5, 1.0)},
+			{"NaN for an integer", "NaN", launch(scale, one, x, math.NaN(), 1.0)},
 			{"float too large", "outside the range of a float", launch(scale, one, x, 1, 1e39)},
+			{"float too small", "outside the range of a float", launch(scale, one, x, 1, 1e-50)},
 			{"inexact integer", "cannot hold exactly", launch(scale, one, x, 1, 1<<24+1)},
 			{"negative unsigned", "argument 5 (unsigned int u) is -1", launch(kernel("scalars"), one, nil, true, 0, 0, -1, 0, 0, 0, 0, 0)},
 			{"number for a bool", "true or false", launch(kernel("scalars"), one, nil, 1, 0, 0, 0, 0, 0, 0, 0, 0)},
@@ -57,14 +61,14 @@ func TestMisuseIsRefused(t *testing.T) {
 			{"pointer to a struct", "by value", launch(kernel("push"), one, nil, &particle{})},
 			{"element type in a struct", "holds int32", launch(kernel("corner"), one, matrix{1, 1, ints}, nil)},
 			{"misaligned vector", "multiple of 16", launch(kernel("swizzle"), one, x.Slice(1, 5))},
-			{"oversized block", "limit of 1024", launch(scale, gpu.Grid(1, 2048), x, 1, 1)},
-			{"oversized 2-D block", "has 4096 threads", launch(scale, gpu.Grid2D(1, 1, 64, 64), x, 1, 1)},
+			{"oversized block", "limit of 1024", launch(scale, gpu.Grid(1, 2048), x, 1, 1.0)},
+			{"oversized 2-D block", "has 4096 threads", launch(scale, gpu.Grid2D(1, 1, 64, 64), x, 1, 1.0)},
 			{"launch bounds", "kernel's limit of 64", launch(kernel("narrow"), gpu.Grid(1, 128))},
-			{"oversized grid", "limit of 65535 in y", launch(scale, gpu.Grid2D(1, 1<<16, 1, 1), x, 1, 1)},
-			{"grid that would wrap", "in x", launch(scale, gpu.Grid(1<<32+1, 1), x, 1, 1)},
-			{"empty grid", "is empty", launch(scale, gpu.Cover(0, 256), x, 1, 1)},
-			{"empty block", "is empty", launch(scale, gpu.Cover(8, 0), x, 1, 1)},
-			{"too much shared memory", "shared memory", launch(scale, one.Shared(1<<20), x, 1, 1)},
+			{"oversized grid", "limit of 65535 in y", launch(scale, gpu.Grid2D(1, 1<<16, 1, 1), x, 1, 1.0)},
+			{"grid that would wrap", "in x", launch(scale, gpu.Grid(1<<32+1, 1), x, 1, 1.0)},
+			{"empty grid", "is empty", launch(scale, gpu.Cover(0, 256), x, 1, 1.0)},
+			{"empty block", "is empty", launch(scale, gpu.Cover(8, 0), x, 1, 1.0)},
+			{"too much shared memory", "shared memory", launch(scale, one.Shared(1<<20), x, 1, 1.0)},
 			{"unequal lengths", "7 elements and the destination 8", func() { gpu.Copy(x, make([]float32, 7)) }},
 			{"unequal types", "holds float64 and the destination float32", func() { gpu.Copy(x, make([]float64, 8)) }},
 			{"two slices", "both sides are slices", func() { gpu.Copy([]int{1}, []int{1}) }},

@@ -158,7 +158,7 @@ func TestManyGoroutines(t *testing.T) {
 						shared.Free()
 					}
 					// A buffer that another goroutine frees is either used or refused.
-					if err := gpu.Try(func() { s.Launch(kernel("scale"), gpu.Grid(1, 64), shared, 64, 1) }); err != nil && !strings.Contains(err.Error(), "freed") {
+					if err := gpu.Try(func() { s.Launch(kernel("scale"), gpu.Grid(1, 64), shared, 64, 1.0) }); err != nil && !strings.Contains(err.Error(), "freed") {
 						t.Error(err)
 					}
 				}

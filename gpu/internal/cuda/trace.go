@@ -14,7 +14,7 @@ import (
 
 // What each method adds to a call that queues work, as measured on an H100.
 const (
-	cuptiCallCost = 1000 * time.Nanosecond
+	cuptiCallCost = 1400 * time.Nanosecond
 	eventCallCost = 3 * time.Microsecond
 )
 
@@ -136,6 +136,10 @@ func (d *device) bracket(s *stream, tag driver.Tag, kind driver.ActivityKind) *b
 	if tag == 0 {
 		return nil
 	}
+	return d.openBracket(s, tag, kind)
+}
+
+func (d *device) openBracket(s *stream, tag driver.Tag, kind driver.ActivityKind) *bracket {
 	t := d.tracer.Load()
 	if t == nil || !t.events {
 		return nil
@@ -155,9 +159,12 @@ func (b *bracket) mark() driver.Event {
 }
 
 func (b *bracket) end() {
-	if b == nil {
-		return
+	if b != nil {
+		b.close()
 	}
+}
+
+func (b *bracket) close() {
 	b.after = b.mark()
 	b.t.mu.Lock()
 	defer b.t.mu.Unlock()
