@@ -154,7 +154,7 @@ func TestNotesSayWhatMayDiffer(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"cell 2: the method P.String", "cell 3: %who is left out", "type P is declared"} {
+	for _, want := range []string{"cell 2: the method P.String", "cell 3: %who is left out", "cell 1: the type P is named P_1"} {
 		if !strings.Contains(strings.Join(m.Notes, "\n"), want) {
 			t.Errorf("no note %q in %q", want, m.Notes)
 		}

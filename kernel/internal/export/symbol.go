@@ -1,6 +1,7 @@
 package export
 
 import (
+	"fmt"
 	"go/types"
 	"strconv"
 	"strings"
@@ -40,11 +41,12 @@ type symbol struct {
 	version    *symbol     // the body that it was declared with
 	late       func() string
 
-	step     int       // the run of Go that declared it first
-	shown    bool      // statements have used the type
-	global   bool      // the variable is used outside the statements that declare it
-	partners []*symbol // variables that share a declaration with it
-	final    string    // its name in the program
+	step       int       // the run of Go that declared it first
+	typeOfCell int       // for a type, the cell that declares it
+	shown      bool      // statements have used the type
+	global     bool      // the variable is used outside the statements that declare it
+	partners   []*symbol // variables that share a declaration with it
+	final      string    // its name in the program
 }
 
 // mark brackets a symbol's number in a template. Go source cannot contain it.
@@ -171,6 +173,9 @@ func (p *program) chooseNames() {
 			if name := base + strconv.Itoa(count[base]); !taken[name] && !p.words[name] {
 				s.final, taken[name] = name, true
 			}
+		}
+		if s.typeOfCell > 0 && s.shown && s.final != s.name {
+			p.notes = append(p.notes, fmt.Sprintf("cell %d: the type %s is named %s, as %%T will show, since %[2]s has another meaning too", s.typeOfCell, s.name, s.final))
 		}
 	}
 }

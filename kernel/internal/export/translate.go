@@ -104,10 +104,10 @@ func (t *translation) bindDeclarations() error {
 	for n := range ast.Preorder(withoutBodies(file)) {
 		switch n := n.(type) {
 		case *ast.TypeSpec:
-			if old := t.scope[n.Name.Name]; old != nil && old.kind == kindFixed && old.shown {
-				t.note("the type %s is declared again; in the program the earlier one has a number in its name, which %%T shows", old.name)
-			}
 			bind(kindFixed, n.Name, nil)
+			if s := t.scope[n.Name.Name]; s != nil {
+				s.typeOfCell = t.current.number
+			}
 		case *ast.GenDecl:
 			for _, spec := range n.Specs {
 				if spec, ok := spec.(*ast.ValueSpec); ok {

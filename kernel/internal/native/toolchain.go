@@ -100,10 +100,10 @@ func (t *toolchain) run(dir string, env []string, args ...string) ([]byte, error
 // commandError is what a failed go command printed.
 type commandError struct{ output string }
 
-// Error leaves out the lines that report progress.
+// Error leaves out the lines that report progress, and repeats.
 func (e *commandError) Error() string {
 	var b strings.Builder
-	for line := range strings.Lines(e.output) {
+	for _, line := range slices.Compact(slices.Collect(strings.Lines(e.output))) {
 		if !slices.ContainsFunc([]string{"# ", "go: downloading ", "go: finding "}, func(p string) bool { return strings.HasPrefix(line, p) }) {
 			b.WriteString(line)
 		}

@@ -167,7 +167,7 @@ func (w *workspace) inModule(sources files, subcommand string, args ...string) (
 		if again, retryErr := w.run(cwd, offline, command...); retryErr == nil {
 			out, err = again, nil
 		} else {
-			failed.output = regexp.MustCompile(`\S*import\.go:\d+:\d+: `).ReplaceAllString(failed.output, "") // not the user's file
+			failed.output = regexp.MustCompile(`(?m)^\S*import\.go:\d+:\d+: `).ReplaceAllString(failed.output, "") // not the user's file
 		}
 	}
 	if err != nil {
