@@ -27,9 +27,9 @@ func capture(t testing.TB, run func()) (stdout, stderr string) {
 			read <- text
 		}()
 		return func() {
-			*stream = old
 			err := w.Close()
 			*into = string(<-read)
+			*stream = old
 			if err := errors.Join(err, r.Close()); err != nil {
 				t.Error(err)
 			}

@@ -118,6 +118,11 @@ func (c *compilation) check() {
 		c.enclosing.Insert(types.NewPkgName(token.NoPos, c.Package, name, pkg))
 	}
 	c.findLateMethods()
+	for _, decl := range c.declarationFile.Decls {
+		if f, ok := decl.(*ast.FuncDecl); ok && f.Body == nil { // go/types allows for assembly
+			c.errors = append(c.errors, c.errorf(f.Pos(), CompileError, "missing function body"))
+		}
+	}
 
 	sizes := pauses{types.SizesFor("gc", runtime.GOARCH), map[types.Type]func(){}}
 	body := c.function.Body

@@ -91,6 +91,9 @@ func (s *Session) compile(code string, cell, line int, restoring bool, keys lite
 		return nil, joinErrors(c.errors)
 	}
 
+	if pos := endlessInstantiation(c.Info); pos.IsValid() {
+		return nil, c.errorf(pos, CompileError, "instantiation cycle")
+	}
 	if p.result != nil {
 		p.result.finish(c)
 	}

@@ -12,6 +12,14 @@ func TestFailuresNameTheirLine(t *testing.T) {
 		notebook("in a deferred call", "Panic 1:2", "var f func()\ndefer f()\n_ = 1"),
 		notebook("within an expression", "Panic 1:3", "var m map[int][]int\nx := 1 +\n\tm[0][0] +\n\t2"),
 		notebook("type error in a declaration", "CompileError 1:3", "x := 1\nfunc f() int {\n\treturn \"s\"\n}"),
+		notebook("the same, with an unused variable", "CompileError 1:1|CompileError 2:2|1",
+			"func f[T any]() { x := 1; f[[]T]() }", "type B[T any] int\nfunc (B[E]) m() { x := 1; B[*E](0).m() }",
+			"func f[T any]() int { x := 1; return g[[]T]() }\nfunc g[T any]() int { return 1 }\nf[int]()"),
+		notebook("the same, across cells", "Unsupported 2:1", "func k[T any]() {}", "func g[T any]() { k[map[int]T]() }\ng[int]()", "func k[T any]() { g[T]() }"),
+		notebook("no body", "CompileError 1:2", "x := 1\nfunc f() int"),
+		notebook("offset in generic code", "8|Unsupported 2:2",
+			"type S[T any] struct{ a T; in struct{ b, c T } }\nfunc f[T any]() uintptr { return unsafe.Offsetof(S[T]{}.in) }\nf[int]()",
+			"func g[T any](s S[T]) uintptr {\n\treturn unsafe.Offsetof(s.in.c)\n}\ng(S[int]{})"),
 		notebook("endless instantiation", "CompileError 1:1", "func f[T any]() { f[*T]() }\nf[int]()"),
 	)
 }

@@ -31,7 +31,8 @@ type build struct {
 	program   *ssa.Program
 	bindings  map[types.Object]any
 	landmarks map[token.Pos]landmark
-	pos       token.Pos // of what is being lowered
+	naming    []*types.Interface // those whose text is being made
+	pos       token.Pos          // of what is being lowered
 
 	localArguments map[*types.TypeName][]types.Type // of the instance that declares a local type
 	layoutOf       map[types.Type]*machine.Layout
@@ -158,7 +159,7 @@ func (b *build) allocate(v *Variable) {
 		return
 	}
 	b.undo = append(b.undo, func() { v.layout, v.runtime = nil, nil })
-	v.layout = b.layout(v.Type)
+	v.layout = b.storage(v.Type)
 	if v.address == nil {
 		v.address = v.layout.New()
 	}

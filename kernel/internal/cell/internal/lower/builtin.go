@@ -108,9 +108,17 @@ func (f *function) measure(name string, x ssa.Value) uintptr {
 	case "Alignof":
 		return uintptr(t.Align())
 	}
-	field := x.(*ssa.UnOp).X.(*ssa.FieldAddr)
-	if _, nested := field.X.(*ssa.FieldAddr); nested { // go/ssa does not say whether the source names the outer field
+	var of ssa.Value
+	var offset uintptr
+	if field, ok := x.(*ssa.Field); ok {
+		of, offset = field.X, f.fieldOffset(field.X.Type(), field.Field)
+	} else {
+		field := x.(*ssa.UnOp).X.(*ssa.FieldAddr)
+		of, offset = field.X, f.fieldOffset(elementOf(field.X.Type()), field.Field)
+	}
+	switch of.(type) {
+	case *ssa.Field, *ssa.FieldAddr: // go/ssa does not say whether the source names the outer field
 		f.refuse("in generic code, unsafe.Offsetof takes only a struct's own field: add up the offsets")
 	}
-	return f.fieldOffset(elementOf(field.X.Type()), field.Field)
+	return offset
 }

@@ -120,11 +120,9 @@ func (w *World) walk(t types.Type, seen map[types.Type]bool, expand bool, visit 
 		return
 	}
 	seen[t] = true
-	var parts []types.Type
-	switch t := t.(type) {
-	case *types.Named:
+	parts := Parts(t)
+	if t, ok := t.(*types.Named); ok {
 		visit(t)
-		parts = slices.Collect(t.TypeArgs().Types())
 		if w.DeclaredByCell(t) {
 			parts = append(parts, t.Underlying())
 			if !expand {
@@ -132,18 +130,27 @@ func (w *World) walk(t types.Type, seen map[types.Type]bool, expand bool, visit 
 			}
 			parts = append(parts, each(slices.Collect(t.Methods()), (*types.Func).Type)...)
 		}
-	case *types.Map:
-		parts = []types.Type{t.Key(), t.Elem()}
-	case interface{ Elem() types.Type }:
-		parts = []types.Type{t.Elem()}
-	case *types.Struct:
-		parts = each(slices.Collect(t.Fields()), (*types.Var).Type)
-	case *types.Interface:
-		parts = each(slices.Collect(t.Methods()), (*types.Func).Type)
-	case *types.Signature:
-		parts = append(typesOf(t.Params()), typesOf(t.Results())...)
 	}
 	for _, part := range parts {
 		w.walk(part, seen, expand, visit)
 	}
+}
+
+// Parts returns the types that are written within a type.
+func Parts(t types.Type) []types.Type {
+	switch t := t.(type) {
+	case *types.Named:
+		return slices.Collect(t.TypeArgs().Types())
+	case *types.Map:
+		return []types.Type{t.Key(), t.Elem()}
+	case interface{ Elem() types.Type }:
+		return []types.Type{t.Elem()}
+	case *types.Struct:
+		return each(slices.Collect(t.Fields()), (*types.Var).Type)
+	case *types.Interface:
+		return each(slices.Collect(t.Methods()), (*types.Func).Type)
+	case *types.Signature:
+		return append(typesOf(t.Params()), typesOf(t.Results())...)
+	}
+	return nil
 }

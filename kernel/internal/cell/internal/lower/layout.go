@@ -42,6 +42,19 @@ func (b *build) layout(t types.Type) *machine.Layout {
 	return b.layouts[shape]
 }
 
+// maxValueSize is the most bytes of one variable or value. Storage for those is
+// allocated before the cell runs, when running out of memory would end the process.
+const maxValueSize = 1 << 30
+
+// storage is layout, for a type of which a value will be allocated.
+func (b *build) storage(t types.Type) *machine.Layout {
+	l := b.layout(t)
+	if l.Size > maxValueSize {
+		b.refuse("a value of type %v has %d bytes, and the limit is %d: use a slice", t, l.Size, maxValueSize)
+	}
+	return l
+}
+
 func (b *build) kind(t types.Type) reflect.Kind { return b.layout(t).Type.Kind() }
 
 func (b *build) shape(t types.Type) reflect.Type {

@@ -48,7 +48,15 @@ func (b *build) declareFunction(obj *types.Func, function *Function) {
 	}
 }
 
+// maxArgumentText is the length at which a type argument is taken to be growing for ever.
+const maxArgumentText = 2000
+
 func (b *build) fill(slot *machine.Slot, fn *ssa.Function) {
+	for _, argument := range fn.TypeArgs() {
+		if len(argument.String()) > maxArgumentText {
+			b.refuse("%s instantiates itself without end, by way of an earlier cell's generic code", fn.Origin().Name())
+		}
+	}
 	value := b.funcValue(fn)
 	b.commit = append(b.commit, func() { slot.Set(value) })
 }

@@ -17,7 +17,7 @@ func (f *function) addRegister(r machine.Register) machine.Reg {
 }
 
 func (f *function) temporary(t types.Type) machine.Reg {
-	return f.addRegister(machine.Register{Layout: f.layout(t), AddressOf: machine.None})
+	return f.addRegister(machine.Register{Layout: f.storage(t), AddressOf: machine.None})
 }
 
 // shared returns a register whose storage is at p.
@@ -105,7 +105,7 @@ func (f *function) move(dst, src ssa.Value) {
 
 // constant returns the address of a constant's value.
 func (b *build) constant(c *ssa.Const) unsafe.Pointer {
-	l := b.layout(c.Type())
+	l := b.storage(c.Type())
 	p := l.New()
 	if c.Value == nil {
 		return p

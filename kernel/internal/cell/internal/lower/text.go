@@ -71,6 +71,11 @@ func (b *build) argumentText(t types.Type) string {
 }
 
 func (b *build) interfaceText(t *types.Interface) string {
+	if slices.Contains(b.naming, t) {
+		b.refuse("an unnamed interface type refers to itself: give it a name")
+	}
+	b.naming = append(b.naming, t)
+	defer func() { b.naming = b.naming[:len(b.naming)-1] }()
 	methods := each(slices.Collect(t.Methods()), b.methodOutline)
 	slices.SortFunc(methods, rtype.CompareMethods)
 	return "interface { " + strings.Join(each(methods, func(m rtype.Method) string {

@@ -145,7 +145,7 @@ func (f *function) allocateVariable(a *ssa.Alloc) {
 	if f.purpose(a) == "makeslice" {
 		return // see slice
 	}
-	layout := f.layout(elementOf(a.Type()))
+	layout := f.storage(elementOf(a.Type()))
 	if l := f.local(a); l != nil {
 		f.step(machine.Zero(l.reg, layout))
 	} else {
