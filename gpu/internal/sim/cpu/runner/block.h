@@ -36,8 +36,8 @@ static bool releaseSteps(Warp &warp, Thread *lanes) {
 
 [[noreturn]] COLD void failWaiting(Cause cause, u32 id, u32 other, bool otherWaits) {
   Report &r = blame(cause, w.threads[id].mask);
-  r.thread = id, r.otherThread = other, r.otherPc = otherWaits ? offsetOf(w.threads[other].pc) : 0;
-  stop(w.threads[id].pc, false);
+  r.thread = id, r.otherThread = other, r.otherPc = otherWaits ? w.threads[other].pc : 0;
+  stop(launch.module->base + w.threads[id].pc + 1, false);
 }
 
 // releaseBarrier is called when no thread can run. It returns false if all have ended.
@@ -55,7 +55,7 @@ static bool releaseBarrier() {
     EACH_LANE(lane, warp.live) {
       if (!first) first = &lanes[lane];
       if (lanes[lane].site != first->site) failWaiting(BarriersDiffer, first - w.threads, 32 * i + lane, true);
-      votes += lanes[lane].value, voters++;
+      votes += lanes[lane].vote, voters++;
     }
     warp.ready = warp.live;
   }
@@ -101,6 +101,9 @@ INLINE Thread *pick() {
   w.time++;
   w.thread = &w.threads[w.id];
   __gpunb_threadIdx = w.thread->index;
+  // A block's stacks don't fit in the first cache, so those of the next threads are asked for early.
+  __builtin_prefetch(w.thread + 4);
+  if (char *sp = (char *)w.thread[2].sp) __builtin_prefetch(sp), __builtin_prefetch(sp + 64), __builtin_prefetch(sp + 128);
   return w.thread;
 }
 
@@ -122,7 +125,7 @@ INLINE void account(Thread &t) {
 // wait runs other threads until the current one is ready again.
 INLINE Thread &wait(u64 pc) {
   Thread &t = *w.thread;
-  t.pc = pc;
+  t.pc = offsetOf(pc);
   account(t);
   Thread *next = pick();
   if (next == &t) return t;
@@ -181,7 +184,7 @@ static void forgetBlock() {
 
 static void step(u64 pc) {
   Thread &t = *w.thread;
-  t.looped = pc <= t.stepPc, t.stepPc = pc;
+  t.looped = offsetOf(pc) <= t.stepPc, t.stepPc = offsetOf(pc);
   w.warps[w.warp].stepping |= 1u << w.id % 32;
   wait(pc);
 }
@@ -194,7 +197,7 @@ static void pollAt(u64 address, u64 pc) {
 // __gpunb_barrier returns the count of threads that arrived, above the count of those whose vote was true.
 HOOK u64 __gpunb_barrier(u32 site, bool vote) {
   Thread &t = *w.thread;
-  t.site = site, t.value = vote, t.returned = false, t.stepPc = 0;
+  t.site = site, t.vote = vote, t.returned = false, t.stepPc = 0;
   w.otherAccesses++;
   wait(CALLER);
   return w.votes;

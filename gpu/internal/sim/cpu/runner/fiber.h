@@ -38,8 +38,9 @@ INLINE char *takeStack() {
   if (w.stacksFree > 0) return w.freeStacks[--w.stacksFree];
   u64 n = w.stacksMade++;
   char *bottom = w.stacks + n * StackSize;
-  mprotect(bottom, PageGuard, PROT_NONE);
-  return bottom + StackSize - 4096 - n * 320 % 16384;
+  u64 page = getpagesize();
+  mprotect((void *)(((u64)bottom + page - 1) & -page), PageGuard, PROT_NONE);
+  return bottom + StackSize - 4096 - n * 320 % 4096;
 }
 
 INLINE bool onStack(u64 address) { return address - (u64)w.stacks < MaxThreads * StackSize; }

@@ -13,7 +13,8 @@ template <class T> INLINE void lift(T &a, T b) { a = a < b ? b : a; }
 constexpr u32 MaxThreads = 1024, MaxWorkers = 16, MaxModules = 256;
 
 // A card gives a thread at most 512 KiB of local memory. The rest is for the hooks.
-constexpr u64 PageGuard = 64 << 10, StackSize = (576 << 10) + PageGuard;
+// An odd count of pages spreads the stacks over all the sets of the processor's TLB.
+constexpr u64 PageGuard = 64 << 10, StackSize = (580 << 10) + PageGuard;
 
 // The rewritten source counts in quarters of an instruction.
 constexpr u64 Quarters = 4;
@@ -55,21 +56,25 @@ struct Spin {
   bool ladder;
 };
 
-struct Thread {
+// A barrier touches only the first cache line.
+struct alignas(64) Thread {
   void *sp;  // null until the thread first waits
-  char *stack;
   Index index;
-  u32 site;          // of the barrier that it waits at
-  u64 pc;            // where it waits
-  u64 ops, loads, stores, waited;
-  u32 warpSync;      // its warp's accesses up to this time came before its own
-  u32 acquired;      // and so did everyone's up to this time
-  bool returned;     // it has run a return statement since its last barrier
-  bool looped;       // it waits at or before the place of its last step
-  u8 op;             // the warp operation that it waits in, with its operands
+  u32 site;  // of the barrier that it waits at
+  u32 pc;    // where it waits, as an offset in the module
+  u32 stepPc;
+  u64 ops, loads, stores;
+  u32 acquired;   // everyone's accesses up to this time came before its own
+  bool returned;  // it has run a return statement since its last barrier
+  bool looped;    // it waits at or before the place of its last step
+  bool vote;
+
+  u8 op;  // the warp operation that it waits in, with its operands
   u32 mask, argument;
   u64 value, result;
-  u64 stepPc, polled;
+  u32 warpSync;  // its warp's accesses up to this time came before its own
+  char *stack;
+  u64 waited, polled;
   Spin spin;
 };
 
@@ -168,7 +173,7 @@ struct Worker {
   Warp warps[MaxThreads / 32];
   char *freeStacks[MaxThreads];
   u64 cache[2 * CachedSectors];
-  Thread threads[MaxThreads];
+  Thread threads[MaxThreads + 4];  // the last are only looked at
 };
 
 static __thread Worker w;
