@@ -116,7 +116,7 @@ func TestProgressDrawsSeldomAndEndsFull(t *testing.T) {
 
 func TestTableCellsStayText(t *testing.T) {
 	page := TableOf([]string{"<h>"}, [][]any{{"<script>"}, {nil, 1}}).Data[mimeHTML].(string)
-	for _, want := range []string{"<th>&lt;h&gt;</th>", "<td>&lt;script&gt;</td>", "<td>&lt;nil&gt;</td><td>1</td>"} {
+	for _, want := range []string{`left">&lt;h&gt;</th>`, `left">&lt;script&gt;</td>`, `right">1</td>`} {
 		if !strings.Contains(page, want) {
 			t.Errorf("%s lacks %s", page, want)
 		}

@@ -8,14 +8,15 @@ import (
 
 func ExampleTable() {
 	type result struct {
+		Order  string
 		Chunks int
 		Time   time.Duration
 	}
-	display.Table(nil, []result{{1, 15 * time.Millisecond}, {16, 6 * time.Millisecond}})
+	display.Table(nil, []result{{"serial", 1, 15 * time.Millisecond}, {"by chunk", 16, 6 * time.Millisecond}})
 	// Output:
-	// Chunks  Time
-	//      1  15ms
-	//     16   6ms
+	// Order     Chunks  Time
+	// serial         1  15ms
+	// by chunk      16   6ms
 }
 
 func ExampleProgress() {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"html"
 	"reflect"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 )
@@ -15,6 +16,7 @@ const maxTableRows = 1000
 // slices, such as [][]any or [][]float64, or a slice of structs, whose field
 // names are the default header. A slice of anything else makes one column.
 // Cells are formatted as by fmt.Sprint and are always text, never markup.
+// Columns of numbers align to the right, and others to the left.
 func Table(header []string, rows any) { Show(TableOf(header, rows)) }
 
 // TableOf returns what [Table] displays, for use with [Live.Update].
@@ -65,6 +67,20 @@ func tableRow(row reflect.Value) (cells, names []string) {
 	return cells, names
 }
 
+// quantity matches a number with perhaps a unit, such as -3, 1.5 MiB or 1m30s, or a mark for none.
+var quantity = regexp.MustCompile(`^(?:[-+−±]?(?:\.?\d\S*(?: \S+)?|Inf)|NaN|[-–—]?)$`)
+
+// wordColumns returns the columns that hold more than quantities, which align to the left.
+func (t table) wordColumns() map[int]bool {
+	words := map[int]bool{}
+	for _, cells := range t.rows {
+		for i, cell := range cells {
+			words[i] = words[i] || !quantity.MatchString(cell)
+		}
+	}
+	return words
+}
+
 func (t table) text() string {
 	lines := t.rows
 	if len(t.header) > 0 {
@@ -80,12 +96,17 @@ func (t table) text() string {
 		}
 	}
 	var out []string
+	words := t.wordColumns()
 	for _, line := range lines {
 		padded := make([]string, len(line))
 		for i, cell := range line {
-			padded[i] = strings.Repeat(" ", widths[i]-utf8.RuneCountInString(cell)) + cell
+			if gap := strings.Repeat(" ", widths[i]-utf8.RuneCountInString(cell)); words[i] {
+				padded[i] = cell + gap
+			} else {
+				padded[i] = gap + cell
+			}
 		}
-		out = append(out, strings.Join(padded, "  "))
+		out = append(out, strings.TrimRight(strings.Join(padded, "  "), " "))
 	}
 	if t.hidden > 0 {
 		out = append(out, t.rest())
@@ -95,10 +116,15 @@ func (t table) text() string {
 
 func (t table) html() string {
 	var b strings.Builder
+	words := t.wordColumns()
 	row := func(tag string, cells []string) {
 		b.WriteString("<tr>")
-		for _, cell := range cells {
-			fmt.Fprintf(&b, "<%s>%s</%[1]s>", tag, html.EscapeString(cell))
+		for i, cell := range cells {
+			side := "right"
+			if words[i] {
+				side = "left"
+			}
+			fmt.Fprintf(&b, `<%s style="text-align:%s">%s</%[1]s>`, tag, side, html.EscapeString(cell))
 		}
 		b.WriteString("</tr>\n")
 	}
