@@ -196,7 +196,7 @@ func (t *toolchain) codeFlags() []string {
 	}
 	if t.clang {
 		return append(flags, "-O0", "-gline-tables-only", "-gdwarf-4", "-ferror-limit=20", "-fno-caret-diagnostics", "-Wno-register",
-			"-Wno-unknown-pragmas", "-Wno-gnu-line-marker", "-Wno-unused-command-line-argument",
+			"-Wno-unknown-pragmas", "-Wno-sometimes-uninitialized", "-Wno-gnu-line-marker", "-Wno-unused-command-line-argument",
 			"-mllvm", "-tsan-instrument-func-entry-exit=0", "-mllvm", "-tsan-distinguish-volatile=1", "-mllvm", "-tsan-instrument-read-before-write=1")
 	}
 	return append(flags, "-Og", "-fno-tree-fre", "-g1", "-gz=none", "-fmax-errors=20", "-fno-diagnostics-show-caret", "-Wno-register",
