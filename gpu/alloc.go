@@ -20,14 +20,16 @@ type allocation struct {
 
 // A block is the device's own account of an allocation.
 type block struct {
-	d      *Device
-	id     uint64
-	ptr    driver.Ptr
-	size   int64
-	elem   *element
-	site   hook.Site
-	owner  weak.Pointer[allocation]
-	symbol bool // a module's variable, which is never freed
+	d     *Device
+	id    uint64
+	ptr   driver.Ptr
+	size  int64
+	elem  *element
+	site  hook.Site
+	owner weak.Pointer[allocation]
+
+	module   *loaded // set for a device variable, which is never freed
+	constant bool
 
 	pool   *stream     // the stream that AllocAsync was given
 	shared atomic.Bool // another stream has used the pooled memory
@@ -137,7 +139,7 @@ func (b *block) release() error {
 }
 
 func (c *call) refusePart(v *view) {
-	if v.alloc.symbol {
+	if v.alloc.module != nil {
 		c.invalid("a device variable belongs to its module, and cannot be freed")
 	}
 	if v.bytes() != v.alloc.size {
@@ -186,7 +188,7 @@ func (s *Stream) FreeAsync(buffer any) {
 		deviceQuota.give(a.size)
 		c.check(c.d.drv.FreeAsync(c.s.handle, a.ptr))
 	} else {
-		c.d.discard(a.block.release)
+		c.d.discard(a.release)
 	}
 	c.note(record.Call{})
 }
@@ -233,6 +235,9 @@ func (c *call) claim(v *view) string {
 		return "is on " + v.alloc.d.name + ", but the stream is on " + c.d.name + "; make the buffer and the stream on the same device"
 	case !c.hold(&v.alloc.guard):
 		return "has been freed; allocate it again"
+	}
+	if c.graph != nil && v.alloc.module != nil {
+		c.graph.depend(v.alloc.module)
 	}
 	if v.alloc.pool != nil && (v.alloc.pool != c.s || c.graph != nil) {
 		v.alloc.shared.Store(true)

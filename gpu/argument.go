@@ -231,7 +231,7 @@ func (c *call) setAddress(l *driver.Launch, p *parameter, elem *element, ptr dri
 
 func (c *call) setStruct(l *driver.Launch, p *parameter, arg any) {
 	v := reflect.ValueOf(arg)
-	if k := v.Kind(); k != reflect.Struct && k != reflect.Array && !v.CanComplex() && !(p.Kind == signature.Opaque && v.CanUint()) {
+	if k := v.Kind(); k != reflect.Struct && k != reflect.Array && !v.CanComplex() && (p.Kind != signature.Opaque || !v.CanUint()) {
 		if p.Kind == signature.Opaque {
 			c.refuse(p, "is %s; pass a struct of the same %d bytes by value, or an unsigned integer with its bits", describe(v), p.Size)
 		}

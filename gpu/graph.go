@@ -15,12 +15,13 @@ import (
 // and pinned slices alive, and reads what they hold at each replay. Other arguments
 // keep the values that they had when captured.
 type Graph struct {
-	d      *Device
-	handle driver.Graph
-	nodes  []record.Op
-	bytes  int64    // that a replay copies
-	uses   []use    // of all nodes
-	guards []*guard // of each allocation and region, once
+	d       *Device
+	handle  driver.Graph
+	nodes   []record.Op
+	bytes   int64     // that a replay copies
+	uses    []use     // of all nodes
+	guards  []*guard  // of each allocation and region, once
+	modules []*loaded // whose kernels or variables it uses
 }
 
 // A capture follows what CUDA records, so that traces know a replay's nodes and their order.
@@ -141,6 +142,14 @@ func (cp *capture) tail(s *stream) []int {
 	return cp.tails[s]
 }
 
+func (cp *capture) depend(l *loaded) {
+	cp.mu.Lock()
+	defer cp.mu.Unlock()
+	if !slices.Contains(cp.graph.modules, l) {
+		cp.graph.modules = append(cp.graph.modules, l)
+	}
+}
+
 func (cp *capture) add(s *stream, op record.Op, uses []use) {
 	cp.mu.Lock()
 	defer cp.mu.Unlock()
@@ -168,6 +177,9 @@ func (s *Stream) Replay(g *Graph) {
 		if !c.hold(held) {
 			c.invalid("a buffer or pinned slice that the graph uses has been freed; capture the graph again")
 		}
+	}
+	if slices.ContainsFunc(g.modules, (*loaded).retired) {
+		c.invalid("a template instance has since moved the device variables that the graph uses; capture it again, or call Of first")
 	}
 	c.s.logLaunch("a graph")
 	c.rest = g.uses

@@ -22,6 +22,7 @@ type Kernel struct {
 
 // A function is a kernel as loaded on one device.
 type function struct {
+	guard // retired once its module has been replaced
 	driver.Kernel
 	d        *Device
 	name     string
@@ -51,7 +52,7 @@ func newFunction(d *Device, k *Kernel, compiled driver.Kernel, l *loaded) *funct
 
 // on returns the kernel as loaded on d, compiling it if need be. It is called outside any call.
 func (k *Kernel) on(d *Device) *function {
-	if f := k.last.Load(); f != nil && f.d == d {
+	if f := k.last.Load(); f != nil && f.d == d && !f.retired() {
 		return f
 	}
 	if k.template {
@@ -72,7 +73,9 @@ func (k *Kernel) Name() string { return k.name }
 func (k *Kernel) Module() *Module { return k.module }
 
 // Of returns an instance of a kernel template, and compiles it the first time. An
-// argument is C++ text, such as "float", or a number or a bool.
+// argument is C++ text, such as "float", or a number or a bool. If the source has
+// device variables that are not const, that waits for the device, and graphs that
+// use the source's kernels or variables must be captured again.
 func (k *Kernel) Of(args ...any) *Kernel {
 	if !k.template {
 		panic(invalid("Of", "%s is not a template; launch it as it is", k.name))

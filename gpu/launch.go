@@ -32,10 +32,13 @@ func (s *Stream) Launch(k *Kernel, shape Shape, args ...any) {
 			return
 		}
 	}
-	s.launch(k, shape, args)
+	for launched := false; !launched; {
+		launched = s.launch(k, shape, args)
+	}
 }
 
-func (s *Stream) launch(k *Kernel, shape Shape, args []any) {
+// launch reports false if another goroutine has just replaced the kernel's module.
+func (s *Stream) launch(k *Kernel, shape Shape, args []any) bool {
 	if k == nil || k.module == nil {
 		panic(invalid("Launch", "the kernel is nil; get one from %%%%cuda or gpu.Compile"))
 	}
@@ -46,6 +49,9 @@ func (s *Stream) launch(k *Kernel, shape Shape, args []any) {
 	var c call
 	defer c.end()
 	c.beginOn(s, "Launch")
+	if f.retired() {
+		return false
+	}
 	c.object = k.name
 	l := launchPool.Get().(*driver.Launch)
 	l.Function = f.Function
@@ -54,6 +60,8 @@ func (s *Stream) launch(k *Kernel, shape Shape, args []any) {
 	c.setArguments(l, f, args)
 	if c.graph == nil {
 		c.s.logLaunch(k.name)
+	} else {
+		c.graph.depend(f.loaded)
 	}
 	tag := c.issue(0)
 	c.check(c.d.drv.Launch(c.s.handle, l, tag))
@@ -61,6 +69,7 @@ func (s *Stream) launch(k *Kernel, shape Shape, args []any) {
 		c.issued(tag, f.op(l.Grid, l.Block, l.Shared), false)
 	}
 	launchPool.Put(l)
+	return true
 }
 
 // op describes a launch for a trace.

@@ -1,8 +1,10 @@
 package gpu
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -33,10 +35,11 @@ type loadKey struct {
 }
 
 type loaded struct {
+	guard     // retired once it has been replaced
 	source    driver.Source
 	functions map[string]*function
 	symbols   map[string]*Symbol
-	mutable   string // the name of a variable that is not const, if there is one
+	mutable   bool // it has a variable that is not const
 	log, ptx  string
 }
 
@@ -116,7 +119,8 @@ func (m *Module) Kernel(name string) *Kernel {
 		panic(newError(op, driver.NotFound, "%s", overloadAdvice(name)))
 	}
 	d := Current()
-	err := Try(func() { m.loadOn(d, name) })
+	var l *loaded
+	err := Try(func() { l = m.loadOn(d, name) })
 	if e, ok := errors.AsType[*Error](err); ok {
 		plain, _, _ := strings.Cut(name, "<")
 		if e.Log != "" && !m.newKernel(plain).template {
@@ -129,7 +133,7 @@ func (m *Module) Kernel(name string) *Kernel {
 	defer m.mu.Unlock()
 	if m.byName[name] == nil {
 		m.byName[name] = m.newKernel(name)
-		m.byName[name].last.Store(m.loads[loadKey{d, name}].functions[name])
+		m.byName[name].last.Store(l.functions[name])
 	}
 	return m.byName[name]
 }
@@ -163,18 +167,19 @@ func (m *Module) loadOn(d *Device, kernel string) *loaded {
 		main = m.build(d, m.everything(), true)
 		m.loads[loadKey{d: d}] = main
 	}
-	if kernel == "" || slices.ContainsFunc(m.kernels, func(k *Kernel) bool { return k.name == kernel }) {
+	if kernel == "" || main.functions[kernel] != nil || slices.ContainsFunc(m.kernels, func(k *Kernel) bool { return k.name == kernel }) {
+		return main
+	}
+	if main.mutable {
+		main = m.extend(d, main, kernel)
+		m.loads[loadKey{d: d}] = main
 		return main
 	}
 	key := loadKey{d, kernel}
 	if m.loads[key] == nil {
 		src := m.source.Source
 		src.Kernels = []string{kernel}
-		l := m.build(d, src, false)
-		if main.mutable != "" {
-			panic(invalid("Compile", "compiled apart, %s would have its own copy of the variable %s; name it in the source, as in: template __global__ void %s(its parameter types);", kernel, main.mutable, kernel))
-		}
-		m.loads[key] = l
+		m.loads[key] = m.build(d, src, false)
 	}
 	return m.loads[key]
 }
@@ -202,7 +207,7 @@ func (m *Module) build(d *Device, src driver.Source, guessed bool) *loaded {
 	c.waits(record.NoStream) // loading code may wait for the device
 	compiled, err := d.drv.Compile(src, hook.Done())
 	if _, bad := errors.AsType[*driver.CompileError](err); bad && guessed {
-		if src, err = c.dropUnknown(src); err == nil {
+		if src, err = m.dropUnknown(&c, src); err == nil {
 			compiled, err = d.drv.Compile(src, hook.Done())
 		}
 	}
@@ -216,10 +221,8 @@ func (m *Module) build(d *Device, src driver.Source, guessed bool) *loaded {
 		hook.Notify().Compiled(name, m.source.hash)
 	}
 	for i, name := range src.Symbols {
-		l.symbols[name] = newSymbol(d, compiled.Symbols[i])
-		if !compiled.Symbols[i].Type.Const {
-			l.mutable = name
-		}
+		l.symbols[name] = newSymbol(d, l, compiled.Symbols[i])
+		l.mutable = l.mutable || !compiled.Symbols[i].Type.Const
 	}
 	c.note(record.Call{})
 	return l
@@ -227,12 +230,13 @@ func (m *Module) build(d *Device, src driver.Source, guessed bool) *loaded {
 
 // dropUnknown removes the names that an #if left out or that are overloaded, by halving.
 // If the source fails even with no names, that error is the user's own, with no follow-ups.
-func (c *call) dropUnknown(src driver.Source) (driver.Source, error) {
+func (m *Module) dropUnknown(c *call, src driver.Source) (driver.Source, error) {
 	bare := src
 	bare.Kernels, bare.Symbols = nil, nil
 	if _, err := c.d.drv.Compile(bare, hook.Done()); err != nil {
 		return src, err
 	}
+	var genuine error // a fault in a kernel that shows only once the kernel is used
 	var known func(names []string, list *[]string) []string
 	known = func(names []string, list *[]string) []string {
 		if len(names) == 0 {
@@ -241,17 +245,29 @@ func (c *call) dropUnknown(src driver.Source) (driver.Source, error) {
 		*list = names
 		_, err := c.d.drv.Compile(bare, hook.Done())
 		*list = nil
-		if _, bad := errors.AsType[*driver.CompileError](err); !bad {
+		bad, failed := errors.AsType[*driver.CompileError](err)
+		if !failed {
 			c.check(err)
 			return names
 		}
 		if len(names) == 1 {
+			if list == &bare.Kernels && !m.overloaded(names[0]) && !unknownName(bad.Log, names[0]) {
+				genuine = cmp.Or(genuine, err)
+			}
 			return nil
 		}
 		return slices.Concat(known(names[:len(names)/2], list), known(names[len(names)/2:], list))
 	}
 	src.Kernels, src.Symbols = known(src.Kernels, &bare.Kernels), known(src.Symbols, &bare.Symbols)
-	return src, nil
+	return src, genuine
+}
+
+// unknownName reports whether NVRTC or the host's compiler says that a name, or its namespace, is not declared.
+func unknownName(log, name string) bool {
+	name, _, _ = strings.Cut(name, "<")
+	part := "[\"'‘](" + strings.ReplaceAll(regexp.QuoteMeta(name), "::", "|") + ")[\"'’]"
+	return regexp.MustCompile(part + ` (is undefined|was not declared|has not been declared|is not a member)|` +
+		`(no member( named)?|undeclared identifier) ` + part + `|name followed by "::" must be`).MatchString(log)
 }
 
 func (m *Module) ptx(f *function) string {

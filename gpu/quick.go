@@ -44,7 +44,7 @@ func (s *stream) launchQuickly(f *function, shape *Shape, args []any) bool {
 	if !q.mu.TryLock() {
 		return false
 	}
-	if s.retired() || d.unusual() || len(args) != len(f.params) || f.argBytes > len(q.args) || !q.setShape(f, shape) || !q.setArguments(f, args) {
+	if d.unusual() || s.retired() || f.retired() || len(args) != len(f.params) || f.argBytes > len(q.args) || !q.setShape(f, shape) || !q.setArguments(f, args) {
 		q.mu.Unlock()
 		return false
 	}
@@ -97,8 +97,11 @@ func (q *quick) setArguments(f *function, args []any) bool {
 		switch arg := hide(&args[i]); p.Kind {
 		case signature.Pointer:
 			typ, data := words(arg)
+			if typ == nil || (*byte)(typ) != p.bufferType.Load() {
+				return false
+			}
 			v := (*view)(data)
-			if typ == nil || (*byte)(typ) != p.bufferType.Load() || v == nil || v.n == 0 || v.elem != p.accepted.Load() || buffers == maxQuickBuffers {
+			if v == nil || v.n == 0 || v.elem != p.accepted.Load() || buffers == maxQuickBuffers {
 				return false
 			}
 			a := v.alloc

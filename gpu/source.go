@@ -125,6 +125,9 @@ func (s *source) quoted(log string) string {
 	text, lines := strings.Split(s.Text, "\n"), strings.Split(strings.TrimSpace(log), "\n")
 	var out []string
 	for i, line := range lines {
+		if i > 0 && strings.Contains(line, "__gpunb_probe") {
+			continue // a follow-up about the code that reads the kernels' types
+		}
 		out = append(out, line)
 		m := diagnostic.FindStringSubmatch(line)
 		if m == nil || m[1] != s.Name {

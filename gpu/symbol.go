@@ -17,12 +17,12 @@ type Symbol struct{ v view }
 
 func (s *Symbol) memory() *view { return (*view)(unsafe.Pointer(s)) }
 
-func newSymbol(d *Device, s driver.Symbol) *Symbol {
+func newSymbol(d *Device, l *loaded, s driver.Symbol) *Symbol {
 	t := &s.Type
 	for t.Kind == signature.Array && t.Elem != nil {
 		t = t.Elem
 	}
-	b := &block{d: d, id: lastAllocation.Add(1), ptr: s.Ptr, size: int64(s.Type.Size), elem: cElement(t), symbol: true}
+	b := &block{d: d, id: lastAllocation.Add(1), ptr: s.Ptr, size: int64(s.Type.Size), elem: cElement(t), module: l, constant: s.Type.Const}
 	return &Symbol{view{alloc: &allocation{block: b}, elem: b.elem, n: s.Type.Size / max(t.Size, 1)}}
 }
 

@@ -30,7 +30,7 @@ func runCells() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer s.Close()
+	defer func() { _ = s.Close() }()
 	var all strings.Builder
 	for _, code := range append([]string{"%%cuda\n" + kernelSource}, strings.Split(cellSource, "----\n")...) {
 		out, err := execute(s, code)

@@ -37,7 +37,7 @@ func TestCellsPrintEveryFigure(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer s.Close()
+	defer func() { _ = s.Close() }()
 	small := strings.NewReplacer("64 << 20, 2000, 500", "1 << 10, 2, 2", "range 21", "range 1", "range runs", "range 1").Replace(cellSource)
 	all := figures{"cell/edit_ms": {0}}
 	for _, code := range append([]string{"%%cuda\n" + kernelSource}, strings.Split(small, "----\n")...) {

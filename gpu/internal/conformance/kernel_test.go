@@ -84,7 +84,28 @@ func TestSymbols(t *testing.T) {
 		}
 		refused(t, func() { gpu.Copy(k.Symbol("calls"), []float32{1}) }, "float32", "int")
 		refused(t, func() { k.Symbol("weight") }, "calls, weights")
-		refused(t, func() { kernel("weigh").Of("double") }, "its own copy", "template __global__ void weigh<double>")
+	})
+}
+
+func TestLaterInstancesShareTheModulesVariables(t *testing.T) {
+	onBoth(t, func(t *testing.T) {
+		m := gpu.Compile(`
+			__constant__ int step;
+			__constant__ const int one = 1;
+			__device__ int total;
+			__global__ void plain() { total += one; }
+			template <int N> __global__ void times() { total += N * step; }`)
+		s, one, plain, step, total := gpu.NewStream(), gpu.Grid(1, 1), m.Kernel("plain"), m.Symbol("step"), []int32{0}
+		gpu.Copy(step, []int32{10})
+		s.Launch(plain, one)
+		g := s.Capture(func() { s.Launch(plain, one) })
+		s.Launch(m.Kernel("times").Of(2), one)
+		gpu.Copy(step, []int32{100})
+		s.Launch(plain, one)
+		s.Launch(m.Kernel("times").Of(3), one)
+		gpu.Copy(total, m.Symbol("total"))
+		equal(t, total, 322)
+		refused(t, func() { s.Replay(g) }, "capture it again")
 	})
 }
 
@@ -119,7 +140,7 @@ func TestKernelsThatCannotBeNamed(t *testing.T) {
 			__global__ void twice(int) {}
 			__global__ void twice(float) {}
 			#ifdef ABSENT
-			__device__ int absent;
+			__global__ void absent() {}
 			#endif`)
 		if ks := m.Kernels(); len(ks) != 1 || ks[0].Name() != "good" || !strings.Contains(m.Log(), "twice") {
 			t.Errorf("kernels %v, log %q", ks, m.Log())
@@ -131,7 +152,7 @@ func TestCompileErrorsAreAtTheCellsLines(t *testing.T) {
 	onBoth(t, func(t *testing.T) {
 		e := refused(t, func() { host.Compile("In[4]", 2, "__global__ void k(int *x) {\n  *x = oops;\n}", nil) }, "In[4]:3", "*x = oops;")
 		if e.Log == "" || e.Sticky || strings.Contains(e.Log, "gpunb") {
-			t.Errorf("%+v", *e)
+			t.Errorf("%+v", e)
 		}
 	})
 }

@@ -166,7 +166,9 @@ func TestReallocatingNeverExhaustsMemory(t *testing.T) {
 		s := gpu.NewStream()
 		var x *gpu.Buffer[byte]
 		for range 8 {
-			x = gpu.Alloc[byte](int(free / 4))
+			if err := gpu.Try(func() { x = gpu.Alloc[byte](int(free / 4)) }); err != nil {
+				t.Fatal(err)
+			}
 			s.Memset(x.Slice(0, 8), 1)
 			busyFor(s, long/10) // the device is never idle
 		}

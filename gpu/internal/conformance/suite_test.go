@@ -78,7 +78,7 @@ func inOwnProcess(t *testing.T, env []string, test func(t *testing.T), check fun
 }
 
 // refused checks that f fails with an Error that has all the given words.
-func refused(t *testing.T, f func(), words ...string) *gpu.Error {
+func refused(t *testing.T, f func(), words ...string) gpu.Error {
 	t.Helper()
 	e, ok := errors.AsType[*gpu.Error](gpu.Try(f))
 	if !ok {
@@ -89,7 +89,7 @@ func refused(t *testing.T, f func(), words ...string) *gpu.Error {
 			t.Errorf("error lacks %q:\n%v", w, e)
 		}
 	}
-	return e
+	return *e
 }
 
 func equal[T comparable](t *testing.T, got []T, want ...T) {

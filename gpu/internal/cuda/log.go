@@ -18,8 +18,12 @@ func tidyLog(log string) string {
 }
 
 // withoutFollowUps drops the complaints about the names that we asked for, if the
-// source itself has errors: they only follow from those.
+// source itself has errors: they only follow from those. Otherwise the first says it all.
 func withoutFollowUps(log, source string) string {
+	if rest, ok := strings.CutPrefix(log, "__nv_name_map:"); ok {
+		first, _, _ := strings.Cut(rest, "\n")
+		return strings.TrimLeft(first, "0123456789: ")
+	}
 	before, _, _ := strings.Cut(log, "\n__nv_name_map:")
 	if strings.Contains(before, source+":") && strings.Contains(before, ": error:") {
 		return before

@@ -57,6 +57,7 @@ func TestNVRTCSources(t *testing.T) {
 		{name: "error in the signature", text: "__global__ void k(flot *x) {}", want: `In[7]:2: error: identifier "flot" is undefined`},
 		{name: "open brace", text: "__global__ void k() {\n", want: `expected a "}"`},
 		{name: "missing header", text: "#include <nope.h>", want: `In[7]:2: error: cannot open source file "nope.h"`},
+		{name: "absent kernel", text: "__global__ void other() {}", want: `"k" is undefined`},
 		{name: "bad option", text: "__global__ void k() {}", option: "--nope", want: "--nope"},
 	} {
 		t.Run(test.name, func(t *testing.T) {

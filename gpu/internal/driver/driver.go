@@ -13,14 +13,20 @@ package driver
 
 import "time"
 
-// Handles name a back end's objects. Only the default stream's handle is zero.
-type (
-	Ptr      uint64 // an address in device memory; adding a byte offset is valid
-	Stream   uintptr
-	Event    uintptr
-	Function uintptr
-	Graph    uintptr
-)
+// Ptr is an address in device memory. Adding a byte offset to it is valid.
+type Ptr uint64
+
+// Stream is a stream's handle. Only the default stream's is zero.
+type Stream uintptr
+
+// Event is an event's handle.
+type Event uintptr
+
+// Function is a loaded kernel's handle.
+type Function uintptr
+
+// Graph is an instantiated graph's handle.
+type Graph uintptr
 
 // DefaultStream is CUDA's legacy default stream. Its work waits for all earlier
 // work in blocking streams, and their later work waits for it.
