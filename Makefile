@@ -49,6 +49,15 @@ test-class: ## run 20 users on JupyterHub, and a sweep on Slurm if there is one 
 	ENV='$(ENV)' cmd/scripts/get-tools class
 	$(WITH) go test ./cmd/gpunb -count=1 -timeout 30m -v -run 'TestHub|TestSlurm' -class
 
+bench: tools ## measure the kernel, cells, simulator and analysis beside their peers (minutes)
+	$(WITH) go test ./kernel -run '^$$' -bench BesideIpykernel -benchtime 1x
+	go test -p 1 ./kernel/internal/cell ./kernel/internal/native -run '^$$' -bench .
+	go test ./gpu/internal/sim/cpu -run '^$$' -bench 'Saxpy|Reduction'
+	go test ./gpu/trace -run '^$$' -bench 'Analysis|Timeline' -benchtime 3x
+
+bench-gpu: ## compare with CUDA C++ and CuPy on a card
+	go run ./gpu/internal/benchgpu
+
 clean: ## remove what was built or installed here
 	rm -rf bin dist .env
 

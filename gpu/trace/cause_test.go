@@ -113,8 +113,9 @@ func TestWhatIf(t *testing.T) {
 	}
 	pageable, pinned, old := run("h100", false), run("h100", true), run("gtx750ti", true)
 	var serial time.Duration // every copy in turn, at full speed
-	for range 8 {
-		serial += pinned.Spans()[0].End - pinned.Spans()[0].Start
+	for range 4 {
+		up, down := pinned.Spans()[0], pinned.Spans()[11]
+		serial += up.End - up.Start + down.End - down.Start
 	}
 	for _, c := range []struct {
 		name    string
