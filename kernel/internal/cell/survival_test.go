@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"weak"
 
 	"go.uber.org/goleak"
 
@@ -177,11 +178,16 @@ func TestMemoryStaysFlat(t *testing.T) {
 
 var cells = flag.Int("cells", 2000, "how many cells the memory test runs")
 
-func TestARedeclaredVariableFreesItsOldValue(t *testing.T) {
-	s, before := NewSession(), liveHeap()
-	transcript(t, s, "big := make([]byte, 64<<20)\nfunc size(b []byte) int { return len(b) }", "size(big)", "big := 0")
-	if after := liveHeap(); after > before+32<<20 {
-		t.Errorf("%d MB are still held", (after-before)>>20)
+func TestOneCollectionFreesARedeclaredVariablesOldValue(t *testing.T) {
+	s := NewSession()
+	values, err := execute(s, 1, "big := new([1 << 20]byte)\nfunc size(b []byte) int { return len(b) }\nbig")
+	if err != nil {
+		t.Fatal(err)
+	}
+	old := weak.Make(values[0].(*[1 << 20]byte))
+	transcript(t, s, "size(big[:])", "big := 0")
+	if runtime.GC(); old.Value() != nil {
+		t.Error("it is still held")
 	}
 	runtime.KeepAlive(s)
 }

@@ -101,7 +101,9 @@ func at[T any](f *Frame, r Reg) *T { return (*T)(f.reg[r]) }
 
 // Ready compiles the script and makes a frame, so that the first call takes no
 // longer than any other: it may be the one that a user is timing.
-func (c *Code) Ready() { c.frame().release() }
+// It leaves the pool alone, whose use would keep the code, and the variables that
+// it names, alive through one more collection.
+func (c *Code) Ready() { c.newFrame().release() }
 
 func (c *Code) prepare() {
 	inScript := make([]bool, len(c.Registers))
