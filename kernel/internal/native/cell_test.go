@@ -263,7 +263,7 @@ func TestErrorsNameTheLineAndChangeNothing(t *testing.T) {
 	for code, want := range map[string]string{
 		`import "C"`:                               "cgo",
 		`import "no/such"`:                         "there is no package",
-		`import "-tool.exec"`:                     "leading dash",
+		`import "-tool.exec"`:                      "leading dash",
 		"//gpunb:require -x@v1":                    "not a module",
 		`import "github.com/gpunb/gpunb/gpu/hook"`: "cannot import",
 	} {

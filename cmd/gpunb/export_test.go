@@ -1,0 +1,75 @@
+package main
+
+import (
+	"flag"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/gpunb/gpunb/protocol"
+)
+
+var testExports = flag.Bool("exports", false, "compare every bundled notebook with its exported program, not only the tour")
+
+// On the simulator even the times are the same.
+func TestExportedProgramPrintsWhatTheNotebookDoes(t *testing.T) {
+	need(t, "go")
+	t.Setenv("GPUNB_DEVICE", "sim")
+	root, err := filepath.Abs("../..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	paths := []string{filepath.Join(root, "notebooks/00-tour.ipynb")}
+	if *testExports {
+		lessons, _ := filepath.Glob(filepath.Join(root, "notebooks/*.ipynb"))
+		exercises, _ := filepath.Glob(filepath.Join(root, "notebooks/exercises/*.ipynb"))
+		paths = append(lessons, exercises...)
+	}
+	// Only the names of places differ, and a program draws no progress bars.
+	site, bar := regexp.MustCompile(`(In\[\d+\]|main\.go):\d+`), regexp.MustCompile(`(?m)^.*\[#+\] \d+/\d+$`)
+	words := func(text string) []string {
+		return strings.Fields(bar.ReplaceAllString(site.ReplaceAllString(text, "site"), ""))
+	}
+	for _, path := range paths {
+		dir := t.TempDir()
+		ran := filepath.Join(dir, "ran.ipynb")
+		gpunb(t, "run", "-q", path, "-o", ran).expect(t, 0)
+		gpunb(t, "export", path, "-o", dir).expect(t, 0, "go run .")
+		// Package export tests the module's copy of gpunb; the original is compiled already.
+		outcomeOf(t, exec.Command("go", "-C", dir, "mod", "edit", "-replace", "github.com/gpunb/gpunb="+root)).expect(t, 0)
+		got := outcomeOf(t, exec.Command("go", "-C", dir, "run", "-ldflags=-s -w", ".")).expect(t, 0).stdout
+		want := words(plainOutput(readNotebook(t, ran)))
+		if diff := cmp.Diff(want, words(got)); diff != "" || len(want) == 0 {
+			t.Errorf("%s (-notebook +program):\n%s", path, diff)
+		}
+	}
+}
+
+func plainOutput(nb *protocol.Notebook) string {
+	var b strings.Builder
+	for _, c := range nb.Cells {
+		for _, output := range c.Outputs {
+			var text string
+			if data, ok := output["data"].(map[string]any); ok {
+				text, _ = protocol.JoinLines(data["text/plain"])
+			} else if output["name"] == "stdout" {
+				text, _ = protocol.JoinLines(output["text"])
+			}
+			b.WriteString(text + "\n")
+		}
+	}
+	return b.String()
+}
+
+func TestExportMistakes(t *testing.T) {
+	good, bad, dir := writeNotebook(t, "fmt.Println(1)"), writeNotebook(t, "x := 1", "\ny++"), t.TempDir()
+	gpunb(t, "export", good).expect(t, 2, "-o DIR is missing")
+	gpunb(t, "export", bad, "-o", dir).expect(t, 1, "cell 2: line 2: undefined: y")
+	writeFile(t, filepath.Join(dir, "main.go"), "mine")
+	gpunb(t, "export", good, "-o", dir).expect(t, 1, "main.go exists", "--force")
+	gpunb(t, "export", good, "-o", dir, "--force").expect(t, 0)
+}
