@@ -84,7 +84,9 @@ def hub(tmp_path):
 def execute(channel, code):
     header = {"msg_id": uuid.uuid4().hex, "msg_type": "execute_request", "session": "test", "version": "5.4"}
     content = {"code": code, "silent": False, "stop_on_error": False}
-    channel.send(json.dumps({"channel": "shell", "header": header, "parent_header": {}, "metadata": {}, "content": content}))
+    channel.send(
+        json.dumps({"channel": "shell", "header": header, "parent_header": {}, "metadata": {}, "content": content})
+    )
     while True:
         message = json.loads(channel.recv())
         if message["msg_type"] == "execute_reply":

@@ -29,7 +29,12 @@ def test_bundled_notebooks_are_valid():
 
 def test_a_failed_run_leaves_a_valid_notebook(tmp_path):
     source, out = tmp_path / "in.md", tmp_path / "out.ipynb"
-    cells = ['```go tags=["parameters"]\nn := 1', "```go\nfmt.Println(n)\ndisplay.HTML(`<b>`)\nn", "```go\npanic(n)", "```go\n4"]
+    cells = [
+        '```go tags=["parameters"]\nn := 1',
+        "```go\nfmt.Println(n)\ndisplay.HTML(`<b>`)\nn",
+        "```go\npanic(n)",
+        "```go\n4",
+    ]
     source.write_text("# Title\n" + "\n```\n".join(cells) + "\n```\n")
     assert subprocess.run(["gpunb", "run", source, "-o", out, "-p", "n=2"], check=False).returncode == 1
     nb = json.loads(out.read_text())
