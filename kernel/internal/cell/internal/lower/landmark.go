@@ -40,10 +40,16 @@ func (b *build) survey(u *Unit) {
 	}
 }
 
+// hasCall reports whether e has a call or a receive, whose order Go fixes.
 func hasCall(e ast.Expr) bool {
 	for n := range ast.Preorder(e) {
-		if _, ok := n.(*ast.CallExpr); ok {
+		switch n := n.(type) {
+		case *ast.CallExpr:
 			return true
+		case *ast.UnaryExpr:
+			if n.Op == token.ARROW {
+				return true
+			}
 		}
 	}
 	return false

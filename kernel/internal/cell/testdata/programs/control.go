@@ -171,6 +171,21 @@ func order() (map[string]int, error) {
 	return parsed, json.Unmarshal([]byte(`{"a":1}`), &parsed)
 }
 
+func noted[T any](v T) T { fmt.Print(v, ";"); return v }
+
+func second[S ~string | ~[]byte, A ~[2]int](s S, a A) (byte, int) {
+	return noted(s)[noted(1)], noted(a)[noted(1)]
+}
+
+func indexes() {
+	c := make(chan int, 1)
+	c <- 0
+	fmt.Println(noted("ab")[noted(1)], noted([2]int{4, 5})[noted(0)], noted([2]string{"x"})[<-c][noted(0)], noted(map[int]int{1: 2})[noted(1)])
+	fmt.Println(second("cd", [2]int{6, 7}))
+	fmt.Println(second([]byte("ef"), [2]int{8, 9}))
+	try(func() { _ = noted("ab")[noted(2)] })
+}
+
 func values() {
 	big := int64(1<<53 + 1<<29 + 1)
 	nan, zero := math.NaN(), 0.0
@@ -198,5 +213,6 @@ func main() {
 	iterators()
 	channels()
 	fmt.Println(order())
+	indexes()
 	values()
 }
