@@ -87,8 +87,13 @@ func parseCellJSON(raw any) (*NotebookCell, error) {
 		return nil, errors.New("it isn't a JSON object")
 	}
 	c := &NotebookCell{rest: fields}
-	if c.Type, _ = fields["cell_type"].(string); c.Type == "" {
+	kind, _ := fields["cell_type"].(string)
+	switch c.Type = strings.ToLower(strings.TrimSpace(kind)); c.Type {
+	case "code", "markdown", "raw":
+	case "":
 		return nil, errors.New(`it has no "cell_type"`)
+	default: // passing over it might leave code unrun
+		return nil, fmt.Errorf("its type is %q, not code, markdown or raw", kind)
 	}
 	source, ok := JoinLines(fields["source"])
 	if !ok {
@@ -131,10 +136,12 @@ func JoinLines(v any) (text string, ok bool) {
 }
 
 func takeInt(fields map[string]any, key string) int {
-	number, _ := fields[key].(json.Number)
+	n, _ := strconv.ParseFloat(fmt.Sprint(fields[key]), 64)
 	delete(fields, key)
-	n, _ := number.Float64()
-	return int(min(max(n, 0), 1<<31))
+	if !(n > 0) {
+		return 0
+	}
+	return int(min(n, 1<<31))
 }
 
 func takeObject(fields map[string]any, key string) (map[string]any, error) {

@@ -54,6 +54,9 @@ func TestNotebookReadsAsEachToolSavesIt(t *testing.T) {
 		"bom":         func(b []byte) []byte { return append([]byte("\ufeff"), b...) },
 		"crlf":        func(b []byte) []byte { return bytes.ReplaceAll(b, []byte("\n"), []byte("\r\n")) },
 		"blank lines": func(b []byte) []byte { return []byte("\n\n" + string(b) + "\n \n") },
+		"typed by hand": func(b []byte) []byte {
+			return []byte(strings.NewReplacer(`"cell_type": "code"`, `"cell_type": "Code "`, `"nbformat": 4`, `"nbformat": "4"`).Replace(string(b)))
+		},
 		"utf-16": func(b []byte) []byte {
 			out, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(b)
 			return out
@@ -136,6 +139,7 @@ func TestNotebookErrorsNameTheCause(t *testing.T) {
 		"```{code-cell}\nx\n```":            "jupytext --to ipynb",
 		"// %% tags=[parameters]\nx := 1":   "line 1: the cell's option tags",
 		`{"a":` + strings.Repeat("[", 20e3): "depth",
+		`{"nbformat": 4, "cells": [{"cell_type": "cde", "source": ""}]}`: `its type is "cde"`,
 		`{"nbformat": 4, "cells": [{"cell_type": "code", "source": 3}]}`: `"source"`,
 	} {
 		if _, err := protocol.ParseNotebook([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
