@@ -9,7 +9,7 @@ import (
 // In f()[g()], go/ssa calls g first if f returns an array or a string. It has the
 // order right for a pointer and a slice, so the operand is made one: new(f()), or
 // []byte(f()).
-func orderIndexes(u *Unit) {
+func (b *build) orderIndexes(u *Unit) {
 	for _, file := range u.Files {
 		for n := range ast.Preorder(file) {
 			e, ok := n.(*ast.IndexExpr)
@@ -24,7 +24,8 @@ func orderIndexes(u *Unit) {
 			name := ast.NewIdent("new")
 			operand := evaluate("new(int)")
 			if array {
-				u.Info.Uses[name], operand.Type = types.Universe.Lookup("new"), types.NewPointer(t)
+				b.pos = e.Pos()
+				u.Info.Uses[name], operand.Type = types.Universe.Lookup("new"), types.NewPointer(b.soleArray(t))
 			} else {
 				u.Info.Types[name] = evaluate("[]byte")
 				operand.Type = u.Info.Types[name].Type
@@ -33,6 +34,19 @@ func orderIndexes(u *Unit) {
 			u.Info.Types[e.X] = operand
 		}
 	}
+}
+
+// soleArray returns the array type behind t, which may be a type parameter.
+func (b *build) soleArray(t types.Type) (array types.Type) {
+	if !allAre(t, func(term types.Type) bool {
+		if array == nil && isArray(term) {
+			array = term.Underlying()
+		}
+		return array != nil && types.Identical(array, term.Underlying())
+	}) {
+		b.refuse("cannot index a call's result that may be one of several array types by another call: put it in a variable")
+	}
+	return array
 }
 
 // isText reports whether t is a string type, or the slice of bytes that a type parameter may have instead.
