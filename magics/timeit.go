@@ -59,7 +59,7 @@ func runTimeit(h Host, c Call) (err error) {
 			panic(p)
 		}
 	}()
-	r := bench.Run(cmp.Or(args.name, nameOfCode(code)), func() {
+	r := bench.Run(cmp.Or(args.name, NameOfCode(code)), func() {
 		if _, err := run(); err != nil {
 			panic(failure{err})
 		}
@@ -73,8 +73,9 @@ func runTimeit(h Host, c Call) (err error) {
 	return nil
 }
 
-// nameOfCode returns the start of the code, on one line and without comment lines.
-func nameOfCode(code string) string {
+// NameOfCode returns the name that %timeit gives a result: the start of the code, on
+// one line and without comment lines.
+func NameOfCode(code string) string {
 	const longest = 60
 	var words []string
 	for line := range strings.Lines(code) {

@@ -76,7 +76,7 @@ func numberLiteral(t *types.Basic, value string) (string, error) {
 	case t.Info()&types.IsComplex != 0:
 		return t.Name() + "(" + expr + ")", nil
 	}
-	f, _ := constant.Float64Val(number.Value)
+	f, _ := constant.Float64Val(constant.ToFloat(number.Value))
 	text := strconv.FormatFloat(f, 'g', -1, 64)
 	if !strings.ContainsAny(text, ".e") {
 		text += ".0" // keeps an untyped constant a float

@@ -116,7 +116,7 @@ func (p *program) timeit(s magics.Step) (string, error) {
 		return "", err
 	}
 	if values["name"] == "" {
-		values["name"] = nameOfCode(rest + "\n" + s.Body)
+		values["name"] = magics.NameOfCode(rest + "\n" + s.Body)
 	}
 	run := p.code("‹bench›.Run(") + literal(values["name"]) + ", " + f + options + ")"
 	if values["o"] == "" {
@@ -159,20 +159,4 @@ func (p *program) benchOption(flag, value string) (string, error) {
 		return "", errors.New("not a valid option; %help timeit lists them")
 	}
 	return p.code(", ‹bench›." + call), nil
-}
-
-// nameOfCode is the name that %timeit gives a result: the start of the code, on one line.
-func nameOfCode(code string) string {
-	const longest = 60
-	var words []string
-	for line := range strings.Lines(code) {
-		if !strings.HasPrefix(strings.TrimSpace(line), "//") {
-			words = append(words, strings.Fields(line)...)
-		}
-	}
-	name := []rune(strings.Join(words, " "))
-	if len(name) > longest {
-		name = append(name[:longest-1], '…')
-	}
-	return string(name)
 }
