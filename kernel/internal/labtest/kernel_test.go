@@ -59,6 +59,8 @@ func TestKernel(t *testing.T) {
 	shows(ask, "How many?")
 	l.Do(chromedp.KeyEvent("58" + kb.Enter))
 	shows(ask, "100")
+	// JupyterLab removes the box half a second later, and moves the focus when it does.
+	l.WaitFor("!document.querySelector('.jp-Stdin-input')")
 
 	start(loop)
 	shows(loop, "looping")
