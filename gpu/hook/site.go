@@ -53,7 +53,10 @@ func Goroutine() int64 { return goid.Get() }
 // has no Go stack frames of its own, so it calls Mark before each GPU call.
 func Mark(cell, line int) {
 	slot, owner := markSlot()
-	slot.Store(owner<<(lineBits+cellBits) | uint64(cell)%(1<<cellBits)<<lineBits | uint64(line)%(1<<lineBits))
+	// A loop marks one line again and again, and a store costs far more than a load.
+	if m := owner<<(lineBits+cellBits) | uint64(cell)%(1<<cellBits)<<lineBits | uint64(line)%(1<<lineBits); slot.Load() != m {
+		slot.Store(m)
+	}
 }
 
 // Marked returns the calling goroutine's last mark, or the zero Site. It takes a

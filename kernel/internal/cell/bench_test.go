@@ -72,8 +72,8 @@ func square(x int) int { return x * x }
 	}
 }
 
-// BenchmarkLaunch gives what a cell adds to a launch, by calling a function of
-// Launch's signature that does nothing.
+// BenchmarkLaunch gives the most that a cell adds to a launch, by calling a function
+// of Launch's signature that does nothing. Launch itself is spared the list's allocation.
 func BenchmarkLaunch(b *testing.B) {
 	const n = 1000
 	s := NewSession()

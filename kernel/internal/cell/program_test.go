@@ -2,6 +2,21 @@ package cell
 
 import "testing"
 
+// Steps share one trip through yaegi, and lists and results share registers.
+func TestShortCutsChangeNothing(t *testing.T) {
+	testNotebooks(t,
+		notebook("nothing runs after a failed call", "Panic 1:2|[1]",
+			"var log []int\nfunc f(n int) { log = append(log, n); panic(n) }", "f(1)\nf(2)\nlog = nil", "log"),
+		notebook("nor after a failed compiled one", "Panic 1:2|1", "a := 1\nstrings.Repeat(\"a\", -a)\na = 2", "a"),
+		notebook("a kept list is the callee's own", "[[0 a] [1 a] [2 a]]",
+			"var kept [][]any\nfunc keep(xs ...any) { kept = append(kept, xs) }\nfor i := range 3 { keep(i, \"a\") }\nfmt.Sprint(kept)"),
+		notebook("a list of variables", "[[0 1] [1 1] [1 2]]",
+			"func list(xs ...int) []int { return xs }\nfunc f() (all [][]int) { a, b := 0, 1; for range 3 { all = append(all, list(a, b)); a, b = b, a+b }; return }\nfmt.Sprint(f())"),
+		notebook("every return gives its own value", "3 -1 7 3",
+			"func f(x int) (r int) { defer func() { if recover() != nil { r = 7 } }(); if x > 0 { return x }; return 1 / x }\nfmt.Sprint(f(3), f(-1), f(0), f(3))"),
+	)
+}
+
 func TestFailuresNameTheirLine(t *testing.T) {
 	testNotebooks(t,
 		notebook("in an earlier cell", "Panic 1:3", "func f(xs []int) int {\n\tn := 1\n\treturn xs[n]\n}", "f(nil)"),

@@ -40,32 +40,50 @@ func (f *function) branch(instr *ssa.If) {
 		test = script.Statement{Form: script.Compare, Op: compare.Op, X: f.variable(f.reg(compare.X)), Y: f.variable(f.reg(compare.Y))}
 		// With a NaN, a comparison and its opposite are both false.
 		kind := f.kind(compare.X.Type())
-		if f.rank[taken] == f.rank[from]+1 && f.caches[from] == f.caches[otherwise] && kind != reflect.Float32 && kind != reflect.Float64 {
+		if f.rank[taken] == f.rank[from]+1 && kind != reflect.Float32 && kind != reflect.Float64 {
 			test.Op, taken, otherwise = script.Opposite(compare.Op), otherwise, taken
 		}
 	} else {
 		test = script.Statement{Form: script.Test, X: f.variable(f.reg(instr.Cond))}
 	}
 
-	if !hasPhi(taken) && f.caches[from] == f.caches[taken] {
-		test.N = f.rank[taken]
-		f.emit(test)
-		f.jump(from, otherwise, true)
-		return
+	test.N = f.rank[taken]
+	if hasPhi(taken) || f.caches[from] != f.caches[taken] {
+		test.N = f.labels
+		f.labels++
+		f.detours = append(f.detours, detour{from, taken, test.N, f.line})
 	}
-	test.N = f.labels
-	f.labels++
 	f.emit(test)
-	f.jump(from, otherwise, false)
-	f.emit(script.Statement{Form: script.Label, N: test.N})
-	f.jump(from, taken, true)
+	f.jump(from, otherwise, true)
+}
+
+// A detour is a branch that has work to do on the way. It is placed after the
+// blocks, since a label to jump over it would cost yaegi time at every turn of a loop.
+type detour struct {
+	from, to    *ssa.BasicBlock
+	label, line int
+}
+
+func (f *function) lowerDetours() {
+	for _, d := range f.detours {
+		f.emit(script.Statement{Form: script.Label, N: d.label})
+		f.cache, f.line = f.caches[d.from], d.line
+		f.jump(d.from, d.to, false)
+	}
 }
 
 func (f *function) setResults(instr *ssa.Return) {
 	for i, v := range instr.Results {
-		result := f.code.Results[i]
-		f.step(machine.Move(result.Reg, f.reg(v), result.Layout))
+		result, from := &f.code.Results[i], f.reg(v)
+		// A lone result is taken from where the first return has it, which saves a step.
+		if r := f.code.Registers[from]; !f.returns && len(instr.Results) == 1 && r.Shared == nil && r.AddressOf == machine.None {
+			result.Reg = from
+		}
+		if from != result.Reg {
+			f.step(machine.Move(result.Reg, from, result.Layout))
+		}
 	}
+	f.returns = true
 }
 
 // iteratorFaults has the runtime's words for the checks that go/ssa adds to a range over a function.

@@ -40,6 +40,10 @@ func (f *function) index(instr *ssa.Index) {
 }
 
 func (f *function) slice(instr *ssa.Slice) {
+	if f.lists[instr] != nil {
+		f.pack(instr)
+		return
+	}
 	dst, t := f.reg(instr), instr.X.Type()
 	bounds := machine.Bounds{Low: f.intReg(instr.Low), High: f.intReg(instr.High), Max: f.intReg(instr.Max)}
 	if is(t, types.IsString) {

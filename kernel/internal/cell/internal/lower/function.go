@@ -23,18 +23,22 @@ type function struct {
 	regs      map[ssa.Value]machine.Reg
 	tuples    map[ssa.Value][]machine.Reg
 	locals    map[*ssa.Alloc]*local
-	variables map[machine.Reg]int      // the registers that the script has as variables
-	absorbed  map[ssa.Instruction]bool // done as a part of another instruction
-	assigned  map[*Variable]bool       // the lost variables that have been given values
+	lists     map[*ssa.Slice][]ssa.Value // the elements of variadic arguments
+	variables map[machine.Reg]int        // the registers that the script has as variables
+	absorbed  map[ssa.Instruction]bool   // done as a part of another instruction
+	assigned  map[*Variable]bool         // the lost variables that have been given values
 
 	ops       []machine.Op      // the step that is being gathered
 	works     bool              // that step does more than poll
+	mayFail   bool              // it can set the Failed register
+	returns   bool              // a return has been lowered
 	onlyPolls map[int]bool      // by step
 	poll      bool              // the next step must poll for an interrupt
 	rest      []ssa.Instruction // of the current block
 	rank      map[*ssa.BasicBlock]int
 	caches    map[*ssa.BasicBlock]*cache
 	cache     *cache // of the current block
+	detours   []detour
 	labels    int
 	jumpsTo   map[int]bool
 }
@@ -60,6 +64,7 @@ func (b *build) newFunction(fn *ssa.Function, code *machine.Code) *function {
 		regs:      map[ssa.Value]machine.Reg{},
 		tuples:    map[ssa.Value][]machine.Reg{},
 		locals:    map[*ssa.Alloc]*local{},
+		lists:     map[*ssa.Slice][]ssa.Value{},
 		variables: map[machine.Reg]int{},
 		absorbed:  map[ssa.Instruction]bool{},
 		assigned:  map[*Variable]bool{},
@@ -119,6 +124,7 @@ func (b *build) lowerBody(fn *ssa.Function, code *machine.Code) {
 		f.cache = f.caches[block]
 		f.lowerBlock(block)
 	}
+	f.lowerDetours()
 	f.cache = nil
 	if fn.Recover != nil {
 		for _, instr := range fn.Recover.Instrs {
@@ -172,6 +178,7 @@ func reversePostorder(entry *ssa.BasicBlock) (blocks []*ssa.BasicBlock) {
 func (f *function) lowerBlock(block *ssa.BasicBlock) {
 	instrs := f.order(block)
 	f.shareRegisters(instrs)
+	f.findLists(instrs)
 	if len(instrs) == 1 && slices.Contains(block.Succs, block) {
 		f.at(f.nextLoop())
 	}
@@ -225,10 +232,11 @@ func (f *function) pollNow() {
 	}
 }
 
-// stepMayFail adds a step that reports failure in the Failed register.
+// stepMayFail adds a step that reports failure in the Failed register. That ends
+// its run of steps, and the script tests it once after the run.
 func (f *function) stepMayFail(s machine.Step) {
 	f.step(s)
-	f.emit(script.Statement{Form: script.ReturnIf, X: f.variable(f.code.Failed)})
+	f.mayFail = true
 }
 
 func (f *function) emit(st script.Statement) {
@@ -238,6 +246,10 @@ func (f *function) emit(st script.Statement) {
 		f.onlyPolls[len(f.code.Steps)], f.works = !f.works, false
 		f.code.Steps, f.ops = append(f.code.Steps, f.ops), nil
 	}
+	if f.mayFail && st.Form != script.Return {
+		s.Statements = append(s.Statements, script.Statement{Form: script.ReturnIf, X: f.variable(f.code.Failed)})
+	}
+	f.mayFail = false
 	if st.Jumps() {
 		f.jumpsTo[st.N] = true
 	}

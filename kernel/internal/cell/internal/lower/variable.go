@@ -29,7 +29,7 @@ func (f *function) local(a *ssa.Alloc) *local {
 		return l
 	}
 	f.locals[a] = nil
-	if a.Heap && !f.isAppendList(a) || f.layout(elementOf(a.Type())).Size > maxLocalSize {
+	if a.Heap && !f.isBorrowedList(a) || f.layout(elementOf(a.Type())).Size > maxLocalSize {
 		return nil
 	}
 	l := &local{reg: f.temporary(elementOf(a.Type())), whole: true}
@@ -60,18 +60,6 @@ func onlyUser(v ssa.Value) ssa.Instruction {
 		return users[0]
 	}
 	return nil
-}
-
-// isAppendList reports whether a holds the values that a call of append adds.
-func (f *function) isAppendList(a *ssa.Alloc) bool {
-	return f.purpose(a) == "varargs" && slices.ContainsFunc(*a.Referrers(), func(use ssa.Instruction) bool {
-		list, ok := use.(*ssa.Slice)
-		if !ok {
-			return false
-		}
-		call, ok := onlyUser(list).(*ssa.Call)
-		return ok && builtinName(call.Common()) == "append"
-	})
 }
 
 // parameter returns a parameter's register, which is its variable's if it can be.

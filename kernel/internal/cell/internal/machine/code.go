@@ -22,7 +22,7 @@ type Operand struct {
 }
 
 // Step is one operation. It fails by panicking; but a step that calls a function
-// sets the frame's Failed register, which the script must then test.
+// sets the frame's Failed register, which ends its run of steps. The script must then test it.
 type Step func(*Frame)
 
 // Op is a step and the line of the cell that it comes from.
@@ -135,7 +135,9 @@ func (c *Code) prepare() {
 func (f *Frame) run(ops []Op) {
 	for i := range ops {
 		f.line = ops[i].Line
-		ops[i].Step(f)
+		if ops[i].Step(f); *f.failed {
+			return
+		}
 	}
 }
 

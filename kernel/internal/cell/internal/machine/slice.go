@@ -89,6 +89,22 @@ func SliceArray(dst, x Reg, b Bounds, length int, size uintptr) Step {
 	}
 }
 
+// Pack is dst = []T{elements...}. Its array is the register room, or a new one if that is None.
+func Pack(dst, room Reg, elements []Reg, array, elem *Layout) Step {
+	return func(f *Frame) {
+		var p unsafe.Pointer
+		if room == None {
+			p = array.New()
+		} else {
+			p = f.reg[room]
+		}
+		for i, r := range elements {
+			elem.Copy(unsafe.Add(p, uintptr(i)*elem.Size), f.reg[r])
+		}
+		*at[sliceHeader](f, dst) = sliceHeader{p, len(elements), len(elements)}
+	}
+}
+
 // SliceToArray converts a slice to a pointer to an array.
 func SliceToArray(dst, x Reg, length int) Step {
 	return func(f *Frame) {
