@@ -37,7 +37,7 @@ func (f *function) branch(instr *ssa.If) {
 	taken, otherwise := from.Succs[0], from.Succs[1]
 	var test script.Statement
 	if compare, ok := instr.Cond.(*ssa.BinOp); ok && f.absorbed[compare] {
-		test = script.Statement{Form: script.Compare, Op: compare.Op, X: f.variable(f.reg(compare.X)), Y: f.variable(f.reg(compare.Y))}
+		test = f.operation(script.Compare, compare)
 		// With a NaN, a comparison and its opposite are both false.
 		kind := f.kind(compare.X.Type())
 		if f.rank[taken] == f.rank[from]+1 && kind != reflect.Float32 && kind != reflect.Float64 {

@@ -32,10 +32,22 @@ func (f *function) binary(instr *ssa.BinOp) {
 			f.step(machine.CheckShift(f.reg(y), f.kind(y.Type())))
 		}
 	}
-	f.emit(script.Statement{
-		Form: script.Binary, Op: instr.Op,
-		Dst: f.variable(f.reg(instr)), X: f.variable(f.reg(instr.X)), Y: f.variable(f.reg(y)),
-	})
+	st := f.operation(script.Binary, instr)
+	st.Dst = f.variable(f.reg(instr))
+	f.emit(st)
+}
+
+// operation returns a statement with an instruction's operator and operands.
+func (f *function) operation(form script.Form, instr *ssa.BinOp) script.Statement {
+	st := script.Statement{Form: form, Op: instr.Op, X: f.variable(f.reg(instr.X))}
+	if c, ok := instr.Y.(*ssa.Const); ok && c.Value != nil && c.Value.Kind() == constant.Int {
+		if y, exact := constant.Int64Val(c.Value); exact && script.AllowsLiteral(st.Op, f.kind(instr.X.Type()), y) {
+			st.Y, st.Literal = int(y), true
+			return st
+		}
+	}
+	st.Y = f.variable(f.reg(instr.Y))
+	return st
 }
 
 func isNil(v ssa.Value) bool {

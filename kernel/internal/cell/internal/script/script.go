@@ -3,9 +3,10 @@
 //
 // yaegi gets many forms of Go wrong without an error. A Script can hold only the
 // few forms that this package's tests compare with compiled Go, for every
-// operator and type, and Verify refuses anything else. There are no literals,
-// nested expressions or declared types. Memory, calls and all that compiled Go
-// asks of its runtime are steps: Go functions that the script runs by number.
+// operator and type, and Verify refuses anything else. There are no nested
+// expressions or declared types, and the only literals are small ints. Memory, calls
+// and all that compiled Go asks of its runtime are steps: Go functions that the
+// script runs by number.
 package script
 
 import (
@@ -37,6 +38,7 @@ type Statement struct {
 	Op        token.Token
 	Dst, X, Y int
 	N         int
+	Literal   bool // Y is the operand itself; see AllowsLiteral
 }
 
 // Script is the body of one function. It must end in a Goto or a Return.
@@ -80,16 +82,23 @@ func (s Statement) Jumps() bool { return s.Form == Goto || s.Form == Test || s.F
 
 // String returns the statement as Go.
 func (s Statement) String() string {
+	y := fmt.Sprintf("v%d", s.Y)
+	if s.Literal {
+		y = y[1:]
+	}
 	switch s.Form {
 	case Binary:
-		if _, compares := comparisons[s.Op]; s.Dst == s.X && !compares { // which yaegi runs in half the time
-			return fmt.Sprintf("v%d %s= v%d", s.Dst, s.Op, s.Y)
+		if s.Dst == s.X && s.Op == token.ADD && y == "1" {
+			return fmt.Sprintf("v%d++", s.Dst)
 		}
-		return fmt.Sprintf("v%d = v%d %s v%d", s.Dst, s.X, s.Op, s.Y)
+		if _, compares := comparisons[s.Op]; s.Dst == s.X && !compares { // which yaegi runs in half the time
+			return fmt.Sprintf("v%d %s= %s", s.Dst, s.Op, y)
+		}
+		return fmt.Sprintf("v%d = v%d %s %s", s.Dst, s.X, s.Op, y)
 	case Unary:
 		return fmt.Sprintf("v%d = %sv%d", s.Dst, s.Op, s.X)
 	case Compare:
-		return fmt.Sprintf("if v%d %s v%d { goto L%d }", s.X, s.Op, s.Y, s.N)
+		return fmt.Sprintf("if v%d %s %s { goto L%d }", s.X, s.Op, y, s.N)
 	case Test:
 		return fmt.Sprintf("if v%d { goto L%d }", s.X, s.N)
 	case Goto:

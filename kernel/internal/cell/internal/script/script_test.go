@@ -28,16 +28,32 @@ func same(a, b any) bool { return fmt.Sprint(a) == fmt.Sprint(b) }
 func kindOf[T any]() reflect.Kind { return reflect.TypeFor[T]().Kind() }
 
 // binary compares x op y with compiled Go: into a third variable, into x itself, and as a branch.
+// Where y may be a literal, it is tried as one too.
 func binary[X, Y, R any](t *testing.T, op token.Token, xs []X, ys []Y, want func(X, Y) R) {
 	t.Helper()
+	binaryWith(t, Statement{Op: op, Y: 1}, xs, ys, want)
+	for _, y := range ys {
+		if n, ok := any(y).(int); ok && AllowsLiteral(op, kindOf[X](), int64(n)) {
+			binaryWith(t, Statement{Op: op, Y: n, Literal: true}, xs, []Y{y}, want)
+		}
+	}
+}
+
+func binaryWith[X, Y, R any](t *testing.T, operation Statement, xs []X, ys []Y, want func(X, Y) R) {
+	t.Helper()
+	op := operation.Op
+	as := func(form Form, dst int) Statement {
+		operation.Form, operation.Dst = form, dst
+		return operation
+	}
 	s := Script{Variables: []reflect.Kind{kindOf[X](), kindOf[Y](), kindOf[R]()}}
-	s.Statements = []Statement{{Form: Binary, Op: op, Dst: 2, X: 0, Y: 1}}
+	s.Statements = []Statement{as(Binary, 2)}
 	isTest, inPlace := kindOf[R]() == reflect.Bool, kindOf[R]() == kindOf[X]()
 	if isTest {
-		s.Statements = append(s.Statements, Statement{Form: Compare, Op: op, X: 0, Y: 1}, Statement{Form: Step}, Statement{Form: Label})
+		s.Statements = append(s.Statements, as(Compare, 0), Statement{Form: Step}, Statement{Form: Label})
 	}
 	if inPlace {
-		s.Statements = append(s.Statements, Statement{Form: Binary, Op: op, Dst: 0, X: 0, Y: 1})
+		s.Statements = append(s.Statements, as(Binary, 0))
 	}
 	s.Statements = append(s.Statements, Statement{Form: Return})
 	var jumped bool
@@ -94,7 +110,7 @@ func shifts[T, N integer](t *testing.T, xs []T) {
 
 func integers[T integer](t *testing.T) {
 	top := T(1) << (8*unsafe.Sizeof(T(0)) - 1)
-	xs := []T{0, 1, 2, 7, 100, top, top - 1, top + 1, ^T(0), ^T(6)}
+	xs := []T{0, 1, 2, 7, 100, top, top - 1, top + 1, ^T(0), ^T(6), (top - 1) >> (4 * unsafe.Sizeof(top))}
 	arithmetic(t, xs, xs[1:])
 	order(t, xs)
 	unary(t, token.XOR, xs, func(a T) T { return ^a })
@@ -193,14 +209,17 @@ func follow(flow []Statement) (steps string, ends bool) {
 func TestVerifyRefusesOtherForms(t *testing.T) {
 	variables := []reflect.Kind{reflect.Int, reflect.Float64, reflect.Struct}
 	for name, st := range map[string]Statement{
-		"mixed types":       {Form: Binary, Op: token.ADD, Y: 1},
-		"remainder of real": {Form: Binary, Op: token.REM, Dst: 1, X: 1, Y: 1},
-		"struct":            {Form: Binary, Op: token.ADD, Dst: 2, X: 2, Y: 2},
-		"unknown variable":  {Form: Unary, Op: token.SUB, Dst: 9, X: 9},
-		"dereference":       {Form: Unary, Op: token.MUL},
-		"test of a number":  {Form: ReturnIf},
-		"missing label":     {Form: Goto, N: 4},
-		"unknown form":      {Form: 99},
+		"mixed types":        {Form: Binary, Op: token.ADD, Y: 1},
+		"remainder of real":  {Form: Binary, Op: token.REM, Dst: 1, X: 1, Y: 1},
+		"struct":             {Form: Binary, Op: token.ADD, Dst: 2, X: 2, Y: 2},
+		"unknown variable":   {Form: Unary, Op: token.SUB, Dst: 9, X: 9},
+		"dereference":        {Form: Unary, Op: token.MUL},
+		"test of a number":   {Form: ReturnIf},
+		"missing label":      {Form: Goto, N: 4},
+		"literal for a real": {Form: Binary, Op: token.ADD, Dst: 1, X: 1, Y: 1, Literal: true},
+		"division by zero":   {Form: Binary, Op: token.QUO, Literal: true},
+		"negative literal":   {Form: Binary, Op: token.ADD, Y: -1, Literal: true},
+		"unknown form":       {Form: 99},
 	} {
 		if s := (Script{variables, []Statement{st, {Form: Return}}}); s.Verify() == nil {
 			t.Errorf("%s was allowed", name)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"go/token"
+	"math"
 	"reflect"
 )
 
@@ -21,7 +22,13 @@ func (s *Script) Verify() error {
 	}
 	for i, st := range s.Statements {
 		allowed := false
-		switch dst, x, y := s.kind(st.Dst), s.kind(st.X), s.kind(st.Y); st.Form {
+		dst, x, y := s.kind(st.Dst), s.kind(st.X), s.kind(st.Y)
+		if st.Literal {
+			if y = reflect.Invalid; AllowsLiteral(st.Op, x, int64(st.Y)) {
+				y = reflect.Int
+			}
+		}
+		switch st.Form {
 		case Binary:
 			allowed = dst == binaryResult(st.Op, x, y) && dst != reflect.Invalid
 		case Unary:
@@ -59,6 +66,12 @@ func isNumber(k reflect.Kind) bool  { return reflect.Int <= k && k <= reflect.Co
 
 // Holds reports whether a script can have variables of a kind.
 func Holds(k reflect.Kind) bool { return isNumber(k) || k == reflect.Bool || k == reflect.String }
+
+// AllowsLiteral reports whether y may be written out in "x op y", which saves yaegi
+// the reading of a variable.
+func AllowsLiteral(op token.Token, x reflect.Kind, y int64) bool {
+	return x == reflect.Int && 0 <= y && y <= math.MaxInt32 && (y != 0 || op != token.QUO && op != token.REM)
+}
 
 // binaryResult returns the kind of x op y, or Invalid if that is not allowed.
 func binaryResult(op token.Token, x, y reflect.Kind) reflect.Kind {
