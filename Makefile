@@ -52,7 +52,7 @@ test-class: ## run 20 users on JupyterHub, and a sweep on Slurm if there is one 
 
 bench: tools ## measure the kernel, cells, simulator and analysis beside their peers (minutes)
 	$(WITH) go test ./kernel -run '^$$' -bench BesideIpykernel -benchtime 1x
-	go test ./kernel/internal/cell -run '^$$' -bench . -benchtime 500x
+	go test ./kernel/internal/cell -run '^$$' -bench . -benchtime 2000x
 	go test ./kernel/internal/native -run '^$$' -bench . -benchtime 9x
 	go test ./gpu/internal/sim/cpu -run '^$$' -bench 'Saxpy|Reduction'
 	go test ./gpu/trace -run '^$$' -bench 'Analysis|Timeline' -benchtime 3x
