@@ -2,6 +2,7 @@ package labtest
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"image/color"
 	"image/png"
@@ -77,7 +78,8 @@ func share(l *Lab, name string, c color.NRGBA) float64 {
 
 func TestTimelineInJupyterLab(t *testing.T) {
 	l := Start(t, Options{})
-	l.Write("saved.ipynb", Cell{Source: "// two traces", Outputs: []map[string]any{timelines(t)}})
+	output := timelines(t)
+	l.Write("saved.ipynb", Cell{Source: "// two traces", Outputs: []map[string]any{output}})
 	showsPicture := func(name string) {
 		t.Helper()
 		if got := share(l, name, uploadBlue); got < 0.004 {
@@ -116,11 +118,38 @@ func TestTimelineInJupyterLab(t *testing.T) {
 	l.Do(chromedp.Navigate(page))
 	l.WaitFor(viewer + " && !window.ran")
 	showsPicture("timeline-nbconvert")
+	hideAndShow(l, output["text/html"])
 	_, err := chromedp.Call(l.Browser, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
 	l.check(err)
 	l.Do(chromedp.Navigate(page))
 	l.WaitFor("!" + viewer)
 	showsPicture("timeline-no-scripts")
+}
+
+// hideAndShow does to the viewer what JupyterLab can do between two frames.
+func hideAndShow(l *Lab, html any) {
+	// It hides the page while it changes the theme.
+	l.Eval(`(() => {
+		const root = document.querySelector(".gpunb-timeline");
+		root.style.display = "none";
+		root.offsetWidth;
+		root.style.color = "white";
+		root.style.display = "";
+	})()`, nil)
+	l.WaitFor(viewer + `.dataset.theme === "dark"`)
+
+	quoted, err := json.Marshal(html)
+	l.check(err)
+	// It takes a cell out of the page just after its script has run, and puts it back later.
+	l.Eval(`(async () => {
+		const cell = document.createElement("div");
+		cell.append(document.createRange().createContextualFragment(`+string(quoted)+`));
+		document.body.replaceChildren(cell);
+		cell.remove();
+		while (!cell.querySelector(".gpunb-viewer")) await new Promise(requestAnimationFrame);
+		document.body.append(cell);
+	})()`, nil)
+	l.WaitFor(viewer + `.dataset.theme === "light" && ` + viewer + `.shadowRoot.querySelector("canvas").width > 500`)
 }
 
 // explore hovers, zooms and pans.

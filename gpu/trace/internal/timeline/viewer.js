@@ -43,6 +43,7 @@ function mount(root, data) {
   };
   const drawPointer = () => v.width && paintPointer(v, context(overlay, v.height));
   const draw = () => {
+    if (!root.isConnected) return; // it has no style or width until it is back in the page
     // Light text means a dark page, whichever front end this is.
     const dark = +getComputedStyle(root).color.match(/[\d.]+/g)[1] > 140;
     Object.assign(host.dataset, {theme: dark ? "dark" : "light", from: Math.round(v.from), to: Math.round(v.to), lanes: v.grouping ? "engines" : "streams"});
@@ -169,5 +170,6 @@ function mount(root, data) {
   draw();
   new ResizeObserver(() => stage.clientWidth !== v.width && redraw()).observe(stage);
   // An inherited colour that changes runs this transition, so a new theme is noticed with no global listener to leak.
-  stage.ontransitionend = redraw;
+  // A hidden element runs none, but starts its animation when it is shown again.
+  stage.ontransitionend = stage.onanimationstart = redraw;
 }
