@@ -58,7 +58,7 @@ var programs = []program{
 	{"a pipeline of two chunks", func(l *lab) {
 		l.piece(l.streams[0], 0, 2, 0.9)
 		l.piece(l.streams[1], 1, 2, 0.9)
-	}, "", "at the limit of the"},
+	}, "", "more chunks may fill the gaps"},
 	{"steps that each need the last", func(l *lab) {
 		for range 3 {
 			l.piece(l.streams[0], 0, 2, 1)

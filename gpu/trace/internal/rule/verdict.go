@@ -13,8 +13,10 @@ import (
 const (
 	// An engine is the limit if it was busy for the share saturated of a run, or for
 	// pipelineLimit of one whose engines' times add up to overlapping times the device's.
+	// From shortPipeline up to that, the run is a pipeline with too few pieces to fill it.
 	saturated     = 0.7
-	pipelineLimit = 0.4
+	pipelineLimit = 0.6
+	shortPipeline = 0.4
 	overlapping   = 1.15
 	// tie is how close two engines' busy times are when the earlier stage gets the blame.
 	tie = 0.93
@@ -43,7 +45,7 @@ func Verdict(l *record.Log, causes *cause.Analysis, found []Finding) string {
 	engine, busy, all := busiest(l)
 	share := float64(busy) / float64(max(l.Elapsed, 1))
 	pipelined := float64(all) > overlapping*float64(l.Busy(func(*record.Op) bool { return true }).Total())
-	if share < saturated && (!pipelined || share < pipelineLimit) && len(causes.Shares) > 1 {
+	if share < saturated && (!pipelined || share < shortPipeline) && len(causes.Shares) > 1 {
 		a, b := causes.Shares[0], causes.Shares[1]
 		if a.Name == cause.HostWork || a.Name == cause.Calls || a.Name == cause.Latency {
 			return fmt.Sprintf("The run%s spent %s of its time on %s; the device's busiest engine worked for %s.",
@@ -51,6 +53,10 @@ func Verdict(l *record.Log, causes *cause.Analysis, found []Finding) string {
 		}
 		return fmt.Sprintf("The run%s is a chain of steps that wait for each other: %s take %s of its time, and %s %s.",
 			raced, a.Name, percent(a.Time, l.Elapsed), b.Name, percent(b.Time, l.Elapsed))
+	}
+	if pipelined && share < pipelineLimit {
+		return fmt.Sprintf("The run%s overlaps its stages, but the %s engine, its busiest, worked for only %s of the time: more chunks may fill the gaps.",
+			raced, engine, percent(busy, l.Elapsed))
 	}
 	var bytes float64
 	for op := range l.Ops {
