@@ -4,6 +4,7 @@ import (
 	"go/scanner"
 	"go/token"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -31,8 +32,11 @@ func TestEverySelectorOfTheLessons(t *testing.T) {
 			if code != c.Source {
 				_, code, _ = strings.Cut(code, "\n")
 			}
-			if _, err := s.Prepare(code, i, 1); err != nil {
+			prepared, err := s.Prepare(code, i, 1)
+			if err != nil && strings.Contains(err.Error(), "undefined: ") {
 				continue // it needs what a magic declares
+			} else if err != nil {
+				t.Fatalf("%s: %v", path, err)
 			}
 			for at, name := range selectors(code) {
 				tried++
@@ -48,9 +52,11 @@ func TestEverySelectorOfTheLessons(t *testing.T) {
 			if err := s.Restore(code, i, 1); err != nil {
 				t.Fatal(err)
 			}
+			// Restore takes over its variables. If they were collected first, later cells would find them lost.
+			runtime.KeepAlive(prepared)
 		}
 	}
-	if tried < 100 {
+	if tried < 200 {
 		t.Errorf("only %d selectors were tried", tried)
 	}
 }
