@@ -45,7 +45,7 @@ func changeDirectory(_ Host, c Call) error {
 
 // pathArgument reads a path as people type one: perhaps quoted, perhaps from ~.
 func pathArgument(arg string) (string, error) {
-	path := unquoted(arg)
+	path := Unquoted(arg)
 	if path == arg {
 		path = strings.ReplaceAll(path, `\ `, " ")
 	}

@@ -33,6 +33,15 @@ What a kernel prints with printf appears at the next wait, such as gpu.Sync().`,
 var optionWord = regexp.MustCompile(`(?:[^\s"']|"[^"]*"|'[^']*')+`)
 var quotedPart = regexp.MustCompile(`"([^"]*)"|'([^']*)'`)
 
+// CompileOptions splits the arguments of %%cuda into words, and drops their quotes.
+func CompileOptions(args string) []string {
+	options := optionWord.FindAllString(args, -1)
+	for i, o := range options {
+		options[i] = quotedPart.ReplaceAllString(o, "$1$2")
+	}
+	return options
+}
+
 func runCUDA(h Host, c Call) error {
 	if strings.TrimSpace(c.Body) == "" {
 		return usagef("%%%%cuda needs CUDA C++ on the lines below it")
@@ -40,10 +49,7 @@ func runCUDA(h Host, c Call) error {
 	if strings.TrimSpace(optionWord.ReplaceAllString(c.Args, "")) != "" {
 		return usagef("%%%%cuda: a quote in the options is not closed")
 	}
-	options := optionWord.FindAllString(c.Args, -1)
-	for i, o := range options {
-		options[i] = quotedPart.ReplaceAllString(o, "$1$2")
-	}
+	options := CompileOptions(c.Args)
 	if len(options) > 0 && !strings.HasPrefix(options[0], "-") {
 		return usagef("%%%%cuda takes compiler options such as -DN=4, not %q; the code goes on the lines below", options[0])
 	}
@@ -58,7 +64,7 @@ func runCUDA(h Host, c Call) error {
 		if strings.Contains(k.Name(), "<") {
 			continue // an instance, which its template's Of finds
 		}
-		name := kernelVariable(k.Name())
+		name := KernelVariable(k.Name())
 		if name != k.Name() {
 			fmt.Printf("%s is the variable %s\n", k.Name(), name)
 		}
@@ -69,8 +75,8 @@ func runCUDA(h Host, c Call) error {
 	return nil
 }
 
-// kernelVariable returns a kernel's name in Go. It avoids the names that cells cannot do without.
-func kernelVariable(kernel string) string {
+// KernelVariable returns a kernel's name in Go. It avoids the names that cells cannot do without.
+func KernelVariable(kernel string) string {
 	name := strings.NewReplacer("::", "_", "$", "_").Replace(kernel)
 	_, isType := types.Universe.Lookup(name).(*types.TypeName)
 	if token.IsKeyword(name) || isType || name == "_" || name == "init" || name == "main" || name == "gpu" {

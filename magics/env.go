@@ -38,7 +38,7 @@ func runEnv(_ Host, c Call) error {
 		return nil
 	}
 	name := c.Args[:at]
-	value := unquoted(strings.TrimFunc(strings.TrimPrefix(strings.TrimFunc(c.Args[at:], isBlank), "="), isBlank))
+	value := Unquoted(strings.TrimFunc(strings.TrimPrefix(strings.TrimFunc(c.Args[at:], isBlank), "="), isBlank))
 	if name == "-u" {
 		return os.Unsetenv(value)
 	}
@@ -62,8 +62,8 @@ func concealed(name, value string) string {
 	return value
 }
 
-// unquoted drops one pair of quotes from round an argument.
-func unquoted(s string) string {
+// Unquoted drops one pair of quotes from round an argument.
+func Unquoted(s string) string {
 	if len(s) >= 2 && s[0] == s[len(s)-1] && (s[0] == '"' || s[0] == '\'') {
 		return s[1 : len(s)-1]
 	}

@@ -2,8 +2,6 @@ package export
 
 import (
 	"fmt"
-	"go/token"
-	"go/types"
 	"io/fs"
 	"path"
 	"regexp"
@@ -16,11 +14,10 @@ import (
 
 // cuda puts a %%cuda cell in a file of its own, which the program embeds and compiles.
 func (p *program) cuda(s magics.Step) (string, error) {
-	options := regexp.MustCompile(`(?:[^\s"']|"[^"]*"|'[^']*')+`).FindAllString(s.Args, -1)
+	options := magics.CompileOptions(s.Args)
 	folders := []string{"."}
 	for i, option := range options {
-		options[i] = regexp.MustCompile(`"([^"]*)"|'([^']*)'`).ReplaceAllString(option, "$1$2")
-		if folder, ok := strings.CutPrefix(options[i], "-I"); ok || i > 0 && options[i-1] == "-I" {
+		if folder, ok := strings.CutPrefix(option, "-I"); ok || i > 0 && options[i-1] == "-I" {
 			folders = append(folders, folder)
 		}
 	}
@@ -51,23 +48,13 @@ func (p *program) cuda(s magics.Step) (string, error) {
 	module := p.newSymbol(kindOwn, fmt.Sprint("module", p.current.number)).ref()
 	text = module + " := " + text
 	for _, name := range kernels {
-		variable, err := p.define(kernelVariable(name), p.code("*‹gpu›.Kernel"))
+		variable, err := p.define(magics.KernelVariable(name), p.code("*‹gpu›.Kernel"))
 		if err != nil {
 			return "", err
 		}
 		text += variable + " = " + module + ".Kernel(" + literal(name) + ")\n"
 	}
 	return text, nil
-}
-
-// kernelVariable is the name that %%cuda gives a kernel in Go.
-func kernelVariable(kernel string) string {
-	name := strings.NewReplacer("::", "_", "$", "_").Replace(kernel)
-	_, isType := types.Universe.Lookup(name).(*types.TypeName)
-	if token.IsKeyword(name) || isType || slices.Contains([]string{"_", "init", "main", "gpu"}, name) {
-		return name + "Kernel"
-	}
-	return name
 }
 
 // withHeaders returns some CUDA and the local headers that it includes. Those that lie
@@ -109,5 +96,5 @@ func (p *program) device(s magics.Step) (string, error) {
 	if s.Args == "" {
 		return p.report(s)
 	}
-	return p.helper("useDevice") + "(" + literal(unquoted(s.Args)) + ")\n", nil
+	return p.helper("useDevice") + "(" + literal(magics.Unquoted(s.Args)) + ")\n", nil
 }

@@ -135,7 +135,7 @@ func (p *program) env(args string) string {
 	if at < 0 {
 		return ""
 	}
-	name, value := args[:at], unquoted(strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(args[at:]), "=")))
+	name, value := args[:at], magics.Unquoted(strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(args[at:]), "=")))
 	if name == "-u" {
 		return p.code("‹must›(‹os›.Unsetenv(") + literal(value) + "))\n"
 	}
@@ -153,7 +153,7 @@ func (p *program) writeFile(s magics.Step) string {
 	if text != "" && !strings.HasSuffix(text, "\n") {
 		text += "\n"
 	}
-	key := filepath.Clean(unquoted(name))
+	key := filepath.Clean(magics.Unquoted(name))
 	if mode == "O_TRUNC" {
 		delete(p.written, key)
 	}
@@ -163,7 +163,7 @@ func (p *program) writeFile(s magics.Step) string {
 
 // path returns an expression for a path as the magics read one.
 func (p *program) path(arg string) string {
-	path := unquoted(arg)
+	path := magics.Unquoted(arg)
 	if path == arg {
 		path = strings.ReplaceAll(path, `\ `, " ")
 	}
@@ -171,13 +171,6 @@ func (p *program) path(arg string) string {
 		return p.helper("fromHome") + "(" + literal(strings.TrimLeft(path[1:], "/")) + ")"
 	}
 	return literal(path)
-}
-
-func unquoted(s string) string {
-	if len(s) >= 2 && s[0] == s[len(s)-1] && (s[0] == '"' || s[0] == '\'') {
-		return s[1 : len(s)-1]
-	}
-	return s
 }
 
 // literal returns a Go string, raw if that reads better.
