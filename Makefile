@@ -88,7 +88,7 @@ bench: tools ## measure the kernel, cells, simulator and analysis beside their p
 	go test ./gpu/trace -run '^$$' -bench 'Analysis|Timeline' -benchtime 3x
 
 bench-gpu: go ## compare with CUDA C++ and CuPy on a card
-	go run ./gpu/internal/benchgpu
+	go run ./cmd/benchgpu
 
 clean: ## remove what was built or installed here
 	rm -rf bin dist .env

@@ -7,9 +7,11 @@ import (
 	"sync/atomic"
 	"weak"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
 // An allocation is what views refer to. Once it is unreachable, its block is garbage.
@@ -25,7 +27,7 @@ type block struct {
 	ptr   driver.Ptr
 	size  int64
 	elem  *element
-	site  hook.Site
+	site  callsite.Site
 	owner weak.Pointer[allocation]
 
 	module   *loaded // set for a device variable, which is never freed
@@ -57,7 +59,7 @@ func allocateAsync(s *Stream, t reflect.Type, n int) view {
 // allocate takes memory from the stream's pool, or plainly if s is nil.
 func allocate(op string, s *Stream, t reflect.Type, n int) view {
 	elem := storable(op, t)
-	b := &block{size: sizeOf(op, elem, n), elem: elem, site: hook.Here(), id: lastAllocation.Add(1)}
+	b := &block{size: sizeOf(op, elem, n), elem: elem, site: callsite.Here(), id: lastAllocation.Add(1)}
 	if s != nil {
 		b.d, b.pool = s.core.d, s.core
 	} else {
@@ -118,7 +120,7 @@ func (b *block) outOfMemory(op string) *Error {
 	}
 	free, total, _ := b.d.drv.MemInfo() // only for the message
 	return newError(op, driver.OutOfMemory, "out of device memory: %s are needed, and %s of %s are free. %s",
-		formatBytes(b.size), formatBytes(free), formatBytes(total), advice)
+		units.Bytes(b.size), units.Bytes(free), units.Bytes(total), advice)
 }
 
 // forget takes the block off the books. It reports false if that was already done.
@@ -162,7 +164,7 @@ func (v *view) free() {
 	}
 	c.d.awaitQuickLaunches()
 	deviceQuota.give(v.alloc.size)
-	c.check(c.d.drv.Free(v.alloc.ptr, hook.Done()))
+	c.check(c.d.drv.Free(v.alloc.ptr, interrupt.Done()))
 	c.d.syncs.Add(1)
 	c.note(record.Call{Kind: record.Free})
 }

@@ -50,7 +50,7 @@ func init() {
 	bridge.Fault, bridge.Busy, bridge.InFlight = firstFault, anyBusy, allInFlight
 	bridge.Allocations, bridge.KeyOf = liveAllocations, keyOf
 	bridge.Limits = func() (int64, int64) { return deviceQuota.limit.Load(), pinnedQuota.limit.Load() }
-	bridge.Profiles, bridge.FormatBytes = sim.Profiles, formatBytes
+	bridge.Profiles = sim.Profiles
 }
 
 func firstFault() error {

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/gpunb/gpunb/gpu/internal/driver"
+	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
 // Buffer is an array in device memory, or a part of one. T is a number, a bool, or
@@ -127,5 +128,5 @@ func (v *view) String() string {
 	case v.alloc.retired():
 		return fmt.Sprintf("freed buffer of %d %s", v.n, v.elem.name)
 	}
-	return fmt.Sprintf("buffer of %d %s (%s) on %s", v.n, v.elem.name, formatBytes(v.bytes()), v.alloc.d.name)
+	return fmt.Sprintf("buffer of %d %s (%s) on %s", v.n, v.elem.name, units.Bytes(v.bytes()), v.alloc.d.name)
 }

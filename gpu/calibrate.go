@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/gpu/internal/calibrate"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/profile"
@@ -41,7 +42,7 @@ func Calibrate(path string) {
 		}
 	}
 	p, err := calibrate.Run(d.drv, calibrate.Options{
-		Size: size, Cancel: hook.Done(), Progress: hook.Notify().Progress("calibrating", calibrate.Steps),
+		Size: size, Cancel: interrupt.Done(), Progress: hook.Notify().Progress("calibrating", calibrate.Steps),
 	})
 	c.check(err)
 	p.Name = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))

@@ -5,7 +5,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/petermattis/goid"
+
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 )
@@ -227,7 +229,7 @@ func (c *call) issued(tag driver.Tag, op record.Op, blocks bool) {
 		op.Memory[i] = c.uses()[i].Access
 	}
 	if c.graph != nil {
-		op.Site = hook.Here()
+		op.Site = callsite.Here()
 		c.graph.add(c.s, op, c.uses())
 		c.note(record.Call{})
 		return
@@ -248,7 +250,7 @@ func (c *call) note(r record.Call) {
 
 func (c *call) stamp(r record.Call) record.Call {
 	r.Start, r.End = c.start, c.d.drv.Now()
-	r.Name, r.Goroutine, r.Site = c.op, hook.Goroutine(), hook.Here()
+	r.Name, r.Goroutine, r.Site = c.op, goid.Get(), callsite.Here()
 	if c.s != nil {
 		r.Stream = c.s.id
 	}

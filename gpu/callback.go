@@ -4,7 +4,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/petermattis/goid"
+
 	"github.com/gpunb/gpunb/gpu/internal/record"
 )
 
@@ -45,7 +46,7 @@ type callbacks struct {
 }
 
 func (cs *callbacks) run(f func()) {
-	g := hook.Goroutine()
+	g := goid.Get()
 	cs.goroutines.Store(g, nil)
 	cs.count.Add(1)
 	defer func() {
@@ -59,6 +60,6 @@ func (cs *callbacks) inside() bool {
 	if cs.count.Load() == 0 {
 		return false
 	}
-	_, ok := cs.goroutines.Load(hook.Goroutine())
+	_, ok := cs.goroutines.Load(goid.Get())
 	return ok
 }

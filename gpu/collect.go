@@ -4,7 +4,7 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 )
 
@@ -125,7 +125,7 @@ func (d *Device) reclaim(op string) {
 		}
 	}()
 	d.awaitQuickLaunches()
-	c.check(d.drv.Sync(hook.Done()))
+	c.check(d.drv.Sync(interrupt.Done()))
 	for ; len(releases) > 0; releases = releases[1:] {
 		d.keep(releases[0]())
 	}

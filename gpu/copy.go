@@ -3,7 +3,7 @@ package gpu
 import (
 	"reflect"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 )
@@ -195,7 +195,7 @@ func (c *call) copy(cp *driver.Copy) {
 		c.uses()[0].upload = true
 	}
 	tag := c.issue(cp.Bytes())
-	c.check(c.d.drv.Copy(c.s.handle, *cp, tag, hook.Done()))
+	c.check(c.d.drv.Copy(c.s.handle, *cp, tag, interrupt.Done()))
 	if cp.Blocking && cp.Direction == driver.DeviceToHost {
 		c.d.downloads.Add(1)
 	}

@@ -13,7 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/gpu/internal/cuda"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/record"
@@ -204,7 +204,7 @@ func (d *Device) sync(op string, recorded bool) {
 	c.begin(d, op)
 	c.refuseDuringCapture()
 	c.waits(record.AllStreams)
-	c.check(d.drv.Sync(hook.Done()))
+	c.check(d.drv.Sync(interrupt.Done()))
 	d.syncs.Add(1)
 	if recorded {
 		c.note(record.Call{Kind: record.SyncDevice})

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 )
 
@@ -87,7 +87,7 @@ func (d *Device) check(op string, err error) {
 		return
 	}
 	if errors.Is(err, driver.ErrCancelled) {
-		panic(hook.ErrInterrupted)
+		panic(interrupt.Err)
 	}
 	panic(d.failure(op, err))
 }

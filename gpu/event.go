@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 )
@@ -108,7 +108,7 @@ func (e *Event) Sync() {
 	defer c.end()
 	c.beginOnEvent(e, "Event.Sync")
 	c.waits(record.NoStream)
-	c.check(c.d.drv.SyncEvent(e.handle, hook.Done()))
+	c.check(c.d.drv.SyncEvent(e.handle, interrupt.Done()))
 	c.note(record.Call{Kind: record.SyncEvent, Event: e.id})
 	runtime.KeepAlive(e)
 	c.reportLate()

@@ -6,8 +6,10 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"golang.org/x/sys/unix"
+
+	"github.com/gpunb/gpunb/gpu/internal/driver"
+	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
 // hostHasRoom reports whether so many bytes can be allocated. Go cannot recover
@@ -41,7 +43,7 @@ func numberIn(path, prefix string) (int64, bool) {
 }
 
 func outOfHostMemory(op string, bytes int64) *Error {
-	return newError(op, driver.OutOfMemory, "out of host memory: %s are needed; work in smaller pieces", formatBytes(bytes))
+	return newError(op, driver.OutOfMemory, "out of host memory: %s are needed; work in smaller pieces", units.Bytes(bytes))
 }
 
 // uncleared returns Go memory for values without pointers, for a caller that will

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 )
 
@@ -19,7 +19,7 @@ func (m *Module) extend(d *Device, old *loaded, kernel string) *loaded {
 	l := m.build(d, src, false)
 
 	for !d.calls.TryLock() {
-		hook.Poll()
+		interrupt.Poll()
 		time.Sleep(100 * time.Microsecond)
 	}
 	defer d.calls.Unlock()
@@ -31,14 +31,14 @@ func (m *Module) extend(d *Device, old *loaded, kernel string) *loaded {
 	}
 	d.gates.open()
 	d.awaitQuickLaunches()
-	d.check(op, d.drv.Sync(hook.Done()))
+	d.check(op, d.drv.Sync(interrupt.Done()))
 	for name, s := range old.symbols {
 		if from := s.v.alloc; !from.constant {
 			move := driver.Copy{Direction: driver.DeviceToDevice, Dst: l.symbols[name].v.alloc.ptr, Src: from.ptr, Width: from.size, Rows: 1}
 			d.check(op, d.drv.Copy(driver.DefaultStream, move, 0, nil))
 		}
 	}
-	d.check(op, d.drv.Sync(hook.Done()))
+	d.check(op, d.drv.Sync(interrupt.Done()))
 
 	// Symbols that users hold now stand for the new variables. Graphs cannot follow.
 	for name, s := range old.symbols {

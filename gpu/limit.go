@@ -2,14 +2,12 @@ package gpu
 
 import (
 	"fmt"
-	"math"
 	"os"
-	"regexp"
-	"strconv"
 	"strings"
 	"sync/atomic"
 
 	"github.com/gpunb/gpunb/gpu/internal/driver"
+	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
 // A quota caps one kind of memory for the whole process, so that a class can share a card.
@@ -30,7 +28,7 @@ func readLimits() error {
 		limit := int64(-1)
 		if text := strings.TrimSpace(os.Getenv(q.variable)); text != "" {
 			var ok bool
-			if limit, ok = parseBytes(text); !ok {
+			if limit, ok = units.ParseBytes(text, units.Binary); !ok {
 				return fmt.Errorf("%s is %q; give a size such as 512MiB or 2GiB", q.variable, text)
 			}
 		}
@@ -60,35 +58,5 @@ func (q *quota) exceeded(op string, bytes int64, advice string) *Error {
 		return nil
 	}
 	return newError(op, driver.OutOfMemory, "out of %s memory: %s are needed, %s are in use, and %s allows %s. %s",
-		q.kind, formatBytes(bytes), formatBytes(used), q.variable, formatBytes(limit), advice)
-}
-
-var sizePattern = regexp.MustCompile(`^(\d+(?:\.\d+)?)\s*(?:([kmgt])(i?))?(b?)$`)
-
-// parseBytes reads "1048576", "512MiB", "1.5 GB" or "2G". Only KB, MB, GB and TB are powers of 1000.
-func parseBytes(text string) (int64, bool) {
-	m := sizePattern.FindStringSubmatch(strings.ToLower(text))
-	if m == nil {
-		return 0, false
-	}
-	n, err := strconv.ParseFloat(m[1], 64)
-	if m[2] != "" {
-		base := 1024.0
-		if m[3] == "" && m[4] != "" {
-			base = 1000
-		}
-		n *= math.Pow(base, float64(1+strings.Index("kmgt", m[2])))
-	}
-	if err != nil || n >= 1<<62 {
-		return 0, false
-	}
-	return int64(n), true
-}
-
-func formatBytes(bytes int64) string {
-	n, units := float64(bytes), []string{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"}
-	for ; n >= 1024; units = units[1:] {
-		n /= 1024
-	}
-	return strconv.FormatFloat(math.Round(n*10)/10, 'f', -1, 64) + " " + units[0]
+		q.kind, units.Bytes(bytes), units.Bytes(used), q.variable, units.Bytes(limit), advice)
 }

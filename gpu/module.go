@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/gpu/internal/cuda"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/record"
@@ -205,10 +206,10 @@ func (m *Module) build(d *Device, src driver.Source, guessed bool) *loaded {
 	defer c.end()
 	c.begin(d, "Compile")
 	c.waits(record.NoStream) // loading code may wait for the device
-	compiled, err := d.drv.Compile(src, hook.Done())
+	compiled, err := d.drv.Compile(src, interrupt.Done())
 	if _, bad := errors.AsType[*driver.CompileError](err); bad && guessed {
 		if src, err = m.dropUnknown(&c, src); err == nil {
-			compiled, err = d.drv.Compile(src, hook.Done())
+			compiled, err = d.drv.Compile(src, interrupt.Done())
 		}
 	}
 	if bad, ok := errors.AsType[*driver.CompileError](err); ok {
@@ -233,7 +234,7 @@ func (m *Module) build(d *Device, src driver.Source, guessed bool) *loaded {
 func (m *Module) dropUnknown(c *call, src driver.Source) (driver.Source, error) {
 	bare := src
 	bare.Kernels, bare.Symbols = nil, nil
-	if _, err := c.d.drv.Compile(bare, hook.Done()); err != nil {
+	if _, err := c.d.drv.Compile(bare, interrupt.Done()); err != nil {
 		return src, err
 	}
 	var genuine error // a fault in a kernel that shows only once the kernel is used
@@ -243,7 +244,7 @@ func (m *Module) dropUnknown(c *call, src driver.Source) (driver.Source, error) 
 			return nil
 		}
 		*list = names
-		_, err := c.d.drv.Compile(bare, hook.Done())
+		_, err := c.d.drv.Compile(bare, interrupt.Done())
 		*list = nil
 		bad, failed := errors.AsType[*driver.CompileError](err)
 		if !failed {
@@ -274,7 +275,7 @@ func (m *Module) ptx(f *function) string {
 	if f.loaded.ptx != "" {
 		return f.loaded.ptx
 	}
-	ptx, err := cuda.PTX(f.loaded.source, f.d.props.Major, f.d.props.Minor, hook.Done())
+	ptx, err := cuda.PTX(f.loaded.source, f.d.props.Major, f.d.props.Minor, interrupt.Done())
 	f.d.check(fmt.Sprint("PTX ", f.name), err)
 	return ptx
 }

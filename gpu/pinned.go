@@ -10,9 +10,11 @@ import (
 	"unsafe"
 	"weak"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
 // Pinned returns n zeroed elements of page-locked host memory, as cudaMallocHost
@@ -59,7 +61,7 @@ func FreePinned(slice any) {
 	c.begin(r.d, op)
 	c.refuseDuringCapture()
 	c.waits(record.AllStreams)
-	c.check(c.d.drv.Sync(hook.Done()))
+	c.check(c.d.drv.Sync(interrupt.Done()))
 	c.check(r.release())
 	c.note(record.Call{Kind: record.Free})
 	runtime.KeepAlive(slice)
@@ -79,7 +81,7 @@ type region struct {
 	staging   bool       // it serves Upload and Download
 	ptr       driver.Ptr // where kernels find mapped memory
 	elem      *element
-	site      hook.Site
+	site      callsite.Site
 	owner     weak.Pointer[byte]
 	finalized chan struct{}
 	borrowers sync.Map // other cards that have copied to or from it
@@ -129,7 +131,7 @@ func pin(op string, t reflect.Type, n int, mapped bool) unsafe.Pointer {
 	if mapped && !d.props.MapHostMemory {
 		panic(newError(op, driver.NotSupported, "%s cannot map host memory; use gpu.Pinned and copy", d.props.Name))
 	}
-	r := &region{d: d, size: size, mapped: mapped, elem: elem, site: hook.Here()}
+	r := &region{d: d, size: size, mapped: mapped, elem: elem, site: callsite.Here()}
 	d.collectIfDue(size)
 	p, _ := r.obtain(op)
 	var refused bool
@@ -151,7 +153,7 @@ func pin(op string, t reflect.Type, n int, mapped bool) unsafe.Pointer {
 func pinRefused(op string, bytes int64) *Error {
 	return newError(op, driver.OutOfMemory, "the driver refused to pin %s beside the %s that are pinned already, though the host has the memory. "+
 		"Pinned memory has a cap of its own, which is low under WSL 2: drop a pinned slice (%%mem lists them), or work in smaller pieces",
-		formatBytes(bytes), formatBytes(pinnedQuota.used.Load()))
+		units.Bytes(bytes), units.Bytes(pinnedQuota.used.Load()))
 }
 
 // obtain returns nil if there is no room, and whether it is the driver that says so.

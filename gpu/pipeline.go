@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 )
 
 // Pipeline passes src through the device to dst in chunks, so that copies overlap
@@ -41,7 +41,7 @@ func Pipeline[T Number](dst, src []T, chunks int, streams []*Stream, work func(s
 		}
 	}
 	for c := range chunks {
-		hook.Poll()
+		interrupt.Poll()
 		lo, hi := n/chunks*c+min(c, n%chunks), n/chunks*(c+1)+min(c+1, n%chunks)
 		s, chunk := streams[c%len(streams)], buffers[c%len(streams)].Slice(0, hi-lo)
 		s.CopyAsync(chunk, src[lo:hi])
@@ -77,7 +77,7 @@ func Tune(run func(chunks int)) Tuning {
 		samples = 1 // the model has no noise
 	}
 	for chunks := 1; chunks <= 1024 && chunks <= 4*max(t.Best, 1); chunks *= 2 {
-		hook.Poll()
+		interrupt.Poll()
 		if !t.Simulated {
 			Time(func() { run(chunks) })
 		}

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/internal/signature"
@@ -34,7 +34,7 @@ type quick struct {
 
 	// What the stream's launch log was last told.
 	logged *function
-	site   hook.Site
+	site   callsite.Site
 	epoch  uint64
 }
 
@@ -48,7 +48,7 @@ func (s *stream) launchQuickly(f *function, shape *Shape, args []any) bool {
 		q.mu.Unlock()
 		return false
 	}
-	site := hook.Marked()
+	site := callsite.Marked()
 	if epoch := s.epoch(); q.logged != f || q.site != site || q.epoch != epoch {
 		q.logged, q.site, q.epoch = f, site, epoch
 		s.logLaunch(f.name)

@@ -7,7 +7,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/petermattis/goid"
+
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 )
@@ -145,7 +147,7 @@ func (r *recorder) launch(s *stream, f *function, l *driver.Launch, memory []rec
 	if err := drv.Launch(s.handle, l, tag); err != nil {
 		return err
 	}
-	end, goroutine, site := drv.Now(), hook.Goroutine(), hook.Here()
+	end, goroutine, site := drv.Now(), goid.Get(), callsite.Here()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if len(r.polling) > 0 {

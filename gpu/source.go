@@ -15,6 +15,7 @@ import (
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/header"
 	"github.com/gpunb/gpunb/gpu/internal/signature"
+	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
 // Limits on a source, far above real use.
@@ -38,7 +39,7 @@ func cleanText(text string) string {
 func newSource(name string, line int, text string, options []string) *source {
 	const op = "Compile"
 	if len(text) > maxSourceBytes {
-		panic(invalid(op, "the source has %s; the limit is %s", formatBytes(int64(len(text))), formatBytes(maxSourceBytes)))
+		panic(invalid(op, "the source has %s; the limit is %s", units.Bytes(int64(len(text))), units.Bytes(maxSourceBytes)))
 	}
 	if strings.ContainsRune(text+strings.Join(options, ""), 0) {
 		panic(invalid(op, "the source or an option holds a NUL byte; save the text as UTF-8"))

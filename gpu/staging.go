@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 )
@@ -50,7 +50,7 @@ func transfer(op string, dst, src any, direction driver.Direction) {
 	defer st.mu.Unlock()
 	c.waits(record.NoStream)
 	// Like Copy, this comes after earlier work. Waiting here keeps the workers from spinning meanwhile.
-	c.check(c.d.drv.SyncStream(driver.DefaultStream, hook.Done()))
+	c.check(c.d.drv.SyncStream(driver.DefaultStream, interrupt.Done()))
 	c.d.downloads.Add(1)
 	workers := st.prepare(c.d, int(cp.Width/stageSlotBytes))
 	if len(workers) == 0 {
@@ -58,7 +58,7 @@ func transfer(op string, dst, src any, direction driver.Direction) {
 		return
 	}
 	tag := c.issue(cp.Width)
-	job := &stagedCopy{drv: c.d.drv, whole: cp, tag: tag, cancel: hook.Done()}
+	job := &stagedCopy{drv: c.d.drv, whole: cp, tag: tag, cancel: interrupt.Done()}
 	c.check(job.run(workers))
 	if c.observed() {
 		o := copyOp(&cp)

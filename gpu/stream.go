@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"sync/atomic"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 )
@@ -147,7 +147,7 @@ func (s *Stream) Sync() {
 	c.beginOn(s, "Sync")
 	c.refuseCapturing()
 	c.waits(c.s.id)
-	c.check(c.d.drv.SyncStream(c.s.handle, hook.Done()))
+	c.check(c.d.drv.SyncStream(c.s.handle, interrupt.Done()))
 	c.s.syncs.Add(1)
 	c.note(record.Call{Kind: record.SyncStream})
 	c.reportLate()

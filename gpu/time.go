@@ -3,7 +3,10 @@ package gpu
 import (
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/petermattis/goid"
+
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 )
 
@@ -35,7 +38,7 @@ func Work(duration time.Duration) {
 		panic(invalid("Work", "the duration %v is negative", duration))
 	}
 	start := d.drv.Now()
-	d.check("Work", d.drv.Work(duration, hook.Done()))
+	d.check("Work", d.drv.Work(duration, interrupt.Done()))
 	d.noteWork("Work", start, nil)
 }
 
@@ -52,7 +55,7 @@ func (d *Device) noteWork(name string, start time.Duration, memory []record.Acce
 func Range(name string, f func()) {
 	if d := Opened(); d != nil {
 		if rec := d.recorder.Load(); rec != nil {
-			r := record.Range{Name: name, Goroutine: hook.Goroutine(), Site: hook.Here(), Start: d.drv.Now()}
+			r := record.Range{Name: name, Goroutine: goid.Get(), Site: callsite.Here(), Start: d.drv.Now()}
 			defer func() {
 				r.End = d.drv.Now()
 				rec.addRange(r)

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/petermattis/goid"
+
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/trace"
@@ -44,7 +45,7 @@ func Trace(f func()) *trace.Trace {
 	stopped = true
 	d.check("Trace", d.stopRecording(rec))
 	l := rec.log(d, from, start, end)
-	l.Goroutine, l.Returned = hook.Goroutine(), returned-start
+	l.Goroutine, l.Returned = goid.Get(), returned-start
 	return trace.New(l)
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/gpunb/gpunb/kernel/internal/family"
+	"github.com/gpunb/gpunb/kernel/internal/children"
 	"github.com/gpunb/gpunb/kernel/internal/wire"
 )
 
@@ -19,7 +19,7 @@ import (
 type process struct {
 	cmd      *exec.Cmd
 	capture  *capture
-	carry    *os.File // where it saves values for its successor
+	snapshot *os.File // where it saves values for its successor
 	commands chan wire.Command
 	events   chan wire.Event // all but output; closed when the worker can say no more
 	exited   chan struct{}   // closed once it and its children are gone
@@ -29,8 +29,8 @@ type process struct {
 	running sync.WaitGroup
 }
 
-// startProcess starts a worker. carried, which may be nil, holds the values of the last one.
-func startProcess(dir string, env []string, carried *os.File, out *outputs) (_ *process, err error) {
+// startProcess starts a worker. kept, which may be nil, holds the values of the last one.
+func startProcess(dir string, env []string, kept *os.File, out *outputs) (_ *process, err error) {
 	p := &process{
 		commands: make(chan wire.Command, 16), events: make(chan wire.Event),
 		exited: make(chan struct{}), stopping: make(chan struct{}),
@@ -39,7 +39,7 @@ func startProcess(dir string, env []string, carried *os.File, out *outputs) (_ *
 	defer func() {
 		closeAll(theirs...)
 		if err != nil {
-			closeAll(append(p.pipes, p.carry)...)
+			closeAll(append(p.pipes, p.snapshot)...)
 			p.capture.close()
 			err = fmt.Errorf("starting the worker: %w", err)
 		}
@@ -58,7 +58,7 @@ func startProcess(dir string, env []string, carried *os.File, out *outputs) (_ *
 	if err != nil {
 		return nil, err
 	}
-	p.carry = os.NewFile(uintptr(fd), "values")
+	p.snapshot = os.NewFile(uintptr(fd), "values")
 	var stdout, stderr *os.File
 	if p.capture, stdout, stderr, err = newCapture(out); err != nil {
 		return nil, err
@@ -70,12 +70,12 @@ func startProcess(dir string, env []string, carried *os.File, out *outputs) (_ *
 		Path: "/proc/self/exe", Args: []string{os.Args[0], "worker"},
 		Dir: dir, Env: append(env[:len(env):len(env)], wire.WorkerEnv+"=1"),
 		Stdout: stdout, Stderr: stderr,
-		ExtraFiles: []*os.File{commandsIn, eventsOut, p.carry, carried},
+		ExtraFiles: []*os.File{commandsIn, eventsOut, p.snapshot, kept},
 		// In a session of its own, it misses signals meant for the supervisor's group.
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
-	if carried == nil {
-		p.cmd.ExtraFiles[3] = p.carry
+	if kept == nil {
+		p.cmd.ExtraFiles[3] = p.snapshot
 	}
 	if err := p.cmd.Start(); err != nil {
 		return nil, err
@@ -96,7 +96,7 @@ func closeAll(files ...*os.File) {
 
 func (p *process) wait() {
 	_ = p.cmd.Wait() // ProcessState has the outcome
-	family.Kill(p.cmd.Process.Pid)
+	children.Kill(p.cmd.Process.Pid)
 	close(p.exited)
 }
 
@@ -159,7 +159,7 @@ func (p *process) dead() bool {
 }
 
 // stop kills the worker, passes on the last of its output, and frees everything
-// but p.carry. It returns what the worker said as it crashed, if it did.
+// but p.snapshot. It returns what the worker said as it crashed, if it did.
 func (p *process) stop() (lastWords string) {
 	p.kill()
 	close(p.stopping)

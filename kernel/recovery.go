@@ -51,18 +51,18 @@ func (s *Supervisor) ensureWorker() *Error {
 func (s *Supervisor) replace(cell wire.Cell, failure *wire.Failure, err error) *Error {
 	old := s.worker
 	s.worker = nil
-	defer closeAll(old.carry)
+	defer closeAll(old.snapshot)
 	lastWords := old.stop()
-	carried := old.carry
+	kept := old.snapshot
 	switch {
 	case errors.Is(err, errClosed):
 		return newError(wire.WorkerDied, err.Error())
 	case errors.Is(err, errIgnored):
-		carried, failure = nil, &wire.Failure{Name: wire.Interrupted, Message: "the worker process ignored the interrupt, and was killed"}
+		kept, failure = nil, &wire.Failure{Name: wire.Interrupted, Message: "the worker process ignored the interrupt, and was killed"}
 	case err != nil || failure == nil:
-		carried, failure = nil, &wire.Failure{Name: wire.WorkerDied, Message: describeCrash(old.ending(), lastWords)}
+		kept, failure = nil, &wire.Failure{Name: wire.WorkerDied, Message: describeCrash(old.ending(), lastWords)}
 	}
-	report, err := s.restore(carried)
+	report, err := s.restore(kept)
 	if err != nil {
 		report = fmt.Sprintf("No new worker could be started (%v). The next cell will try again.", err)
 	}
@@ -72,8 +72,8 @@ func (s *Supervisor) replace(cell wire.Cell, failure *wire.Failure, err error) *
 	return e
 }
 
-// restore starts a worker and gives it the journal and the carried values.
-func (s *Supervisor) restore(carried *os.File) (report string, err error) {
+// restore starts a worker and gives it the journal and the kept values.
+func (s *Supervisor) restore(kept *os.File) (report string, err error) {
 	defer s.out.redirect(s.out.redirect(audience{}))
 	before := s.journal
 	entries := slices.Clone(before.entries)
@@ -83,7 +83,7 @@ func (s *Supervisor) restore(carried *os.File) (report string, err error) {
 			skipped = append(skipped, "the directory "+s.dir+", which is gone")
 			s.dir = os.TempDir()
 		}
-		if s.worker, err = startProcess(s.dir, s.env, carried, &s.out); err != nil {
+		if s.worker, err = startProcess(s.dir, s.env, kept, &s.out); err != nil {
 			s.journal = before
 			return "", err
 		}
@@ -91,37 +91,37 @@ func (s *Supervisor) restore(carried *os.File) (report string, err error) {
 		j := &job{Supervisor: s, restoring: -1, deafUntil: time.Now().Add(restoreShield)}
 		outcome, err := j.run(wire.Command{Verb: wire.Restore, Journal: entries})
 		if err == nil && !outcome.Retired {
-			return describeRestore(before.variables, outcome.Restored, outcome.Carried, append(skipped, outcome.Unrestored...)), nil
+			return describeRestore(before.variables, outcome.Restored, outcome.Kept, append(skipped, outcome.Unrestored...)), nil
 		}
 		failed := s.worker
 		s.worker = nil
 		cause := failed.stop()
-		closeAll(failed.carry)
+		closeAll(failed.snapshot)
 		switch {
 		case errors.Is(err, errClosed):
 			return "", err
 		case j.restoring < 0 && !slices.Equal(s.env, s.firstEnv):
 			s.env = s.firstEnv
 			skipped = append(skipped, "the environment: no worker starts with it")
-		case len(entries) == 0 && carried == nil:
+		case len(entries) == 0 && kept == nil:
 			s.journal = before
 			return "", errors.New(describeCrash(failed.ending(), cause))
 		case attempt >= restoreAttempts || j.stage > running && j.stage != retiring:
-			entries, carried = nil, nil
+			entries, kept = nil, nil
 			skipped = append(skipped, "all declarations: restoring them did not finish")
 		case j.restoring >= 0 && j.restoring < len(entries):
 			e := entries[j.restoring]
 			entries = slices.Delete(entries, j.restoring, j.restoring+1)
 			skipped = append(skipped, fmt.Sprintf("In[%d]:%d: it crashed the new worker", e.Count, e.Line))
 		default:
-			carried = nil
+			kept = nil
 		}
 	}
 }
 
-func describeRestore(variables map[string]bool, restored, carried, unrestored []string) string {
+func describeRestore(variables map[string]bool, restored, kept, unrestored []string) string {
 	missing := maps.Clone(variables)
-	for _, name := range slices.Concat(restored, carried) {
+	for _, name := range slices.Concat(restored, kept) {
 		delete(missing, name)
 	}
 	lost := slices.Collect(maps.Keys(missing))
@@ -129,7 +129,7 @@ func describeRestore(variables map[string]bool, restored, carried, unrestored []
 	for _, part := range []struct {
 		label string
 		names []string
-	}{{"Restored", restored}, {"Values kept", carried}, {"Variables lost", lost}} {
+	}{{"Restored", restored}, {"Values kept", kept}, {"Variables lost", lost}} {
 		if len(part.names) > 0 {
 			lines = append(lines, part.label+": "+listNames(part.names))
 		}

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gpunb/gpunb/kernel/internal/family"
+	"github.com/gpunb/gpunb/kernel/internal/children"
 	"github.com/gpunb/gpunb/kernel/internal/wire"
 )
 
@@ -64,7 +64,7 @@ go func() { for { ask <- next() } }()`, "")
 
 // living lists a session's processes, less those that only wait to be reaped.
 func living(leader int) (pids []int) {
-	for _, pid := range family.Members(leader) {
+	for _, pid := range children.Members(leader) {
 		if stat := procFile(pid, "stat"); stat != "" && !strings.Contains(stat, ") Z ") {
 			pids = append(pids, pid)
 		}

@@ -210,7 +210,7 @@ func TestEveryEndLeavesNoChild(t *testing.T) {
 		_, printed := c.execute("!sleep 3600 &\nfmt.Print(os.Getpid())")
 		worker, _ := strconv.Atoi(printed)
 		if len(living(worker)) != 2 {
-			t.Fatalf("the worker %q has the family %v", printed, living(worker))
+			t.Fatalf("the worker %q has the processes %v", printed, living(worker))
 		}
 		c.send(c.shell, protocol.TypeExecute, object{"code": "time.Sleep(time.Hour)"})
 		way.end(kernel, c)

@@ -196,7 +196,7 @@ func (s *Supervisor) Close() error {
 	defer s.turn.Unlock()
 	if s.worker != nil {
 		s.worker.stop()
-		closeAll(s.worker.carry)
+		closeAll(s.worker.snapshot)
 		s.worker = nil
 	}
 	return nil

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/gpu/host"
 )
 
@@ -57,7 +57,7 @@ func awaitCardChecks() {
 	if last != nil {
 		select {
 		case <-last:
-		case <-hook.Done():
+		case <-interrupt.Done():
 		case <-time.After(10 * time.Second):
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/gpunb/gpunb/gpu"
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
 )
 
 // kernelHost keeps what magics define, and evaluates a variable's name.
@@ -135,12 +135,12 @@ func TestDeviceSaysWhatOverlaps(t *testing.T) {
 
 func TestMemListsLiveAllocationsByCell(t *testing.T) {
 	useSimulated(t, "t4")
-	hook.Mark(3, 1)
-	defer hook.Mark(0, 0)
+	callsite.Mark(3, 1)
+	defer callsite.Mark(0, 0)
 	parts := []*gpu.Buffer[float32]{gpu.Alloc[float32](1024), gpu.Alloc[float32](1024)}
-	hook.Mark(4, 2)
+	callsite.Mark(4, 2)
 	xs := gpu.Pinned[int16](512)
-	hook.Mark(5, 1)
+	callsite.Mark(5, 1)
 	gpu.Alloc[byte](1 << 20)
 	gpu.Mapped[byte](1 << 20)
 	out, err := printedBy(t, runMem, &kernelHost{variables: []Variable{{Name: "parts", Value: parts}, {Name: "tail", Value: xs[5:]}, {Name: "none"}}}, Call{})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gpunb/gpunb/gpu"
 	"github.com/gpunb/gpunb/gpu/host"
+	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
 func deviceMagic() Magic {
@@ -73,7 +74,7 @@ func writeProperties(out io.Writer, p *gpu.Properties) error {
 			fmt.Fprintf(w, "  %s\t%s\n", name, fmt.Sprintf(format, args...))
 		}
 	}
-	size := func(bytes int) string { return host.FormatBytes(int64(bytes)) }
+	size := func(bytes int) string { return units.Bytes(bytes) }
 	row(p.Driver != "", "CUDA driver version", "%s", p.Driver)
 	if !p.Simulated {
 		for _, l := range host.Libraries() {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpunb/gpunb/gpu"
 	"github.com/gpunb/gpunb/gpu/host"
+	"github.com/gpunb/gpunb/gpu/text/units"
 	"github.com/gpunb/gpunb/kernel/display"
 )
 
@@ -72,8 +73,8 @@ func runMem(h Host, c Call) error {
 	free, total := gpu.MemInfo()
 	deviceCap, pinnedCap := host.Limits()
 	fmt.Printf("Device memory: %s%s. Pinned memory: %s%s.\n%v has %s free of %s.\n",
-		host.FormatBytes(device), capText(deviceCap), host.FormatBytes(pinned), capText(pinnedCap),
-		gpu.Current(), host.FormatBytes(free), host.FormatBytes(total))
+		units.Bytes(device), capText(deviceCap), units.Bytes(pinned), capText(pinnedCap),
+		gpu.Current(), units.Bytes(free), units.Bytes(total))
 	return nil
 }
 
@@ -81,7 +82,7 @@ func capText(limit int64) string {
 	if limit < 0 {
 		return ""
 	}
-	return " of a cap of " + host.FormatBytes(limit)
+	return " of a cap of " + units.Bytes(limit)
 }
 
 func (r *memoryRow) cells() []string {
@@ -95,7 +96,7 @@ func (r *memoryRow) cells() []string {
 	if r.count > 1 {
 		elements = fmt.Sprintf("%d × %s", r.count, elements)
 	}
-	return []string{site, strings.Join(r.names, ", "), kind, elements, host.FormatBytes(int64(r.count) * r.Bytes)}
+	return []string{site, strings.Join(r.names, ", "), kind, elements, units.Bytes(int64(r.count) * r.Bytes)}
 }
 
 // holders returns the variables that refer to each allocation, directly or as a list.

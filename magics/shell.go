@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 )
 
 // shellGrace is how long an interrupted command has before it is killed.
@@ -50,7 +50,7 @@ func runShell(_ Host, c Call) error {
 			fmt.Fprintf(os.Stderr, "[%v]\n", cmd.ProcessState)
 		}
 		return nil
-	case <-hook.Done():
+	case <-interrupt.Done():
 	}
 	group := -cmd.Process.Pid
 	_ = syscall.Kill(group, syscall.SIGINT) // the group may have ended by itself
@@ -60,5 +60,5 @@ func runShell(_ Host, c Call) error {
 	}
 	_ = syscall.Kill(group, syscall.SIGKILL)
 	<-ended
-	return hook.ErrInterrupted
+	return interrupt.Err
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/gpunb/gpunb/gpu"
+	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
 func timeMagic() Magic {
@@ -70,14 +71,14 @@ func runTime(h Host, c Call) error {
 	d := gpu.Opened()
 	switch {
 	case d == nil, d == opened && d.Simulated() && issued == 0:
-		fmt.Println(spellTime(time.Since(start)))
+		fmt.Println(units.Duration(time.Since(start)))
 	case d != opened && d.Simulated():
 		issued = gpu.Now()
 		d.Sync()
-		fmt.Printf("%s (simulated) since the device was opened; the code returned after %s\n", spellTime(gpu.Now()), spellTime(issued))
+		fmt.Printf("%s (simulated) since the device was opened; the code returned after %s\n", units.Duration(gpu.Now()), units.Duration(issued))
 	case d != opened:
 		d.Sync()
-		fmt.Printf("%s, with the opening of the device; run it again to leave that out\n", spellTime(time.Since(start)))
+		fmt.Printf("%s, with the opening of the device; run it again to leave that out\n", units.Duration(time.Since(start)))
 	default:
 		fmt.Println(timeReport(elapsed, issued, time.Since(start), d.Simulated()))
 	}
@@ -86,29 +87,15 @@ func runTime(h Host, c Call) error {
 }
 
 func timeReport(elapsed, issued, wall time.Duration, simulated bool) string {
-	s := spellTime(elapsed)
+	s := units.Duration(elapsed)
 	if simulated {
 		s += " (simulated)"
 	}
 	if issued < elapsed*9/10 {
-		s += " until the device was idle; the code returned after " + spellTime(issued)
+		s += " until the device was idle; the code returned after " + units.Duration(issued)
 	}
 	if simulated && wall > 100*time.Millisecond {
-		s += "; the wall clock ran for " + spellTime(wall)
+		s += "; the wall clock ran for " + units.Duration(wall)
 	}
 	return s
-}
-
-// spellTime gives three significant digits, as in "20.5 µs".
-func spellTime(d time.Duration) string {
-	unit := time.Duration(1)
-	for d/unit >= 1000 && unit < time.Second {
-		unit *= 10
-	}
-	s := d.Round(unit).String()
-	number := strings.TrimRight(s, "nµms")
-	if d >= time.Minute {
-		return s
-	}
-	return number + " " + s[len(number):]
 }

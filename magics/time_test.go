@@ -146,14 +146,6 @@ func TestTimingMagicsRefuse(t *testing.T) {
 	}
 }
 
-func TestSpellTime(t *testing.T) {
-	for d, want := range map[time.Duration]string{0: "0 s", 999: "999 ns", 20460: "20.5 µs", 999_700: "1 ms", 12_345_678_901: "12.3 s", 90 * time.Second: "1m30s"} {
-		if got := spellTime(d); got != want {
-			t.Errorf("got %s, want %s", got, want)
-		}
-	}
-}
-
 func FuzzParseTimeit(f *testing.F) {
 	for _, s := range []string{"-n 5 f()", `-name "a b" -bytes=1.5GiB -t 2s -warm x`, "-x", "-1 + 2", `-name "`} {
 		f.Add(s)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/bench"
+	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
 func timeitMagic() Magic {
@@ -93,7 +94,6 @@ func NameOfCode(code string) string {
 var (
 	timeitOption = regexp.MustCompile(`^--?([a-zA-Z][a-zA-Z-]*)(?:=|\s+|$)`)
 	optionValue  = regexp.MustCompile(`^(?:"([^"]*)"|(\S+))\s*`)
-	byteCount    = regexp.MustCompile(`^(\d+(?:\.\d+)?(?:e\d+)?)(?:([kmgt])(i?))?b?$`)
 )
 
 func parseTimeit(text string) (args timeitArguments, err error) {
@@ -138,11 +138,11 @@ func (a *timeitArguments) set(option, value string) error {
 		}
 		a.options = append(a.options, bench.Budget(d))
 	case "bytes":
-		n, ok := parseByteCount(value)
+		n, ok := units.ParseBytes(value, units.Decimal)
 		if !ok {
 			return usagef("-bytes takes a size such as 4096, 64MiB or 1.5GB, not %q", value)
 		}
-		a.options = append(a.options, bench.Bytes(n))
+		a.options = append(a.options, bench.Bytes(int(n)))
 	case "name":
 		a.name = value
 	case "o":
@@ -151,19 +151,4 @@ func (a *timeitArguments) set(option, value string) error {
 		}
 	}
 	return nil
-}
-
-func parseByteCount(text string) (bytes int, ok bool) {
-	m := byteCount.FindStringSubmatch(strings.ToLower(text))
-	if m == nil {
-		return 0, false
-	}
-	n, err := strconv.ParseFloat(m[1], 64)
-	base := map[string]float64{"": 1000, "i": 1024}[m[3]]
-	if m[2] != "" {
-		for range 1 + strings.Index("kmgt", m[2]) {
-			n *= base
-		}
-	}
-	return int(n), err == nil && n < 1<<60
 }

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/perf/benchmath"
 
 	"github.com/gpunb/gpunb/gpu/internal/picture"
+	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
 // Verdict says how A compares with B.
@@ -67,9 +68,9 @@ func (c Comparison) String() string {
 	a, b := picture.Clean(c.A.Name), picture.Clean(c.B.Name)
 	s := fmt.Sprintf("unclear whether %s is faster than %s", a, b)
 	if c.Verdict != Unclear {
-		s = fmt.Sprintf("%s is %s× %s than %s", a, picture.Number(max(c.Speedup, 1/c.Speedup)), c.Verdict, b)
+		s = fmt.Sprintf("%s is %s× %s than %s", a, units.Number(max(c.Speedup, 1/c.Speedup)), c.Verdict, b)
 	}
-	s += ": " + picture.Seconds(median(c.A.samples)) + " against " + picture.Seconds(median(c.B.samples))
+	s += ": " + units.Seconds(median(c.A.samples)) + " against " + units.Seconds(median(c.B.samples))
 	switch {
 	case c.A.simulated || c.B.simulated:
 		s += " (simulated)"

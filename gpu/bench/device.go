@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/gpunb/gpunb/gpu"
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/gpu/internal/bridge"
 )
 
@@ -183,7 +183,7 @@ func (g *rig) backToBack(r *Result, c config) {
 	batch := func(n int) time.Duration {
 		return gpu.Time(func() {
 			for range n {
-				hook.Poll()
+				interrupt.Poll()
 				g.f()
 			}
 		})

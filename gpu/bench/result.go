@@ -11,6 +11,7 @@ import (
 
 	"github.com/gpunb/gpunb/gpu/internal/picture"
 	"github.com/gpunb/gpunb/gpu/plot"
+	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
 // Result is the measurement of one piece of work.
@@ -113,29 +114,29 @@ func (r *Result) spread() string {
 	if m <= 0 {
 		return "±0%"
 	}
-	return "±" + picture.Digits(math.Ceil(1000*max(m-lo, hi-m)/m-1e-6)/10, 2) + "%"
+	return "±" + units.Digits(math.Ceil(1000*max(m-lo, hi-m)/m-1e-6)/10, 2) + "%"
 }
 
 // String gives the median on one line, and how it was taken on the next.
 func (r *Result) String() string {
 	m, lo, hi := summarise(r.samples)
-	head := []string{picture.Seconds(m) + " " + r.spread() + " " + string(r.method)}
+	head := []string{units.Seconds(m) + " " + r.spread() + " " + string(r.method)}
 	if r.simulated {
-		head[0] = picture.Seconds(m) + " " + string(r.method) + " (simulated)"
+		head[0] = units.Seconds(m) + " " + string(r.method) + " (simulated)"
 	}
 	if r.bytes > 0 {
-		head = append(head, picture.Number(r.GBps())+" GB/s")
+		head = append(head, units.Number(r.GBps())+" GB/s")
 	}
 	if r.method != onHost {
-		head = append(head, picture.Seconds(median(r.issue))+" to issue")
+		head = append(head, units.Seconds(median(r.issue))+" to issue")
 	}
 	if r.backToBack > 0 {
-		head = append(head, picture.Seconds(r.backToBack)+" back to back")
+		head = append(head, units.Seconds(r.backToBack)+" back to back")
 	}
 
-	how := fmt.Sprintf("median of %s samples", picture.Count(len(r.samples)))
-	unit, length := picture.TimeUnit(m)
-	between := picture.Digits(lo/length, 4) + " to " + picture.Digits(hi/length, 4) + " " + unit
+	how := fmt.Sprintf("median of %s samples", units.Count(len(r.samples)))
+	unit, length := units.TimeUnit(m)
+	between := units.Digits(lo/length, 4) + " to " + units.Digits(hi/length, 4) + " " + unit
 	switch {
 	case len(r.samples) == 1:
 		how = "1 sample"

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 )
 
 const (
@@ -34,7 +34,7 @@ func (r *Result) collect(c config, take sampler, now func() time.Time) {
 		}
 	}
 	for start := now(); !r.enough(c, now().Sub(start)); {
-		hook.Poll()
+		interrupt.Poll()
 		s := take()
 		if s.failed {
 			return

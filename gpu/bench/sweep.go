@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/gpunb/gpunb/gpu/hook"
-	"github.com/gpunb/gpunb/gpu/internal/picture"
+	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
 // Axis is a parameter of a sweep, with its values.
@@ -49,7 +49,7 @@ func Sizes(name string, from, to int) Axis { return Doubling(name, from, to).InB
 func (a Axis) InBytes() Axis {
 	a.bytes, a.labels = true, nil
 	for _, v := range a.values {
-		a.labels = append(a.labels, picture.Bytes(float64(v)))
+		a.labels = append(a.labels, units.Bytes(v))
 	}
 	return a
 }

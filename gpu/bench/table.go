@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/internal/picture"
+	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
 // Table holds several results. In a notebook it shows as a chart above its figures.
@@ -75,16 +76,16 @@ func (t *Table) rows() [][]string {
 	for i, a := range t.axes {
 		add(true, a.name, func(r *Result) string { return a.label(r.At[i]) })
 	}
-	add(true, "median", func(r *Result) string { return picture.Seconds(median(r.samples)) })
+	add(true, "median", func(r *Result) string { return units.Seconds(median(r.samples)) })
 	add(t.some(func(r *Result) bool { return !r.exact() }), "interval", (*Result).spread)
 	add(t.some(func(r *Result) bool { return r.bytes > 0 }), "GB/s", func(r *Result) string {
 		if r.bytes == 0 {
 			return "-"
 		}
-		return picture.Number(r.GBps())
+		return units.Number(r.GBps())
 	})
-	add(t.some(func(r *Result) bool { return r.method != onHost }), "to issue", func(r *Result) string { return picture.Duration(r.Issue()) })
-	add(true, "samples", func(r *Result) string { return picture.Count(len(r.samples)) })
+	add(t.some(func(r *Result) bool { return r.method != onHost }), "to issue", func(r *Result) string { return units.Duration(r.Issue()) })
+	add(true, "samples", func(r *Result) string { return units.Count(len(r.samples)) })
 	add(t.mixed(), "timed", func(r *Result) string { return string(r.method) })
 
 	rows := make([][]string, 1+len(t.Results))

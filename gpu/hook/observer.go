@@ -1,3 +1,9 @@
+// Package hook lets a program that runs experiments, such as the notebook kernel,
+// hear of their progress and results. Its subpackages are the other things that
+// such a program tells package gpu: which line is running, and when to stop.
+//
+// Experiments have no use for these packages. They are exported only because the
+// kernel lives outside gpu/, and they may change in any release.
 package hook
 
 import "sync/atomic"

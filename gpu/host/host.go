@@ -13,6 +13,7 @@ import (
 	"github.com/gpunb/gpunb/gpu"
 	"github.com/gpunb/gpunb/gpu/internal/bridge"
 	"github.com/gpunb/gpunb/gpu/internal/cuda"
+	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
 // Element stands in for an element type that exists only at run time. Every method
@@ -78,7 +79,9 @@ func KeyOf(value any) uint64 { return bridge.KeyOf(value) }
 func Limits() (device, pinned int64) { return bridge.Limits() }
 
 // FormatBytes returns a size such as "1.5 MiB".
-func FormatBytes(bytes int64) string { return bridge.FormatBytes(bytes) }
+//
+// Deprecated: use [units.Bytes].
+func FormatBytes(bytes int64) string { return units.Bytes(bytes) }
 
 // Library says where a part of CUDA was found, or why not.
 type Library = cuda.Library

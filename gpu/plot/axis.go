@@ -8,6 +8,7 @@ import (
 	gonum "gonum.org/v1/plot"
 
 	"github.com/gpunb/gpunb/gpu/internal/picture"
+	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
 // Unit says what an axis counts. Any text will do, such as "GB/s"; the constants
@@ -25,10 +26,10 @@ const (
 func (u Unit) scale(v float64) (divisor float64, suffix string) {
 	switch u {
 	case Bytes:
-		suffix, divisor = picture.ByteUnit(v)
+		suffix, divisor = units.ByteUnit(v)
 		return divisor, " " + suffix
 	case Seconds:
-		suffix, divisor = picture.TimeUnit(v)
+		suffix, divisor = units.TimeUnit(v)
 		return divisor, " " + suffix
 	case Percent:
 		return 0.01, "%"
@@ -38,7 +39,7 @@ func (u Unit) scale(v float64) (divisor float64, suffix string) {
 
 func (u Unit) spell(v float64) string {
 	divisor, suffix := u.scale(v)
-	return picture.Number(v/divisor) + suffix
+	return units.Number(v/divisor) + suffix
 }
 
 // An axis knows the user's choices, and the range of the values so far.
@@ -160,7 +161,7 @@ func (a *axis) linearTicks(lo, hi float64, n int) []gonum.Tick {
 	digits := int(math.Log10(size/divisor/step)) + 4
 	var ticks []gonum.Tick
 	for k := math.Ceil(lo / divisor / step); k*step*divisor <= hi && len(ticks) <= 2*n; k++ {
-		label := picture.Digits(k*step, digits) + suffix
+		label := units.Digits(k*step, digits) + suffix
 		if k == 0 {
 			label = "0"
 		} else if size/divisor >= 1e7 {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/internal/picture"
+	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
 // A column is a copy of the user's numbers.
@@ -72,7 +73,7 @@ func texts(op, name string, data any) []string {
 	for i := range out {
 		switch e := v.Index(i).Interface().(type) {
 		case time.Duration:
-			out[i] = picture.Duration(e)
+			out[i] = units.Duration(e)
 		default:
 			out[i] = picture.Clean(fmt.Sprint(e))
 		}

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
-	"github.com/gpunb/gpunb/gpu/internal/picture"
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
+	"github.com/gpunb/gpunb/gpu/text/units"
 	"github.com/gpunb/gpunb/gpu/trace/internal/rule"
 )
 
@@ -57,11 +57,11 @@ func (t *Trace) Findings() []Finding {
 func (f Finding) String() string {
 	text := f.Rule
 	if f.Line != 0 {
-		text += " at " + hook.Site{Cell: f.Cell, File: f.File, Line: f.Line}.String()
+		text += " at " + callsite.Site{Cell: f.Cell, File: f.File, Line: f.Line}.String()
 	}
 	text += ": " + f.Cause + " " + f.Fix
 	if f.Gain > 0 {
-		text += " Predicted: " + picture.Duration(f.Predicted) + ", which saves " + picture.Duration(f.Gain) + "."
+		text += " Predicted: " + units.Duration(f.Predicted) + ", which saves " + units.Duration(f.Gain) + "."
 	}
 	return text
 }

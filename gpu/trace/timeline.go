@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/trace/internal/timeline"
 )
 
@@ -78,8 +78,8 @@ func Compare(labelsAndTraces ...any) *Timeline {
 func (t *Trace) run(label string) timeline.Run {
 	run := timeline.Run{Label: label, Log: t.log, Causes: t.causes(), Verdict: t.Verdict()}
 	for _, f := range t.Findings() {
-		where := hook.Site{Cell: f.Cell, File: f.File, Line: f.Line}.String()
-		if other := (hook.Site{Cell: f.OtherCell, File: f.OtherFile, Line: f.OtherLine}).String(); where == "" {
+		where := callsite.Site{Cell: f.Cell, File: f.File, Line: f.Line}.String()
+		if other := (callsite.Site{Cell: f.OtherCell, File: f.OtherFile, Line: f.OtherLine}).String(); where == "" {
 			where = other
 		} else if other != "" && other != where {
 			where += " and " + other

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 )
 
@@ -31,7 +31,7 @@ func drawnPipeline(chunks, streams int, stage time.Duration) *record.Log {
 	for c := range chunks {
 		for k, kind := range []record.OpKind{record.Upload, record.Kernel, record.Download} {
 			s := c % streams
-			call := record.Call{Kind: record.Issue, Name: "CopyAsync", Goroutine: 1, Site: hook.Site{Cell: 3, Line: 4 + k}, Start: host, End: host + time.Duration(3000+random.IntN(2000)), Stream: s + 1}
+			call := record.Call{Kind: record.Issue, Name: "CopyAsync", Goroutine: 1, Site: callsite.Site{Cell: 3, Line: 4 + k}, Start: host, End: host + time.Duration(3000+random.IntN(2000)), Stream: s + 1}
 			op := record.Op{Kind: kind, Call: len(l.Calls), Stream: s + 1, Start: max(call.End, streamFree[s], engineFree[k]), Bytes: 50 * int64(stage)}
 			if kind == record.Kernel {
 				call.Name, op.Name, op.Bytes, op.Grid, op.Block = "Launch", "scale", 0, [3]int{4096, 1, 1}, [3]int{256, 1, 1}
@@ -42,7 +42,7 @@ func drawnPipeline(chunks, streams int, stage time.Duration) *record.Log {
 		}
 	}
 	l.Elapsed, l.Returned = engineFree[2], engineFree[2]
-	l.Calls = append(l.Calls, record.Call{Kind: record.SyncDevice, Name: "Sync", Goroutine: 1, Site: hook.Site{Cell: 3, Line: 8}, Start: host, End: l.Elapsed})
+	l.Calls = append(l.Calls, record.Call{Kind: record.SyncDevice, Name: "Sync", Goroutine: 1, Site: callsite.Site{Cell: 3, Line: 8}, Start: host, End: l.Elapsed})
 	return l
 }
 
@@ -109,7 +109,7 @@ func TestTimelineEscapesLabels(t *testing.T) {
 	const label = `</script><u x="'&` + "\x1b\xff"
 	l := drawnPipeline(1, 1, time.Millisecond)
 	l.Device.Name, l.Ops[1].Name, l.Calls[3].Name, l.Ops[0].Pageable = label, label, label, true
-	l.Calls[0].Site = hook.Site{File: "<u>.go", Line: 1}
+	l.Calls[0].Site = callsite.Site{File: "<u>.go", Line: 1}
 	l.Ranges = []record.Range{{Name: label, Goroutine: 1, End: l.Elapsed}}
 	view := Compare(label, New(l))
 	if err := xml.Unmarshal([]byte(view.SVG()), new(struct{})); err != nil {

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/gpunb/gpunb/gpu"
-	"github.com/gpunb/gpunb/gpu/internal/picture"
+	"github.com/gpunb/gpunb/gpu/text/units"
 	"github.com/gpunb/gpunb/gpu/trace"
 )
 
@@ -271,7 +271,7 @@ func TestTwins(t *testing.T) {
 						t.Errorf("predicted %v, and the mended twin took %v", f.Predicted, mended.Elapsed())
 					}
 					table += fmt.Sprintf("\n| `%s` | %s | %s | %s | %s | %+.1f%% |", twin.rule, twin.name,
-						picture.Duration(faulty.Elapsed()), picture.Duration(f.Predicted), picture.Duration(mended.Elapsed()), 100*off)
+						units.Duration(faulty.Elapsed()), units.Duration(f.Predicted), units.Duration(mended.Elapsed()), 100*off)
 				})
 			}
 			t.Log(l.Properties().Name, table)

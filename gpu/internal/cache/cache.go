@@ -1,4 +1,4 @@
-// Package cache keeps the files that compiling device code needs and makes.
+// Package cache keeps the files that compiling device code and native cells needs and makes.
 package cache
 
 import (
@@ -22,35 +22,42 @@ import (
 // cacheVersion changes whenever the same inputs would be stored differently.
 const cacheVersion = "2"
 
-// maxCached is the most builds that the cache keeps; the least recently used go first.
-const maxCached = 2000
+// Past either limit, the builds that were used longest ago are removed.
+const (
+	maxFiles = 2000
+	maxBytes = 1 << 30
+)
+
+// abandoned is the age at which an unfinished build has surely lost its process.
+const abandoned = 24 * time.Hour
 
 // A Folder is a private folder of build products, named by their inputs. Anything
 // in it can be deleted or damaged at any time, at the cost of building it again.
 type Folder struct{ Dir string }
 
-// Open returns the folder for a back end, such as "sim".
+// Open returns the folder for one kind of build, such as "sim". What is in it gets
+// run, so only a folder that no other user can write to will do.
 func Open(name string) (Folder, error) {
-	var dirs []string
-	if base, err := os.UserCacheDir(); err == nil {
-		dirs = append(dirs, filepath.Join(base, "gpunb", name))
+	shared := filepath.Join(os.TempDir(), fmt.Sprintf("gpunb-%s-%d", name, os.Getuid()))
+	base, err := os.UserCacheDir()
+	own := filepath.Join(base, "gpunb", name)
+	switch {
+	case err == nil && makePrivate(own, os.Stat):
+		return Folder{own}, nil
+	case makePrivate(shared, os.Lstat): // anyone could have put a link here
+		return Folder{shared}, nil
 	}
-	dirs = append(dirs, filepath.Join(os.TempDir(), fmt.Sprintf("gpunb-%s-%d", name, os.Getuid())))
-	for _, dir := range dirs {
-		if os.MkdirAll(dir, 0o700) == nil && isPrivate(dir) {
-			return Folder{dir}, nil
-		}
-	}
-	return Folder{}, fmt.Errorf("compiling needs a private folder, and cannot use %q: set XDG_CACHE_HOME", dirs)
+	return Folder{}, fmt.Errorf("compiling needs a folder that only you can write to, and neither %s nor %s is one: set XDG_CACHE_HOME", own, shared)
 }
 
-func isPrivate(dir string) bool {
-	info, err := os.Stat(dir)
-	if err != nil {
+func makePrivate(dir string, stat func(string) (fs.FileInfo, error)) bool {
+	if os.MkdirAll(dir, 0o700) != nil {
 		return false
 	}
 	const writable = 2
-	return int(info.Sys().(*syscall.Stat_t).Uid) == os.Getuid() && info.Mode().Perm()&0o022 == 0 && syscall.Access(dir, writable) == nil
+	info, err := stat(dir)
+	return err == nil && info.IsDir() && int(info.Sys().(*syscall.Stat_t).Uid) == os.Getuid() &&
+		info.Mode().Perm()&0o022 == 0 && syscall.Access(dir, writable) == nil
 }
 
 // Digest returns a key for a list of inputs.
@@ -83,26 +90,45 @@ func (c Folder) Put(key string, data []byte) {
 	c.prune()
 }
 
-// prune removes the least recently used builds, and what killed processes left behind.
+// File returns the path of a file that must be used in place, and has build write it if it is missing.
+func (c Folder) File(name string, build func(path string) error) (string, error) {
+	path := filepath.Join(c.Dir, name)
+	if os.Chtimes(path, time.Time{}, time.Now()) == nil {
+		return path, nil
+	}
+	dir, err := os.MkdirTemp(c.Dir, "build")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(dir) //nolint:errcheck // what is left is pruned later
+	built := filepath.Join(dir, name)
+	if err := build(built); err != nil {
+		return "", err
+	}
+	c.prune()
+	return path, os.Rename(built, path)
+}
+
+// prune removes what is past the limits, and what killed processes left behind. A
+// file that another process has loaded may safely go.
 func (c Folder) prune() {
 	entries, _ := os.ReadDir(c.Dir)
 	var builds []fs.FileInfo
 	for _, entry := range entries {
-		scratch := strings.HasPrefix(entry.Name(), "build")
-		if !scratch && (entry.IsDir() || len(entries) <= maxCached) {
-			continue
-		}
 		switch info, err := entry.Info(); {
 		case err != nil:
-		case !scratch:
+		case !info.IsDir():
 			builds = append(builds, info)
-		case time.Since(info.ModTime()) > 24*time.Hour:
-			_ = os.RemoveAll(filepath.Join(c.Dir, entry.Name()))
+		case strings.HasPrefix(info.Name(), "build") && time.Since(info.ModTime()) > abandoned:
+			_ = os.RemoveAll(filepath.Join(c.Dir, info.Name()))
 		}
 	}
 	slices.SortFunc(builds, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
-	for _, info := range builds[min(len(builds), maxCached*3/4):] {
-		_ = os.Remove(filepath.Join(c.Dir, info.Name()))
+	var size int64
+	for i, info := range builds {
+		if size += info.Size(); i >= maxFiles || size > maxBytes {
+			_ = os.Remove(filepath.Join(c.Dir, info.Name()))
+		}
 	}
 }
 

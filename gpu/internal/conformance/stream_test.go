@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/gpunb/gpunb/gpu"
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/gpu/host"
 	"github.com/gpunb/gpunb/gpu/internal/bridge"
 	"github.com/gpunb/gpunb/kernels"
@@ -66,7 +66,7 @@ func TestWhichCopiesBlock(t *testing.T) {
 			for _, interruptible := range []bool{false, true} {
 				end := func() {}
 				if interruptible {
-					end = hook.Begin()
+					end = interrupt.Begin()
 				}
 				busyFor(s, long/2)
 				done := s.Record()
@@ -204,13 +204,13 @@ func TestWaitsCanBeInterrupted(t *testing.T) {
 			release := block(s)
 			kernels.Empty(s)
 			func() {
-				defer hook.Begin()()
+				defer interrupt.Begin()()
 				defer func() {
-					if err, _ := recover().(error); !errors.Is(err, hook.ErrInterrupted) {
+					if err, _ := recover().(error); !errors.Is(err, interrupt.Err) {
 						t.Errorf("%s: ended with %v", name, err)
 					}
 				}()
-				hook.Interrupt()
+				interrupt.Raise()
 				wait()
 			}()
 			if flying := host.InFlight(); len(flying) != 1 || flying[0].Kernel != "empty" {

@@ -3,7 +3,7 @@ package record
 import (
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
 )
 
 // Engine is a part of the device that works independently of the others.
@@ -66,7 +66,7 @@ func (o *Op) Threads() int { return volume(o.Block) }
 func volume(d [3]int) int { return max(d[0], 1) * max(d[1], 1) * max(d[2], 1) }
 
 // Site returns the user's line for an operation, or the zero Site.
-func (l *Log) Site(op int) hook.Site {
+func (l *Log) Site(op int) callsite.Site {
 	o := &l.Ops[op]
 	if o.Site.Line == 0 && o.Call != None {
 		return l.Calls[o.Call].Site

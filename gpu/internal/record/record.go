@@ -7,7 +7,7 @@ package record
 import (
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
 )
 
 // None stands for a missing index.
@@ -79,7 +79,7 @@ type Call struct {
 	Kind       CallKind
 	Name       string // as the user wrote it: "CopyAsync", "Launch", "Sync", "Free"
 	Goroutine  int64
-	Site       hook.Site
+	Site       callsite.Site
 	Start, End time.Duration
 	Stream     int      // for kinds that name a stream
 	Event      int      // for kinds that name an event: any number but 0, unique to the event
@@ -125,7 +125,7 @@ type Op struct {
 	// path between them are unordered, so a chain must list each predecessor.
 	After []int
 	// Site is where a graph's node was captured; other operations leave it zero.
-	Site hook.Site
+	Site callsite.Site
 
 	// Changed is set by Watch on an upload whose source the host changed: it is the
 	// time at which that was first seen. It is 0 otherwise.
@@ -150,6 +150,6 @@ type Access struct {
 type Range struct {
 	Name       string
 	Goroutine  int64
-	Site       hook.Site
+	Site       callsite.Site
 	Start, End time.Duration
 }

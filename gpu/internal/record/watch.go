@@ -7,7 +7,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/petermattis/goid"
 )
 
 // Limits that keep a Watch cheap beside the calls that it watches.
@@ -50,7 +50,7 @@ func (w *Watch) Upload(key, stream int, source []byte) {
 	if len(w.watched) == maxWatched {
 		w.watched = slices.Delete(w.watched, 0, 1)
 	}
-	w.watched = append(w.watched, watched{key, stream, hook.Goroutine(), source, sum})
+	w.watched = append(w.watched, watched{key, stream, goid.Get(), source, sum})
 }
 
 // Release takes a last look at the sources that overlap host, and stops watching
@@ -73,7 +73,7 @@ const (
 // waits for the device (or after a query that said true) with that call's Start,
 // and when the traced function returns.
 func (w *Watch) Sync(now time.Duration, stream int) {
-	me := hook.Goroutine()
+	me := goid.Get()
 	w.look(now, func(u *watched) (look, last bool) {
 		last = stream == AllStreams || stream == u.stream
 		return last || u.owner == me, last

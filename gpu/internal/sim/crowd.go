@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/petermattis/goid"
 )
 
 // How long the clock waits for a goroutine that might yet make a call. Past
@@ -72,7 +72,7 @@ func (c *crowd) called(id int64) *member {
 func (d *Device) enrol() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.crowd.called(hook.Goroutine())
+	d.crowd.called(goid.Get())
 }
 
 // stopClock keeps time from passing while the caller waits for something, such as

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"unsafe"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/model"
 )
@@ -58,7 +58,7 @@ func (d *Device) allocate(bytes int64) (driver.Ptr, error) {
 
 // label is what a kernel's fault calls memory that is being allocated.
 func label(kind string) string {
-	if site := hook.Marked(); site.Line != 0 {
+	if site := callsite.Marked(); site.Line != 0 {
 		return fmt.Sprintf("the %s from %v", kind, site)
 	}
 	return ""

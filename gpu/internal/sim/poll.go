@@ -3,7 +3,8 @@ package sim
 import (
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/petermattis/goid"
+
 	"github.com/gpunb/gpunb/gpu/internal/model"
 )
 
@@ -29,7 +30,7 @@ func (p *polling) tiresome() bool {
 // query takes the time of one query and then asks done.
 func (d *Device) query(s *stream, done func() bool) (bool, error) {
 	d.mu.Lock()
-	m := d.crowd.member(hook.Goroutine())
+	m := d.crowd.member(goid.Get())
 	if m.polling.calls != m.calls || m.polling.since.IsZero() {
 		m.polling = polling{since: time.Now()}
 	}

@@ -3,7 +3,8 @@ package sim
 import (
 	"sync"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/petermattis/goid"
+
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/model"
 )
@@ -19,7 +20,7 @@ type stream struct {
 func (d *Device) NewStream(nonBlocking bool, priority int) (driver.Stream, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	h, maker := driver.Stream(d.handle()), d.crowd.called(hook.Goroutine())
+	h, maker := driver.Stream(d.handle()), d.crowd.called(goid.Get())
 	d.streams[h] = &stream{
 		Stream:  model.Stream{ID: int(h), NonBlocking: nonBlocking, Priority: priority},
 		sibling: maker.streams,

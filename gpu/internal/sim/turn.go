@@ -6,7 +6,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/petermattis/goid"
+
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/model"
 )
@@ -50,12 +52,12 @@ const absence = 200 * time.Microsecond
 // take makes a call and returns at the modelled time when it does.
 func (d *Device) take(t *turn, cancel driver.Cancel) error {
 	if cancel == nil {
-		cancel = hook.Done() // any call can be the one that runs an endless kernel
+		cancel = interrupt.Done() // any call can be the one that runs an endless kernel
 	}
 	if fired(cancel) && t.waits() {
 		return driver.ErrCancelled
 	}
-	t.goroutine, t.cancel, t.over = hook.Goroutine(), cancel, make(chan struct{})
+	t.goroutine, t.cancel, t.over = goid.Get(), cancel, make(chan struct{})
 	if t.stream != nil {
 		t.call.Stream = t.stream.Stream
 	}

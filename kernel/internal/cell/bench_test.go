@@ -9,7 +9,7 @@ import (
 	"github.com/traefik/yaegi/interp"
 
 	"github.com/gpunb/gpunb/gpu"
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 )
 
 func timed(run func()) float64 {
@@ -27,7 +27,7 @@ func prepared(b *testing.B, s *Session, code string) func() {
 		b.Fatal(err)
 	}
 	return func() {
-		defer hook.Begin()()
+		defer interrupt.Begin()()
 		if _, err := p.Run(); err != nil {
 			b.Fatal(err)
 		}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 )
 
 // capture returns what run writes to standard output and to standard error.
@@ -49,7 +49,7 @@ func execute(s *Session, cell int, code string) ([]any, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer hook.Begin()()
+	defer interrupt.Begin()()
 	return p.Run()
 }
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
 )
 
 // The names of errors, as an execute_reply gives them.
@@ -13,7 +13,7 @@ const (
 	CompileError = "CompileError" // not valid Go; nothing ran and nothing changed
 	Unsupported  = "Unsupported"  // valid Go that is refused; nothing ran and nothing changed
 	Panic        = "Panic"        // a panic, a stack overflow, os.Exit or log.Fatal
-	Interrupted  = "Interrupted"  // stopped by hook.Interrupt
+	Interrupted  = "Interrupted"  // stopped by interrupt.Raise
 )
 
 // Error is the only kind of error that a Session or a Program returns.
@@ -39,7 +39,7 @@ type Frame struct {
 func (e *Error) Error() string {
 	var b strings.Builder
 	if e.Line > 0 {
-		b.WriteString(hook.Site{Cell: e.Cell, Line: e.Line}.String() + ": ")
+		b.WriteString(callsite.Site{Cell: e.Cell, Line: e.Line}.String() + ": ")
 	}
 	b.WriteString(e.Message)
 	for _, more := range e.More {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib"
 )
 
@@ -46,7 +46,7 @@ func (c *compilation) declareImport(name string, pkg *types.Package) {
 }
 
 func (c *compilation) importError(spec *ast.ImportSpec, path string, err error) *Error {
-	if errors.Is(err, hook.ErrInterrupted) {
+	if errors.Is(err, interrupt.Err) {
 		return c.interrupted(spec.Pos())
 	}
 	if path == "C" {

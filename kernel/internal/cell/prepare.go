@@ -11,7 +11,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 )
 
 // Prepare compiles code that starts on the given line of a cell. If it fails,
@@ -135,7 +135,7 @@ func (c *compilation) lower() ([]unsafe.Pointer, *Error) {
 	switch {
 	case refusal == nil:
 		return functions, nil
-	case errors.Is(refusal.Cause, hook.ErrInterrupted):
+	case errors.Is(refusal.Cause, interrupt.Err):
 		return nil, c.interrupted(refusal.Pos)
 	case refusal.Lost:
 		return nil, c.errorf(refusal.Pos, CompileError, "%s", refusal.Message)
@@ -145,8 +145,8 @@ func (c *compilation) lower() ([]unsafe.Pointer, *Error) {
 
 // interrupted returns the error for a cell that was stopped while the Go compiler worked for it.
 func (c *compilation) interrupted(pos token.Pos) *Error {
-	e := c.errorf(pos, Interrupted, "%v", hook.ErrInterrupted)
-	e.Value = hook.ErrInterrupted
+	e := c.errorf(pos, Interrupted, "%v", interrupt.Err)
+	e.Value = interrupt.Err
 	return e
 }
 

@@ -25,7 +25,7 @@ type Program struct {
 
 // Run executes the cell's statements, and may be called again. It returns the
 // values of the last expression, less a nil error and a print's byte count.
-// The caller brackets it with hook.Begin to make it interruptible.
+// The caller brackets it with interrupt.Begin to make it interruptible.
 func (p *Program) Run() ([]any, error) {
 	for _, d := range p.fileVariables {
 		d.variable.Zero()

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/progen"
 )
 
@@ -86,7 +86,7 @@ func TestAProgramRunsAgain(t *testing.T) {
 func TestCompiledCodeKnowsTheCallingLine(t *testing.T) {
 	s := NewSession()
 	var sites []string
-	if err := s.Define("note", func() { sites = append(sites, hook.Marked().String()) }); err != nil {
+	if err := s.Define("note", func() { sites = append(sites, callsite.Marked().String()) }); err != nil {
 		t.Fatal(err)
 	}
 	transcript(t, s, "func f() {\n\tnote()\n}", "defer note()\nf()\nnote()\ndo := new(sync.Once).Do\ndo(note)")

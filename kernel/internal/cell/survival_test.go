@@ -14,14 +14,14 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 )
 
 // interruptible returns a session in which soon() asks for an interrupt a moment
 // later, by when the cell is usually waiting. Either order must give the same.
 func interruptible(t *testing.T) *Session {
 	s := NewSession()
-	if err := s.Define("soon", func() { time.AfterFunc(2*time.Millisecond, hook.Interrupt) }); err != nil {
+	if err := s.Define("soon", func() { time.AfterFunc(2*time.Millisecond, interrupt.Raise) }); err != nil {
 		t.Fatal(err)
 	}
 	return s
@@ -79,8 +79,8 @@ func TestInterruptNamesTheLoop(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer hook.Begin()()
-	hook.Interrupt()
+	defer interrupt.Begin()()
+	interrupt.Raise()
 	if _, err := p.Run(); err == nil || err.Error() != "In[1]:3: interrupted" {
 		t.Errorf("got %v", err)
 	}

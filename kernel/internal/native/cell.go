@@ -14,7 +14,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/kernel/internal/cell"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib/stub"
@@ -98,7 +98,7 @@ func (u *unit) build(w *workspace, s *cell.Session) (objects []types.Object, sym
 		symbols[symbol.Name] = v
 	}
 	hostlib.SetNativeCell(strings.TrimSuffix(runtime.FuncForPC(symbols[marker].Pointer()).Name(), "."+marker), u.cell)
-	symbols[pollName].Elem().Set(reflect.ValueOf(hook.Poll))
+	symbols[pollName].Elem().Set(reflect.ValueOf(interrupt.Poll))
 	u.checkBoxed(symbols)
 	return objects, symbols, u.err()
 }
@@ -166,11 +166,11 @@ func (u *unit) explain(err error) error {
 		return err
 	}
 	if p, ok := errors.AsType[*initPanic](err); ok {
-		if err, _ = p.value.(error); !errors.Is(err, hook.ErrInterrupted) {
+		if err, _ = p.value.(error); !errors.Is(err, interrupt.Err) {
 			return &cell.Error{Name: cell.Panic, Message: fmt.Sprint(p.value), Value: p.value, Cell: u.cell, Line: p.line}
 		}
 	}
-	if errors.Is(err, hook.ErrInterrupted) {
+	if errors.Is(err, interrupt.Err) {
 		return &cell.Error{Name: cell.Interrupted, Message: "interrupted"}
 	}
 	// The compiler finds a few faults that the type checker does not.

@@ -3,14 +3,11 @@ package native
 import (
 	"errors"
 	"flag"
-	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/kernel/internal/cell"
 	"github.com/gpunb/gpunb/kernel/internal/show"
 )
@@ -171,11 +168,11 @@ func TestInterruptStopsLongLoops(t *testing.T) {
 func spin(begun func()) { begun(); for {} }
 func nested(begun func()) (n int) { begun(); for i := 0; i < 1<<60; i++ { for range 10 { n++ } }; return }
 `, "")
-	if err := nb.Define("interrupt", hook.Interrupt); err != nil {
+	if err := nb.Define("interrupt", interrupt.Raise); err != nil {
 		t.Fatal(err)
 	}
 	for _, code := range []string{"spin(interrupt)", "nested(interrupt)"} {
-		end := hook.Begin()
+		end := interrupt.Begin()
 		_, err := nb.run(code)
 		end()
 		if e, ok := errors.AsType[*cell.Error](err); !ok || e.Name != cell.Interrupted {
@@ -298,35 +295,5 @@ func TestMissingToolchainIsNamed(t *testing.T) {
 		if e, ok := errors.AsType[*cell.Error](err); !ok || e.Name != cell.Unsupported || !strings.Contains(e.Message, "no Go toolchain on the PATH") {
 			t.Errorf("%s gave %v", code, err)
 		}
-	}
-}
-
-func TestCacheIsPrivateAndBounded(t *testing.T) {
-	t.Setenv("XDG_CACHE_HOME", t.TempDir())
-	c, err := openCache()
-	if err != nil {
-		t.Fatal(err)
-	}
-	for i := range 3 {
-		path, err := c.get(fmt.Sprint(i), func(path string) error { return os.WriteFile(path, make([]byte, 100), 0o600) })
-		if err == nil {
-			err = os.Chtimes(path, time.Time{}, time.Unix(int64(1+i), 0))
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	if _, err := c.get("0", nil); err != nil { // makes it the latest
-		t.Fatal(err)
-	}
-	c.prune(250)
-	if left, _ := filepath.Glob(filepath.Join(c.dir, "*")); len(left) != 2 || filepath.Base(left[0]) != "0.so" || filepath.Base(left[1]) != "2.so" {
-		t.Errorf("left %v", left)
-	}
-	if err := os.Chmod(c.dir, 0o777); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := openCache(); err == nil {
-		t.Error("a folder that anyone can write to was accepted")
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/kernel/internal/cell"
 	"github.com/gpunb/gpunb/kernel/internal/goversion"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib"
@@ -100,7 +100,7 @@ func (u *unit) check(w *workspace, code string, line int) error {
 		path, _ := strconv.Unquote(spec.Path.Value)
 		pkg, err := w.importTypes(path)
 		switch {
-		case errors.Is(err, hook.ErrInterrupted):
+		case errors.Is(err, interrupt.Err):
 			return err
 		case err != nil:
 			u.fault(cell.CompileError, u.fset.Position(spec.Pos()), "cannot import %s: %v", path, err)

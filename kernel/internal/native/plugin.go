@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gpunb/gpunb/gpu/host"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib"
 )
 
@@ -29,7 +30,7 @@ var binaryIdentity = sync.OnceValue(func() string {
 	if f, err := os.Open("/proc/self/exe"); err == nil {
 		defer f.Close() //nolint:errcheck // only read
 		if _, err := io.ReadFull(f, head); err == nil {
-			return hash(head)
+			return host.Digest(string(head))
 		}
 	}
 	return fmt.Sprint("process ", os.Getpid())
@@ -38,12 +39,12 @@ var binaryIdentity = sync.OnceValue(func() string {
 // load builds a plugin, unless the cache has it, and loads it. A process initialises
 // a plugin only once; with fresh, sources that were loaded before get a new one.
 func (w *workspace) load(sources files, fresh bool) (symbols []hostlib.Symbol, err error) {
-	unit := hash(sources, w.mod)
+	unit := host.Digest(fmt.Sprintf("%q", sources), string(w.mod))
 	if fresh {
 		w.loads[unit]++
 	}
-	key := hash(unit, fmt.Sprint(w.loads[unit]), binaryIdentity(), runtime.Version(), w.flags, w.root)
-	path, err := w.cache.get(key, func(path string) error {
+	key := host.Digest(unit, fmt.Sprint(w.loads[unit]), binaryIdentity(), runtime.Version(), fmt.Sprintf("%q", w.flags), w.root)
+	path, err := w.cache.File(key+".so", func(path string) error {
 		// The plugin's package path is a hash of its sources, and must be unique.
 		sources = maps.Clone(sources)
 		sources["key.go"] = "package main // " + key + "\n"
@@ -116,7 +117,7 @@ func (w *workspace) explainOpen(err error) error {
 	m := regexp.MustCompile(`different version of package (\S+)`).FindStringSubmatch(err.Error())
 	switch {
 	case m == nil:
-		return fmt.Errorf("the compiled code cannot be loaded (if %s forbids execution, set XDG_CACHE_HOME): %w", w.cache.dir, err)
+		return fmt.Errorf("the compiled code cannot be loaded (if %s forbids execution, set XDG_CACHE_HOME): %w", w.cache.Dir, err)
 	case strings.HasPrefix(m[1], hostlib.Module+"/") && w.root != "":
 		return fmt.Errorf("the source of %s in %s has changed or moved since this gpunb was built; rebuild gpunb and restart the kernel", m[1], w.root)
 	case strings.Contains(m[1], "."):

@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/kernel/internal/goversion"
 )
 
@@ -25,7 +25,7 @@ type toolchain struct {
 	modCache string
 }
 
-func findToolchain(h host) (*toolchain, error) {
+func findToolchain(h binary) (*toolchain, error) {
 	release := goversion.Toolchain()
 	if !h.cgo {
 		return nil, errors.New("this gpunb was built without cgo, so it cannot load compiled code; rebuild it with CGO_ENABLED=1")
@@ -86,10 +86,10 @@ func (t *toolchain) run(dir string, env []string, args ...string) ([]byte, error
 		select {
 		case <-slow.C:
 			fmt.Fprintln(os.Stderr, "Go is still compiling. The first use of a package takes longest.")
-		case <-hook.Done():
+		case <-interrupt.Done():
 			cancel()
 			<-done
-			return nil, hook.ErrInterrupted
+			return nil, interrupt.Err
 		case err := <-done:
 			if err != nil && stderr.Len() > 0 {
 				err = &commandError{stderr.String()}

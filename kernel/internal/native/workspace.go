@@ -13,7 +13,8 @@ import (
 
 	"golang.org/x/mod/modfile"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
+	"github.com/gpunb/gpunb/gpu/host"
 	"github.com/gpunb/gpunb/kernel/internal/goversion"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib"
 )
@@ -22,8 +23,8 @@ import (
 // requirements as cells import packages, so that all agree on versions.
 type workspace struct {
 	*toolchain
-	host
-	cache    cache
+	binary
+	cache    host.Cache
 	root     string // of gpunb's source, if that is the main module
 	noSource error  // why plugins cannot import gpunb, if they cannot
 	mod, sum []byte
@@ -59,11 +60,11 @@ func newWorkspace() (w *workspace, err error) {
 	if !ok {
 		return nil, errors.New("this gpunb does not record how it was built; build it with go build")
 	}
-	w = &workspace{host: describeHost(info), packages: map[string]*foreign{}, loads: map[string]int{}}
-	if w.toolchain, err = findToolchain(w.host); err != nil {
+	w = &workspace{binary: describeBinary(info), packages: map[string]*foreign{}, loads: map[string]int{}}
+	if w.toolchain, err = findToolchain(w.binary); err != nil {
 		return nil, err
 	}
-	if w.cache, err = openCache(); err != nil {
+	if w.cache, err = host.OpenCache("native-v1"); err != nil {
 		return nil, err
 	}
 	var source download
@@ -73,7 +74,7 @@ func newWorkspace() (w *workspace, err error) {
 		w.root, w.noSource = findSource()
 		source.Dir = w.root
 	}
-	if errors.Is(w.noSource, hook.ErrInterrupted) {
+	if errors.Is(w.noSource, interrupt.Err) {
 		return nil, w.noSource
 	}
 	if err := w.startModule(source); err != nil {
@@ -135,7 +136,7 @@ type files map[string]string
 // inModule writes sources to a temporary folder, and runs a go subcommand with the
 // paths of the sources after args. What it adds to go.mod and go.sum is kept.
 func (w *workspace) inModule(sources files, subcommand string, args ...string) ([]byte, error) {
-	dir, err := os.MkdirTemp(w.cache.dir, "build-")
+	dir, err := os.MkdirTemp(w.cache.Dir, "build-")
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 )
 
 const (
@@ -87,7 +87,7 @@ func ownText(v reflect.Value) (text string, ok bool) {
 	}
 	defer func() {
 		r := recover()
-		if err, isError := r.(error); isError && errors.Is(err, hook.ErrInterrupted) {
+		if err, isError := r.(error); isError && errors.Is(err, interrupt.Err) {
 			panic(r)
 		}
 		if r != nil {

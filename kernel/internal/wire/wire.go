@@ -128,7 +128,7 @@ type Outcome struct {
 	Text   string           `json:",omitempty"` // Execute: for the pager. Inspect: the answer. IsComplete: the indent
 
 	Restored   []string `json:",omitempty"` // Restore: constants, types, functions and kernels
-	Carried    []string `json:",omitempty"` // Restore: variables that have their old values
+	Kept       []string `json:",omitempty"` // Restore: variables that have their old values
 	Unrestored []string `json:",omitempty"` // Restore: what failed, and why
 
 	Matches    []Match `json:",omitempty"` // Complete

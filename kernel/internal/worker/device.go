@@ -11,10 +11,11 @@ import (
 
 	"github.com/gpunb/gpunb/gpu"
 	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	gpuhost "github.com/gpunb/gpunb/gpu/host"
 	"github.com/gpunb/gpunb/kernel/display"
-	"github.com/gpunb/gpunb/kernel/internal/carry"
 	"github.com/gpunb/gpunb/kernel/internal/cell"
+	"github.com/gpunb/gpunb/kernel/internal/snapshot"
 	"github.com/gpunb/gpunb/kernel/internal/wire"
 )
 
@@ -24,7 +25,7 @@ const betweenCells = 100 * time.Millisecond
 // letSimulatorRun gives queued work the time that it would have on a card while
 // the user turns to the next cell. The simulator's clock moves only in calls.
 func letSimulatorRun() error {
-	if d := gpu.Opened(); d == nil || !d.Simulated() || hook.Interrupted() || !gpuhost.Busy() {
+	if d := gpu.Opened(); d == nil || !d.Simulated() || interrupt.Raised() || !gpuhost.Busy() {
 		return nil
 	}
 	return guard(func() error { gpu.Work(betweenCells); return nil })
@@ -68,19 +69,19 @@ func classifyGPU(f *wire.Failure, err error) {
 	}
 }
 
-func memoryKind(p unsafe.Pointer) carry.Memory {
+func memoryKind(p unsafe.Pointer) snapshot.Memory {
 	switch _, _, mapped, pinned := gpuhost.PinnedAt(p); {
 	case mapped:
-		return carry.Mapped
+		return snapshot.Mapped
 	case pinned:
-		return carry.Pinned
+		return snapshot.Pinned
 	}
-	return carry.Pageable
+	return snapshot.Pageable
 }
 
-func allocatePinned(kind carry.Memory, size int) (memory []byte) {
+func allocatePinned(kind snapshot.Memory, size int) (memory []byte) {
 	allocate := gpuhost.Pinned
-	if kind == carry.Mapped {
+	if kind == snapshot.Mapped {
 		allocate = gpuhost.Mapped
 	}
 	_ = gpu.Try(func() { // without the memory, its variables are reported as lost

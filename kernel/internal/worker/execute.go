@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/kernel/internal/native"
 	"github.com/gpunb/gpunb/kernel/internal/wire"
 	"github.com/gpunb/gpunb/magics"
@@ -30,7 +30,7 @@ func (w *worker) execute(j *job) (o wire.Outcome) {
 		return wire.Outcome{Failure: describe(err)}
 	}
 	if w.stdin.wasCutShort() {
-		return wire.Outcome{Failure: describe(hook.ErrInterrupted)}
+		return wire.Outcome{Failure: describe(interrupt.Err)}
 	}
 	if err := letSimulatorRun(); err != nil {
 		return wire.Outcome{Failure: describe(err)}
@@ -89,8 +89,8 @@ func (h *host) parse(code string, line int) ([]magics.Step, error) {
 func (h *host) runSteps(steps []magics.Step) (values []any, err error) {
 	for _, s := range steps {
 		switch values = nil; {
-		case hook.Interrupted():
-			return nil, hook.ErrInterrupted
+		case interrupt.Raised():
+			return nil, interrupt.Err
 		case s.Magic == nil:
 			values, err = h.runGo(s.Body, s.Line)
 		case s.Magic.Name == "!" && h.negatesVariable(s.Args):

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/gpunb/gpunb/gpu/check"
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/kernel/internal/cell"
 	"github.com/gpunb/gpunb/kernel/internal/wire"
 )
@@ -77,7 +77,7 @@ func classify(f *wire.Failure, err error) {
 		}
 	}
 	switch {
-	case errors.Is(err, hook.ErrInterrupted):
+	case errors.Is(err, interrupt.Err):
 		f.Name = wire.Interrupted
 	case is[*check.Failure](err):
 		f.Name = wire.CheckFailed

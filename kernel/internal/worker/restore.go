@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/gpunb/gpunb/gpu"
-	"github.com/gpunb/gpunb/gpu/hook"
-	"github.com/gpunb/gpunb/kernel/internal/carry"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
+	"github.com/gpunb/gpunb/kernel/internal/snapshot"
 	"github.com/gpunb/gpunb/kernel/internal/wire"
 	"github.com/gpunb/gpunb/magics"
 )
@@ -21,7 +21,7 @@ func (w *worker) restore(journal []wire.Entry) (o wire.Outcome) {
 	r := restorer{worker: w, ran: map[place]map[string]any{}, defined: map[string]any{}}
 	for i, e := range journal {
 		w.link.send(wire.Event{Kind: wire.Restoring, Index: i})
-		if err := guard(func() error { hook.Poll(); return r.redo(e) }); err != nil {
+		if err := guard(func() error { interrupt.Poll(); return r.redo(e) }); err != nil {
 			reason, _, _ := strings.Cut(err.Error(), "\n")
 			o.Unrestored = append(o.Unrestored, fmt.Sprintf("In[%d] (%s)", e.Count, reason))
 		}
@@ -42,10 +42,10 @@ func (w *worker) restore(journal []wire.Entry) (o wire.Outcome) {
 		}
 	}
 	var err error
-	if o.Carried, err = w.loadValues(); err != nil {
+	if o.Kept, err = w.loadValues(); err != nil {
 		o.Unrestored = append(o.Unrestored, err.Error())
 	}
-	w.link.send(wire.Event{Kind: wire.Declared, Variables: o.Carried})
+	w.link.send(wire.Event{Kind: wire.Declared, Variables: o.Kept})
 	return o
 }
 
@@ -96,22 +96,22 @@ func (r *restorer) redoMagic(e wire.Entry) error {
 }
 
 func (w *worker) saveValues() error {
-	var variables []carry.Variable
+	var variables []snapshot.Variable
 	for _, v := range w.session.Variables() {
 		// A variable of interface type gives its value's type, which isn't its own.
 		if t, ok := w.session.TypeOf(v.Name); ok && t == reflect.TypeOf(v.Value) {
-			variables = append(variables, carry.Variable{Name: v.Name, Value: reflect.ValueOf(v.Value)})
+			variables = append(variables, snapshot.Variable{Name: v.Name, Value: reflect.ValueOf(v.Value)})
 		}
 	}
 	file := os.NewFile(wire.CarryOutFD, "values")
 	defer func() { _ = file.Close() }() // it is only memory
-	return carry.Save(file, variables, memoryKind)
+	return snapshot.Save(file, variables, memoryKind)
 }
 
 func (w *worker) loadValues() (names []string, err error) {
 	file := os.NewFile(wire.CarryInFD, "values")
 	defer func() { _ = file.Close() }() // which frees the memory, once the supervisor closes it too
-	variables, err := carry.Load(io.NewSectionReader(file, 0, math.MaxInt64), w.session.TypeOf, allocatePinned)
+	variables, err := snapshot.Load(io.NewSectionReader(file, 0, math.MaxInt64), w.session.TypeOf, allocatePinned)
 	for _, v := range variables {
 		if w.session.Assign(v.Name, v.Value.Interface()) == nil {
 			names = append(names, v.Name)

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	gpuhost "github.com/gpunb/gpunb/gpu/host"
-	"github.com/gpunb/gpunb/kernel/internal/family"
+	"github.com/gpunb/gpunb/kernel/internal/children"
 	"github.com/gpunb/gpunb/kernel/internal/wire"
 )
 
@@ -55,7 +55,7 @@ func (w *worker) dismiss(j *job, force bool) {
 		w.retire(j, &wire.Failure{Name: wire.Interrupted, Message: "the cell was in a call that can't be interrupted, such as compiled code or a system call"})
 	default:
 		// The cell may be waiting for a child, which would end with this worker anyway.
-		family.Interrupt()
+		children.Interrupt()
 	}
 }
 

@@ -15,8 +15,10 @@ import (
 
 	"github.com/gpunb/gpunb/gpu"
 	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/kernel/internal/cell"
-	"github.com/gpunb/gpunb/kernel/internal/family"
+	"github.com/gpunb/gpunb/kernel/internal/children"
 	"github.com/gpunb/gpunb/kernel/internal/outlet"
 	"github.com/gpunb/gpunb/kernel/internal/wire"
 	"github.com/gpunb/gpunb/magics"
@@ -90,7 +92,7 @@ func (w *worker) listen(commands *os.File) {
 		var c wire.Command
 		if dec.Decode(&c) != nil {
 			// The supervisor has gone, and with it whoever would end our children.
-			family.Kill(os.Getpid())
+			children.Kill(os.Getpid())
 			_ = syscall.Kill(os.Getpid(), syscall.SIGKILL) // CUDA's exit handlers could wait for a kernel
 			return
 		}
@@ -134,7 +136,7 @@ func (w *worker) interrupt() {
 	defer w.mu.Unlock()
 	if j := w.current; j != nil {
 		j.interrupt.Do(func() { close(j.interrupted) })
-		hook.Interrupt()
+		interrupt.Raise()
 		w.stdin.interrupt()
 	}
 }
@@ -154,10 +156,10 @@ func (w *worker) work() {
 }
 
 func (w *worker) attempt(j *job) (o wire.Outcome) {
-	hook.Mark(0, 0) // the last cell's line is not this job's
-	defer hook.Begin()()
+	callsite.Mark(0, 0) // the last cell's line is not this job's
+	defer interrupt.Begin()()
 	if j.wasInterrupted() { // before Begin, when hook had nothing to stop
-		hook.Interrupt()
+		interrupt.Raise()
 	}
 	if err := guard(func() error { o = w.do(j); return nil }); err != nil {
 		o.Failure = describe(err)

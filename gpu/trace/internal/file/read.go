@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 )
 
@@ -148,7 +148,7 @@ func add(l *record.Log, line []byte) error {
 		return errors.Join(err, e.Op.check(len(l.Calls)))
 	case e.Range != nil:
 		r := e.Range
-		l.Ranges = append(l.Ranges, record.Range{Name: r.Name, Goroutine: r.Goroutine, Site: hook.Site(r.Site), Start: r.Start, End: r.End})
+		l.Ranges = append(l.Ranges, record.Range{Name: r.Name, Goroutine: r.Goroutine, Site: callsite.Site(r.Site), Start: r.Start, End: r.End})
 		return interval(r.Start, r.End)
 	}
 	return errors.New("it holds no stream, call, op or range")

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 )
 
@@ -160,7 +160,7 @@ func storeCall(c *record.Call) *call {
 func (c *call) load() (record.Call, error) {
 	kind, err := kindOf(callKinds, c.Kind)
 	return record.Call{
-		Kind: record.CallKind(kind), Name: c.Name, Goroutine: c.Goroutine, Site: hook.Site(c.Site), Start: c.Start, End: c.End,
+		Kind: record.CallKind(kind), Name: c.Name, Goroutine: c.Goroutine, Site: callsite.Site(c.Site), Start: c.Start, End: c.End,
 		Stream: c.Stream, Event: c.Event, Blocks: c.Blocks, Memory: convert(c.Memory, loadAccess),
 	}, err
 }
@@ -178,6 +178,6 @@ func (o *op) load() (record.Op, error) {
 		Kind: record.OpKind(kind), Name: o.Name, Call: o.Call, Stream: o.Stream, Start: o.Start, End: o.End, Untimed: o.Untimed,
 		Bytes: o.Bytes, Pageable: o.Pageable, Staged: o.Staged, Grid: o.Grid, Block: o.Block, Shared: o.Shared,
 		Registers: o.Registers, BlocksPerSM: o.BlocksPerSM, Memory: convert(o.Memory, loadAccess), After: o.After,
-		Site: hook.Site(o.Site), Changed: o.Changed,
+		Site: callsite.Site(o.Site), Changed: o.Changed,
 	}, err
 }

@@ -3,7 +3,7 @@ package logtest
 import (
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 )
 
@@ -17,7 +17,7 @@ func Pipeline(ops, streams, syncEvery int, chunkBytes uint64, kernel time.Durati
 	call := func(kind record.CallKind, line, stream int) {
 		const cost = 3 * time.Microsecond
 		l.Calls = append(l.Calls, record.Call{
-			Kind: kind, Goroutine: 1, Site: hook.Site{Cell: 1, Line: line}, Start: now, End: now + cost, Stream: stream,
+			Kind: kind, Goroutine: 1, Site: callsite.Site{Cell: 1, Line: line}, Start: now, End: now + cost, Stream: stream,
 		})
 		now += cost
 	}

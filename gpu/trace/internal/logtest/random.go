@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 )
 
@@ -29,7 +29,7 @@ func Random(seed uint64, n int) *record.Log {
 	for i := range n {
 		start := time.Duration(i) * 100 * time.Microsecond
 		c := record.Call{
-			Kind: kinds[g.IntN(len(kinds))], Goroutine: 1 + g.Int64N(goroutines), Site: hook.Site{Cell: 1, Line: i + 1},
+			Kind: kinds[g.IntN(len(kinds))], Goroutine: 1 + g.Int64N(goroutines), Site: callsite.Site{Cell: 1, Line: i + 1},
 			Start: start, End: start + 1 + time.Duration(g.Int64N(int64(99*time.Microsecond))),
 			Stream: g.IntN(len(l.Streams)), Event: 1 + g.IntN(3),
 		}

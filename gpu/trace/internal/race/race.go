@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/trace/internal/memory"
 	"github.com/gpunb/gpunb/gpu/trace/internal/order"
@@ -108,7 +108,7 @@ func (f *finder) changedSources() []Race {
 	callbacks := record.Union(pending)
 
 	// Host work that was reported against an upload stands for earlier ones of its line.
-	reported := map[hook.Site]bool{}
+	reported := map[callsite.Site]bool{}
 	for _, r := range f.races {
 		if r.Call != record.None {
 			reported[l.Site(r.First.Op)] = true

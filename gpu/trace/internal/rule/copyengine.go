@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
-	"github.com/gpunb/gpunb/gpu/internal/picture"
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/text/units"
 	"github.com/gpunb/gpunb/gpu/trace/internal/cause"
 	"github.com/gpunb/gpunb/gpu/trace/internal/replay"
 )
@@ -52,7 +52,7 @@ func overtaking(r *replay.Run) []proposal {
 		Finding: Finding{
 			Site: all.site, Ops: all.members, Count: len(all.members),
 			Cause: fmt.Sprintf("This %s of %s waited %s behind one of %s%s, because copies in one direction share an engine whatever their streams.",
-				o.Kind, picture.Bytes(float64(o.Bytes)), picture.Duration(r.Causes.Waits[op].For), picture.Bytes(float64(b.Bytes)), at(l.Site(blockers[op]))),
+				o.Kind, units.Bytes(o.Bytes), units.Duration(r.Causes.Waits[op].For), units.Bytes(b.Bytes), at(l.Site(blockers[op]))),
 			Fix: "Issue this copy before the long one, so that the work that needs it runs during the long copy.",
 		},
 		apply: func(p *replay.Program) bool { return overtake(p, blockers) },
@@ -133,7 +133,7 @@ func moreEngines(r *replay.Run) []proposal {
 }
 
 // at returns " at In[3]:7", or nothing for an unknown site.
-func at(site hook.Site) string {
+func at(site callsite.Site) string {
 	if site.Line == 0 {
 		return ""
 	}

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
-	"github.com/gpunb/gpunb/gpu/internal/picture"
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/text/units"
 	"github.com/gpunb/gpunb/gpu/trace/internal/replay"
 )
 
@@ -30,7 +30,7 @@ type hostWork struct {
 	record.Interval
 	call  int
 	pause bool
-	site  hook.Site
+	site  callsite.Site
 	name  string // where the host was; empty if nothing says
 }
 
@@ -62,7 +62,7 @@ func hostGap(r *replay.Run) []proposal {
 			Finding: Finding{
 				Site: chosen.site, Count: len(chosen.members), Fix: hostGapFix(&r.Log.Calls[longest.call], longest.pause),
 				Cause: fmt.Sprintf("The device had nothing to do for %s while the host was in %s%s.",
-					picture.Duration(idleDuring(r, works, chosen)), cmp.Or(longest.name, "Go code before this call"), exposed.elsewhere(chosen)),
+					units.Duration(idleDuring(r, works, chosen)), cmp.Or(longest.name, "Go code before this call"), exposed.elsewhere(chosen)),
 			},
 			least: leastGap,
 			apply: func(p *replay.Program) bool { return removeWork(p, works, chosen) },
@@ -91,7 +91,7 @@ func hostWorks(r *replay.Run) []hostWork {
 		calls, pauses int // apart from a goroutine's first call
 		idle          time.Duration
 	}
-	habits, started := map[hook.Site]habit{}, map[int64]bool{}
+	habits, started := map[callsite.Site]habit{}, map[int64]bool{}
 	firstIssue, lastIssue := l.Ops[0].Call, l.Ops[len(l.Ops)-1].Call
 	for i := 0; i <= lastIssue; i++ {
 		c, from := &l.Calls[i], r.Host[i].From

@@ -3,10 +3,10 @@ package rule
 import (
 	"fmt"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/model"
-	"github.com/gpunb/gpunb/gpu/internal/picture"
 	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/text/units"
 	"github.com/gpunb/gpunb/gpu/trace/internal/replay"
 )
 
@@ -25,7 +25,7 @@ func implicitSync(r *replay.Run) []proposal {
 	}
 	all := frees.all()
 	// What is freed again and again is allocated as often, and both leave the loop.
-	repeats := map[hook.Site]int{}
+	repeats := map[callsite.Site]int{}
 	for i := range l.Calls {
 		if l.Calls[i].Kind == record.Other {
 			repeats[l.Calls[i].Site]++
@@ -39,7 +39,7 @@ func implicitSync(r *replay.Run) []proposal {
 		Finding: Finding{
 			Site: all.site, Ops: awaited(r, all.members), Count: len(all.members),
 			Cause: fmt.Sprintf("Freeing memory%s waited %s for all work on the device, %s in all, and no goroutine could issue more meanwhile.",
-				frees.elsewhere(all), times(len(all.members)), picture.Duration(all.blame)),
+				frees.elsewhere(all), times(len(all.members)), units.Duration(all.blame)),
 			Fix: "Allocate before the work and call Free after gpu.Sync(), or use gpu.AllocAsync and s.FreeAsync, which don't wait.",
 		},
 		apply: func(p *replay.Program) bool {

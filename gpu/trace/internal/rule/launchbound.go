@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/internal/model"
-	"github.com/gpunb/gpunb/gpu/internal/picture"
 	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/text/units"
 	"github.com/gpunb/gpunb/gpu/trace/internal/replay"
 )
 
@@ -41,7 +41,7 @@ func launchBound(r *replay.Run) []proposal {
 			Site: all.site, Ops: all.members, Count: n,
 			Cause: fmt.Sprintf("%s%s ran for %s each and took %s each to launch, so launching set the pace.",
 				count(n, "kernel", "kernels"), launches.elsewhere(all),
-				picture.Duration(running/time.Duration(n)), picture.Duration(issuing/time.Duration(n))),
+				units.Duration(running/time.Duration(n)), units.Duration(issuing/time.Duration(n))),
 			Fix: "Capture the launches once with g := s.Capture(func() { … }) and run them with s.Replay(g), or fuse the kernels into one.",
 		},
 		apply: func(p *replay.Program) bool {

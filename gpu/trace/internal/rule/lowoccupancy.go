@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/internal/model"
-	"github.com/gpunb/gpunb/gpu/internal/picture"
 	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/text/units"
 	"github.com/gpunb/gpunb/gpu/trace/internal/replay"
 )
 
@@ -109,7 +109,7 @@ func explainOccupancy(r *replay.Run, o *record.Op) (why, fix string) {
 	if o.Blocks() < fit*card.Multiprocessors {
 		return fmt.Sprintf("%s ran as %s of %s, on a card with %d multiprocessors and room for %s threads",
 				o.Label(), count(o.Blocks(), "block", "blocks"), count(o.Threads(), "thread", "threads"),
-				card.Multiprocessors, picture.Count(card.Multiprocessors*card.Limits.ThreadsPerSM)),
+				card.Multiprocessors, units.Count(card.Multiprocessors*card.Limits.ThreadsPerSM)),
 			"Give each element a thread of its own: launch with gpu.Cover(n, 256)."
 	}
 	limit, fix := "registers", "Use fewer registers in each thread, with __launch_bounds__ or a simpler kernel."
@@ -119,10 +119,10 @@ func explainOccupancy(r *replay.Run, o *record.Op) (why, fix string) {
 	case fit >= card.Limits.BlocksPerSM:
 		limit, fix = "small blocks", "Use blocks of 128 to 256 threads, as in gpu.Cover(n, 256)."
 	case int(model.Resident(card, withoutShared)) > fit:
-		limit = picture.Bytes(float64(o.Shared)) + " of shared memory for each block"
+		limit = units.Bytes(o.Shared) + " of shared memory for each block"
 		fix = "Ask for less shared memory, or put more threads in each block."
 	}
 	return fmt.Sprintf("%s kept only %d of a multiprocessor's %s threads resident, because of its %s",
-			o.Label(), fit*o.Threads(), picture.Count(card.Limits.ThreadsPerSM), limit),
+			o.Label(), fit*o.Threads(), units.Count(card.Limits.ThreadsPerSM), limit),
 		fix + " %occupancy shows what fits."
 }

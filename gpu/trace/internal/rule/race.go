@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/trace/internal/order"
 	"github.com/gpunb/gpunb/gpu/trace/internal/race"
@@ -18,16 +18,16 @@ const mostRaces = 10
 // races reports each pair of lines that used the same memory in no fixed order.
 func races(g *order.Graph) []Finding {
 	var found []Finding
-	index := map[[2]hook.Site]int{}
+	index := map[[2]callsite.Site]int{}
 	for _, r := range race.Find(g) {
 		here, other := raceSites(g.Log, r)
-		n, ok := index[[2]hook.Site{here, other}]
+		n, ok := index[[2]callsite.Site{here, other}]
 		if !ok {
 			if len(found) == mostRaces {
 				continue
 			}
 			n = len(found)
-			index[[2]hook.Site{here, other}], index[[2]hook.Site{other, here}] = n, n
+			index[[2]callsite.Site{here, other}], index[[2]callsite.Site{other, here}] = n, n
 			why, fix := explainRace(g.Log, r)
 			found = append(found, Finding{Rule: raceRule, Site: here, Other: other, Cause: why, Fix: fix})
 		}
@@ -40,14 +40,14 @@ func races(g *order.Graph) []Finding {
 }
 
 // raceSites returns the line that needs a wait before it, or the copy that needs one after, and the other line.
-func raceSites(l *record.Log, r race.Race) (here, other hook.Site) {
+func raceSites(l *record.Log, r race.Race) (here, other callsite.Site) {
 	switch {
 	case r.Op != record.None:
 		return l.Site(r.Op), l.Site(r.First.Op)
 	case r.Call != record.None:
 		return l.Site(r.First.Op), l.Calls[r.Call].Site
 	}
-	return l.Site(r.First.Op), hook.Site{}
+	return l.Site(r.First.Op), callsite.Site{}
 }
 
 func explainRace(l *record.Log, r race.Race) (why, fix string) {

@@ -6,7 +6,7 @@ package rule
 import (
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/trace/internal/replay"
 )
@@ -14,7 +14,7 @@ import (
 // Finding is one thing worth changing.
 type Finding struct {
 	Rule        string
-	Site, Other hook.Site // the line to change, and the second line of a race
+	Site, Other callsite.Site // the line to change, and the second line of a race
 	Cause, Fix  string
 	Ops         []int // the operations concerned
 	Count       int

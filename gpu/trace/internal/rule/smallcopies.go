@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/internal/model"
-	"github.com/gpunb/gpunb/gpu/internal/picture"
 	"github.com/gpunb/gpunb/gpu/internal/profile"
+	"github.com/gpunb/gpunb/gpu/text/units"
 	"github.com/gpunb/gpunb/gpu/trace/internal/replay"
 )
 
@@ -36,8 +36,8 @@ func smallCopies(r *replay.Run) []proposal {
 		Finding: Finding{
 			Site: all.site, Ops: all.members, Count: n,
 			Cause: fmt.Sprintf("%s of about %s%s each took %s, mostly in overhead, which makes %s on a link that can do %s.",
-				count(n, "copy", "copies"), picture.Bytes(bytes/float64(n)), copies.elsewhere(all),
-				picture.Duration(took/time.Duration(n)), speed(bytes, took), speed(r.Card.Link.Upload, time.Second)),
+				count(n, "copy", "copies"), units.Bytes(bytes/float64(n)), copies.elsewhere(all),
+				units.Duration(took/time.Duration(n)), speed(bytes, took), speed(r.Card.Link.Upload, time.Second)),
 			Fix: withLinkNote(r, "Gather the data in one pinned slice and one buffer, move it with one CopyAsync, and give each kernel its part with Slice."),
 		},
 		apply: func(p *replay.Program) bool {

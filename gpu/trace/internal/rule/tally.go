@@ -7,13 +7,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
-	"github.com/gpunb/gpunb/gpu/internal/picture"
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
+	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
 // line is the calls or operations of one line of code that a rule blames.
 type line struct {
-	site    hook.Site
+	site    callsite.Site
 	members []int
 	blame   time.Duration
 }
@@ -21,14 +21,14 @@ type line struct {
 // tally merges repeats by line. The lines stay in the order of first use.
 type tally struct {
 	lines []*line
-	index map[hook.Site]*line
+	index map[callsite.Site]*line
 }
 
-func (t *tally) add(site hook.Site, member int, blame time.Duration) {
+func (t *tally) add(site callsite.Site, member int, blame time.Duration) {
 	l := t.index[site]
 	if l == nil {
 		if t.index == nil {
-			t.index = map[hook.Site]*line{}
+			t.index = map[callsite.Site]*line{}
 		}
 		l = &line{site: site}
 		t.index[site], t.lines = l, append(t.lines, l)
@@ -97,7 +97,7 @@ func count(n int, one, many string) string {
 	if n == 1 {
 		return "1 " + one
 	}
-	return picture.Count(n) + " " + many
+	return units.Count(n) + " " + many
 }
 
 // times spells "once" or "8 times".
@@ -105,11 +105,11 @@ func times(n int) string {
 	if n == 1 {
 		return "once"
 	}
-	return picture.Count(n) + " times"
+	return units.Count(n) + " times"
 }
 
 func speed(bytes float64, d time.Duration) string {
-	return picture.Number(bytes/float64(max(d, 1))) + " GB/s"
+	return units.Number(bytes/float64(max(d, 1))) + " GB/s"
 }
 
 func percent(part, whole time.Duration) string {

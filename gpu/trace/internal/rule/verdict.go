@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/internal/picture"
 	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/text/units"
 	"github.com/gpunb/gpunb/gpu/trace/internal/cause"
 )
 
@@ -37,7 +37,7 @@ func Verdict(l *record.Log, causes *cause.Analysis, found []Finding) string {
 	for _, f := range found {
 		if f.Rule != raceRule {
 			return fmt.Sprintf("The run took %s%s, and could take %s: see %s%s.",
-				picture.Duration(l.Elapsed), raced, picture.Duration(f.Predicted), strings.Join(append([]string{f.Rule}, f.With...), " and "), at(f.Site))
+				units.Duration(l.Elapsed), raced, units.Duration(f.Predicted), strings.Join(append([]string{f.Rule}, f.With...), " and "), at(f.Site))
 		}
 		raced = ", has a race"
 	}

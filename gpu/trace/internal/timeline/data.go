@@ -8,9 +8,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/picture"
 	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
 // mostSpans is how many spans a page holds. Past it, short ones are merged.
@@ -156,7 +157,7 @@ func (v View) panelData(p *panel, g grouped, intern func(string) int64) panelDat
 // describe returns a span's line, and a few words on where and how it ran.
 func (p *panel) describe(span int) (site, about string) {
 	l := p.Log
-	var at hook.Site
+	var at callsite.Site
 	switch call := span - len(l.Ops); {
 	case call >= len(l.Calls):
 		at = l.Ranges[call-len(l.Calls)].Site
@@ -179,5 +180,5 @@ func shape(d [3]int) string {
 	case d[1] > 1:
 		return fmt.Sprintf("%d×%d", d[0], d[1])
 	}
-	return picture.Count(max(d[0], 1))
+	return units.Count(max(d[0], 1))
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/gpunb/gpunb/gpu/internal/picture"
+	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
 var (
@@ -57,7 +58,7 @@ func (v View) HTML(png []byte) string {
 		p.writeNotes(&b, i)
 	}
 	if merged {
-		writeFootnote(&b, fmt.Sprintf("There are over %s spans, so short ones that lie close together are shown as one.", picture.Count(mostSpans)))
+		writeFootnote(&b, fmt.Sprintf("There are over %s spans, so short ones that lie close together are shown as one.", units.Count(mostSpans)))
 	}
 	fmt.Fprintf(&b, "<script>(()=>{%sstart(%q,%q)})()</script></div>", script(), id, data)
 	return b.String()

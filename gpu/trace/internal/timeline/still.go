@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/internal/picture"
+	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
 // The still picture's measures, in pixels. paint.js has the same.
@@ -203,9 +204,9 @@ type tick struct {
 
 func (v View) ticks() (ticks []tick) {
 	step := max(time.Duration(math.Round(picture.Step(float64(v.To-v.From), 9))), 1)
-	unit, length := picture.TimeUnit(v.To.Seconds())
+	unit, length := units.TimeUnit(v.To.Seconds())
 	for at := (v.From + step - 1) / step * step; at <= v.To && at >= v.From; at += step {
-		label := picture.Digits(at.Seconds()/length, 10) + " " + unit
+		label := units.Digits(at.Seconds()/length, 10) + " " + unit
 		if at == 0 {
 			label = "0"
 		}

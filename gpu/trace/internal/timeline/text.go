@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/gpunb/gpunb/gpu/internal/picture"
+	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
 const (
@@ -33,7 +34,7 @@ func (v View) Text() string {
 			}
 		}
 	}
-	from, to := picture.Duration(v.From), picture.Duration(v.To)
+	from, to := units.Duration(v.From), units.Duration(v.To)
 	if v.From == 0 {
 		from = "0"
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gpunb/gpunb/gpu/internal/picture"
 	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/text/units"
 	"github.com/gpunb/gpunb/gpu/trace/internal/cause"
 )
 
@@ -64,7 +65,7 @@ func New(runs ...Run) View {
 
 // figures sums up a panel: its time, its overlap, and how it compares with the first.
 func (v View) figures(p *panel) string {
-	s := picture.Duration(p.Log.Elapsed) + " elapsed"
+	s := units.Duration(p.Log.Elapsed) + " elapsed"
 	if p.copies {
 		s += fmt.Sprintf(" · %.0f%% overlap", 100*p.overlap)
 	}
@@ -116,7 +117,7 @@ func (v View) title() string {
 // warning says what is missing from the panel, or "".
 func (p *panel) warning() string {
 	if n := max(p.Log.Dropped, p.untimed); n > 0 {
-		return "dropped records: " + picture.Count(n) + ", so some work is missing"
+		return "dropped records: " + units.Count(n) + ", so some work is missing"
 	}
 	return ""
 }
@@ -133,7 +134,7 @@ func (p *panel) footnote() string {
 		parts = append(parts, "Critical path: "+strings.Join(shares, ", ")+".")
 	}
 	if p.Log.Cost > 0 && !p.Log.Device.Simulated {
-		parts = append(parts, fmt.Sprintf("Tracing with %s cost the host about %s.", picture.Clean(p.Log.Method), picture.Duration(p.Log.Cost)))
+		parts = append(parts, fmt.Sprintf("Tracing with %s cost the host about %s.", picture.Clean(p.Log.Method), units.Duration(p.Log.Cost)))
 	}
 	if p.Log.Note != "" {
 		parts = append(parts, picture.Clean(p.Log.Note))
@@ -147,9 +148,9 @@ func (p *panel) gain(f Finding) string {
 	if f.Gain <= 0 {
 		return ""
 	}
-	s := "saves about " + picture.Duration(f.Gain)
+	s := "saves about " + units.Duration(f.Gain)
 	if f.Predicted > 0 {
-		s += ": " + picture.Duration(f.Predicted+f.Gain) + " → " + picture.Duration(f.Predicted)
+		s += ": " + units.Duration(f.Predicted+f.Gain) + " → " + units.Duration(f.Predicted)
 	}
 	if p.Log.Device.Simulated {
 		s += ", simulated"

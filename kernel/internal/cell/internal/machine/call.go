@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
 )
 
@@ -69,7 +69,7 @@ func (f *Frame) callHost(fn unsafe.Pointer, sig *Signature, args, results []Reg)
 	for site.line == 0 && site.caller != nil {
 		site = site.caller
 	}
-	hook.Mark(site.code.Cell, site.line)
+	callsite.Mark(site.code.Cell, site.line)
 	if sig.direct != nil {
 		sig.direct(f, fn, args, results)
 	} else {

@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
 )
 
@@ -53,7 +53,7 @@ func (c *Channel) Close(x Reg) Step {
 func (c *Channel) Send(x, value Reg) Step {
 	return func(f *Frame) {
 		ch, v := c.in(f, x), c.elem.At(f.reg[value])
-		if hook.Done() == nil {
+		if interrupt.Done() == nil {
 			ch.Send(v)
 		} else if !ch.TrySend(v) {
 			f.thread.choose([]reflect.SelectCase{{Dir: reflect.SelectSend, Chan: ch, Send: v}})
@@ -66,7 +66,7 @@ func (c *Channel) Receive(dst, ok, x Reg) Step {
 	return func(f *Frame) {
 		var v reflect.Value
 		var open bool
-		if ch := c.in(f, x); hook.Done() == nil {
+		if ch := c.in(f, x); interrupt.Done() == nil {
 			v, open = ch.Recv()
 		} else if v, open = ch.TryRecv(); !v.IsValid() {
 			_, v, open = f.thread.choose([]reflect.SelectCase{{Dir: reflect.SelectRecv, Chan: ch}})
@@ -82,7 +82,7 @@ func (c *Channel) Receive(dst, ok, x Reg) Step {
 func (t *thread) choose(cases []reflect.SelectCase) (chosen int, received reflect.Value, open bool) {
 	stop := reflect.SelectCase{Dir: reflect.SelectRecv, Chan: reflect.ValueOf(t.stop())}
 	if chosen, received, open = reflect.Select(append(cases, stop)); chosen == len(cases) {
-		panic(hook.ErrInterrupted)
+		panic(interrupt.Err)
 	}
 	return chosen, received, open
 }

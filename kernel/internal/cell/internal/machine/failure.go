@@ -9,7 +9,8 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib"
 )
@@ -20,7 +21,7 @@ type Kind uint8
 // The kinds. Deferred calls run for the first three.
 const (
 	Panicked    Kind = iota
-	Interrupted      // by hook.Interrupt
+	Interrupted      // by interrupt.Raise
 	Goexited         // by runtime.Goexit
 	Exited           // by os.Exit or log.Fatal
 	Overflowed       // by calls deeper than MaxDepth
@@ -73,7 +74,7 @@ func (t *thread) raise(value any) {
 	case Exit:
 		failure.Kind = Exited
 	default:
-		for kind, sentinel := range []error{Interrupted: hook.ErrInterrupted, Goexited: errGoexit, Overflowed: errOverflow} {
+		for kind, sentinel := range []error{Interrupted: interrupt.Err, Goexited: errGoexit, Overflowed: errOverflow} {
 			if value == any(sentinel) {
 				failure.Kind = Kind(kind)
 			}
@@ -134,7 +135,7 @@ func report(f *Failure) {
 	var b strings.Builder
 	fmt.Fprintf(&b, "a goroutine ended: %s\n", f.Message())
 	for _, p := range f.Stack[:min(len(f.Stack), 8)] {
-		fmt.Fprintln(&b, strings.TrimRight(fmt.Sprint("\t", hook.Site{Cell: p.Cell, Line: p.Line}, " ", p.Function), " "))
+		fmt.Fprintln(&b, strings.TrimRight(fmt.Sprint("\t", callsite.Site{Cell: p.Cell, Line: p.Line}, " ", p.Function), " "))
 	}
 	fmt.Fprint(os.Stderr, b.String())
 }

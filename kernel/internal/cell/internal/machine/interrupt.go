@@ -3,7 +3,7 @@ package machine
 import (
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 )
 
 // cleanupTime is how long the deferred calls of an interrupted cell may take.
@@ -13,7 +13,7 @@ const cleanupTime = 200 * time.Millisecond
 // PollOnEntry is the poll of a function, which ends any recursion. It lets a
 // deferred call start, so that a cleanup is not skipped.
 func PollOnEntry(f *Frame) {
-	if hook.Interrupted() && (f.caller == nil || !f.caller.code.pending) {
+	if interrupt.Raised() && (f.caller == nil || !f.caller.code.pending) {
 		f.thread.poll()
 	}
 }
@@ -22,8 +22,8 @@ func PollOnEntry(f *Frame) {
 func Poll(f *Frame) { f.thread.poll() }
 
 func (t *thread) poll() {
-	if hook.Interrupted() && (t.cleanupEnds.IsZero() || time.Now().After(t.cleanupEnds)) {
-		panic(hook.ErrInterrupted)
+	if interrupt.Raised() && (t.cleanupEnds.IsZero() || time.Now().After(t.cleanupEnds)) {
+		panic(interrupt.Err)
 	}
 }
 
@@ -31,7 +31,7 @@ func (t *thread) poll() {
 // the goroutines that interrupts leave alone.
 func (t *thread) stop() <-chan struct{} {
 	if t.cleanupEnds.IsZero() {
-		return hook.Done()
+		return interrupt.Done()
 	}
 	late := make(chan struct{})
 	time.AfterFunc(time.Until(t.cleanupEnds), func() { close(late) })
@@ -40,8 +40,8 @@ func (t *thread) stop() <-chan struct{} {
 
 // stopSignal is stop for code that has no frame.
 func stopSignal() <-chan struct{} {
-	if !hook.Interrupted() {
-		return hook.Done()
+	if !interrupt.Raised() {
+		return interrupt.Done()
 	}
 	t, isNew := currentThread()
 	if isNew {

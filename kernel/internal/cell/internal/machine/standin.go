@@ -10,7 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/gpunb/gpunb/gpu"
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
 )
 
@@ -74,7 +74,7 @@ func sleep(d time.Duration) {
 	select {
 	case <-timer.C:
 	case <-stop:
-		panic(hook.ErrInterrupted)
+		panic(interrupt.Err)
 	}
 	// The simulator's clock moves only in calls, but a card works on while its host sleeps.
 	if device := gpu.Opened(); device != nil && device.Simulated() && d > 0 {

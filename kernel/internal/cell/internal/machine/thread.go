@@ -7,7 +7,10 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/petermattis/goid"
+
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 )
 
 const (
@@ -40,7 +43,7 @@ var threads [64]struct {
 
 // currentThread returns the goroutine's thread. If it is new, the caller must end it.
 func currentThread() (t *thread, isNew bool) {
-	id := hook.Goroutine()
+	id := goid.Get()
 	shard := &threads[id%int64(len(threads))]
 	shard.Lock()
 	defer shard.Unlock()
@@ -67,7 +70,7 @@ func Run(fn unsafe.Pointer) *Failure {
 	t, outermost := currentThread()
 	if outermost {
 		defer t.end()
-		defer hook.Mark(0, 0)
+		defer callsite.Mark(0, 0)
 	}
 	f := asClosure(fn).frame()
 	if !t.enter(f, hostCallWeight) {
@@ -131,7 +134,7 @@ func (t *thread) afterHost() {
 func (t *thread) failInHost(outermost, canReturn bool) {
 	failure := t.failure
 	t.failure = nil
-	if !outermost || hook.Done() != nil || callerRecovers() {
+	if !outermost || interrupt.Done() != nil || callerRecovers() {
 		t.inHost = failure
 		panic(failure.Value)
 	}

@@ -7,7 +7,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 )
 
 // A cell never queues on a lock or a WaitGroup, because a waiter cannot leave the
@@ -36,7 +36,7 @@ func await(object any, stop <-chan struct{}, try func() bool) {
 		case <-w.released:
 		case <-retry.C:
 		case <-stop:
-			panic(hook.ErrInterrupted)
+			panic(interrupt.Err)
 		}
 	}
 }

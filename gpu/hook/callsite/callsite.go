@@ -1,4 +1,9 @@
-package hook
+// Package callsite says which line of the user's code made a GPU call, so that a
+// finding or an error can point to it. Compiled Go is found on the stack.
+// Interpreted code is not there, and announces each call's line with [Mark].
+//
+// Like its parent, this package serves gpunb's own kernel and may change in any release.
+package callsite
 
 import (
 	"runtime"
@@ -42,12 +47,9 @@ const (
 var marks [markSlots]atomic.Uint64
 
 func markSlot() (slot *atomic.Uint64, owner uint64) {
-	g := uint64(Goroutine())
+	g := uint64(goid.Get())
 	return &marks[g%markSlots], g / markSlots % (1 << ownerBits)
 }
-
-// Goroutine returns the calling goroutine's number.
-func Goroutine() int64 { return goid.Get() }
 
 // Mark says that the calling goroutine is at a line of a cell. Interpreted code
 // has no Go stack frames of its own, so it calls Mark before each GPU call.
@@ -107,7 +109,7 @@ func siteOf(pc uintptr) Site {
 
 func isLibrary(f runtime.Frame) bool {
 	const module = "github.com/gpunb/gpunb/"
-	for _, prefix := range []string{module + "gpu.", module + "gpu/bench.", module + "gpu/internal/", module + "gpu/host.", module + "kernels.", "runtime."} {
+	for _, prefix := range []string{module + "gpu.", module + "gpu/bench.", module + "gpu/internal/", module + "gpu/host.", module + "gpu/hook.", module + "kernels.", "runtime."} {
 		if strings.HasPrefix(f.Function, prefix) {
 			return !strings.HasSuffix(f.File, "_test.go")
 		}

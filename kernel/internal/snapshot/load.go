@@ -1,4 +1,4 @@
-package carry
+package snapshot
 
 import (
 	"bufio"

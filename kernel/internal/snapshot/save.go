@@ -1,4 +1,4 @@
-package carry
+package snapshot
 
 import (
 	"bufio"
@@ -88,7 +88,7 @@ func (s *survey) blocks() []span {
 	return blocks
 }
 
-// choose returns the variables that can be carried within limit.
+// choose returns the variables that can be kept within limit.
 func choose(variables []Variable, limit uintptr) []Variable {
 	variables = slices.DeleteFunc(slices.Clone(variables), func(v Variable) bool { return shape(v.Value.Type()) == "" })
 	measure := func(vs []Variable) uintptr {
@@ -115,7 +115,7 @@ func choose(variables []Variable, limit uintptr) []Variable {
 	return variables[:sort.Search(len(variables), func(n int) bool { return measure(variables[:n+1]) > limit })]
 }
 
-// Save writes the variables that can be carried. memory says what kind of memory
+// Save writes the variables that can be kept. memory says what kind of memory
 // an address is in.
 func Save(w io.Writer, variables []Variable, memory func(unsafe.Pointer) Memory) error {
 	return save(w, choose(variables, Limit), memory)
@@ -215,7 +215,7 @@ func (e *encoder) value(v reflect.Value) {
 	case t.Kind() == reflect.Map:
 		index, surveyed := e.maps[v.UnsafePointer()]
 		if !surveyed {
-			panic("carry: a map changed while it was being saved")
+			panic("snapshot: a map changed while it was being saved")
 		}
 		e.numbers(firstIndex + index)
 	case v.Cap() == 0 || t.Elem().Size() == 0:
@@ -224,7 +224,7 @@ func (e *encoder) value(v reflect.Value) {
 		start := uintptr(v.UnsafePointer())
 		i := sort.Search(len(e.blocks), func(i int) bool { return e.blocks[i].end() > start })
 		if i == len(e.blocks) || start < uintptr(e.blocks[i].start) || start+uintptr(v.Cap())*t.Elem().Size() > e.blocks[i].end() {
-			panic("carry: a slice changed while it was being saved")
+			panic("snapshot: a slice changed while it was being saved")
 		}
 		e.numbers(firstIndex+i, v.Len(), v.Cap(), int(start-uintptr(e.blocks[i].start)))
 	}

@@ -1,7 +1,6 @@
-package hook
+package callsite
 
 import (
-	"errors"
 	"runtime"
 	"sync"
 	"testing"
@@ -35,27 +34,4 @@ func TestMarksAreNeverAnotherGoroutines(t *testing.T) {
 		})
 	}
 	wg.Wait()
-}
-
-func TestInterruptStopsOnlyTheForeground(t *testing.T) {
-	Interrupt()
-	end := Begin()
-	Poll() // an interrupt from before Begin is forgotten
-	Interrupt()
-	Interrupt()
-	<-Done()
-	var wg sync.WaitGroup
-	wg.Go(func() {
-		if Interrupted() || Done() != nil {
-			t.Error("a background goroutine was interrupted")
-		}
-	})
-	wg.Wait()
-	defer func() {
-		err, _ := recover().(error)
-		if end(); !errors.Is(err, ErrInterrupted) || Interrupted() {
-			t.Errorf("Poll panicked with %v; after the end, Interrupted is %v", err, Interrupted())
-		}
-	}()
-	Poll()
 }

@@ -1,4 +1,4 @@
-// Package carry moves plain values from a worker that is about to end to the one
+// Package snapshot moves plain values from a worker that is about to end to the one
 // that replaces it: booleans, numbers and strings, and slices, maps and cells' own
 // structs of them.
 //
@@ -9,7 +9,7 @@
 //
 // The reader is the executable that wrote the stream, moments later, so the
 // format has no version and uses the machine's own layout.
-package carry
+package snapshot
 
 import (
 	"fmt"
@@ -18,7 +18,7 @@ import (
 	"unsafe"
 )
 
-// Limit is the most bytes that are carried in all. Small values go first.
+// Limit is the most bytes that are kept in all. Small values go first.
 const Limit = 4 << 30
 
 // Memory is the kind of memory that a slice is in.
@@ -58,7 +58,7 @@ func flat(t reflect.Type) bool {
 // ownStruct excludes structs such as sync.Mutex, whose fields mean more than their bytes.
 func ownStruct(t reflect.Type) bool { return t.PkgPath() == "" || t.PkgPath() == "main" }
 
-// shape describes the layout of a type that can be carried, and is "" for any other.
+// shape describes the layout of a type that can be kept, and is "" for any other.
 func shape(t reflect.Type) string { return describe(t, false, 0) }
 
 func describe(t reflect.Type, arrays bool, depth int) string {

@@ -1,5 +1,5 @@
-// Package family ends the processes that a worker has started.
-package family
+// Package children interrupts and kills the processes that a worker has started.
+package children
 
 import (
 	"os"

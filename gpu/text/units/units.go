@@ -1,4 +1,8 @@
-package picture
+// Package units spells and reads numbers, sizes and times, so that a chart, an error
+// and a magic all write "16 MiB" and "20.5 µs" alike.
+//
+// It is exported only because gpunb's kernel lives outside gpu/, and it may change in any release.
+package units
 
 import (
 	"math"
@@ -54,13 +58,18 @@ func Seconds(s float64) string {
 	return Number(s/length) + " " + name
 }
 
-// Duration spells a time such as "20.5 µs".
-func Duration(d time.Duration) string { return Seconds(d.Seconds()) }
+// Duration spells a time such as "20.5 µs", or "1m30s".
+func Duration(d time.Duration) string {
+	if d >= time.Minute {
+		return d.Round(time.Second).String()
+	}
+	return Seconds(d.Seconds())
+}
 
 // Bytes spells a size such as "16 MiB".
-func Bytes(n float64) string {
-	name, size := ByteUnit(n)
-	return Number(n/size) + " " + name
+func Bytes[N int | int64 | float64](n N) string {
+	name, size := ByteUnit(float64(n))
+	return Number(float64(n)/size) + " " + name
 }
 
 // Count spells a whole number with commas, such as "100,000".
@@ -70,17 +79,4 @@ func Count(n int) string {
 		s = s[:i] + "," + s[i:]
 	}
 	return s
-}
-
-// Step returns the smallest step of 1, 2 or 5 times a power of ten that covers
-// length in at most n steps.
-func Step(length float64, n int) float64 {
-	least := length / float64(n)
-	power := math.Pow(10, math.Floor(math.Log10(least)))
-	for _, m := range []float64{1, 2, 5} {
-		if m*power >= least*(1-1e-9) {
-			return m * power
-		}
-	}
-	return 10 * power
 }

@@ -12,23 +12,23 @@ import (
 
 	"golang.org/x/mod/modfile"
 
-	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib"
 )
 
 // SourceVariable names the environment variable that says where gpunb's source is.
 const SourceVariable = "GPUNB_SOURCE"
 
-// host is how the running binary was built.
-type host struct {
+// binary says how the running program was built.
+type binary struct {
 	flags, env []string
 	cgo        bool
 	self       debug.Module    // gpunb; it has a Sum if it was downloaded
 	deps       []*debug.Module // the other modules
 }
 
-func describeHost(info *debug.BuildInfo) host {
-	h := host{flags: []string{"-trimpath=false"}, env: []string{"GOEXPERIMENT="}, self: info.Main}
+func describeBinary(info *debug.BuildInfo) binary {
+	h := binary{flags: []string{"-trimpath=false"}, env: []string{"GOEXPERIMENT="}, self: info.Main}
 	for _, dep := range info.Deps {
 		if dep.Path == hostlib.Module {
 			h.self = *dep
@@ -63,9 +63,9 @@ func findSource() (string, error) {
 		return filepath.Abs(dir)
 	}
 	// The path of a compiled file is absolute unless the build trimmed it.
-	pc := reflect.ValueOf(hook.Begin).Pointer()
+	pc := reflect.ValueOf(interrupt.Begin).Pointer()
 	file, _ := runtime.FuncForPC(pc).FileLine(pc)
-	candidates := []string{filepath.Join(file, "../../..")}
+	candidates := []string{filepath.Join(file, "../../../..")}
 	if exe, err := os.Executable(); err == nil {
 		for _, relative := range []string{"src", "../src", "../share/gpunb/src", ".", ".."} {
 			candidates = append(candidates, filepath.Join(filepath.Dir(exe), relative))
@@ -91,7 +91,7 @@ func Source() (string, error) {
 	if !ok {
 		return findSource()
 	}
-	h := describeHost(info)
+	h := describeBinary(info)
 	dir, err := findSource()
 	if err == nil || h.self.Sum == "" {
 		return dir, err

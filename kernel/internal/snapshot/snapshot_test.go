@@ -1,4 +1,4 @@
-package carry
+package snapshot
 
 import (
 	"bytes"
@@ -42,7 +42,7 @@ func loaded(stream []byte, like values, allocate func(Memory, int) []byte) (valu
 	return out, err
 }
 
-func carried(t rapid.TB, in values) values {
+func kept(t rapid.TB, in values) values {
 	out, err := loaded(saved(t, in, pageable), in, nil)
 	if err != nil {
 		t.Fatal(err)
@@ -63,14 +63,14 @@ var plain = values{
 }
 
 func TestPlainValuesSurvive(t *testing.T) {
-	if got := carried(t, plain); !reflect.DeepEqual(got, plain) {
+	if got := kept(t, plain); !reflect.DeepEqual(got, plain) {
 		t.Errorf("got  %v\nwant %v", got, plain)
 	}
 }
 
 func TestOtherValuesAreLeftBehind(t *testing.T) {
 	type tree []tree
-	got := carried(t, values{
+	got := kept(t, values{
 		"pointer": new(int), "func": func() {}, "chan": make(chan int), "any": []any{1}, "address": uintptr(1),
 		"locks": make([]sync.Mutex, 1), "time": time.Now(), "array": [2]int{}, "tree": tree{nil},
 	})
@@ -96,7 +96,7 @@ func TestSharingIsKept(t *testing.T) {
 		}
 		m := map[string]int{}
 		in := values{"numbers": numberViews, "words": wordViews, "first": numberViews[0], "m": m, "same": m}
-		out := carried(t, in)
+		out := kept(t, in)
 		for _, side := range []values{in, out} {
 			for i, view := range side["numbers"].([][]int32) {
 				_ = append(view, -1) // it writes into spare capacity
