@@ -25,7 +25,7 @@ export GOTOOLCHAIN
 endif
 GO_OTHER := $(if $(call is,$(GO_OLD)),$(GO_NEW),$(GO_OLD))
 
-.PHONY: help build go install lab test test-other-go tools lint dist test-install test-class bench bench-gpu clean
+.PHONY: help build go install lab test test-other-go api-baseline tools lint dist test-install test-class bench bench-gpu clean
 
 build: go ## build bin/gpunb
 	go build -ldflags '$(STAMP)' -o bin/gpunb ./cmd/gpunb
@@ -51,6 +51,9 @@ test: lint ## lint, then run every test
 test-other-go: go ## run the quick cell tests and the lessons on the other supported Go release
 	GOTOOLCHAIN=$(GO_OTHER) go test -vet=off ./kernel/internal/cell/... ./kernel/internal/hostlib
 	GOTOOLCHAIN=$(GO_OTHER) go test -vet=off -run 'Go127|LaterCellsUse|LessonsRun|Doctor$$' ./kernel/internal/native ./kernel/internal/export ./cmd/gpunb
+
+api-baseline: go ## at a release, record the exported API that later changes must keep
+	go test ./cmd/internal/repocheck -count=1 -run APIIsCompatible -release '$(CURDIR)'
 
 tools: go
 	ENV='$(ENV)' cmd/scripts/get-tools test

@@ -7,6 +7,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/gpunb/gpunb/gpu/hook"
 	"github.com/gpunb/gpunb/gpu/internal/bridge"
 	"github.com/gpunb/gpunb/gpu/internal/sim"
 )
@@ -87,12 +88,12 @@ func liveAllocations() []bridge.Allocation {
 		}
 		d.mu.Lock()
 		for _, b := range d.allocations {
-			all = append(all, bridge.Allocation{Kind: "device", Device: d.name, Type: b.elem.name, Len: int(b.size) / b.elem.size, Bytes: b.size, Site: b.site, Key: b.id})
+			all = append(all, bridge.Allocation{Kind: "device", Device: d.name, Type: b.elem.name, Len: int(b.size) / b.elem.size, Bytes: b.size, Site: hook.Site(b.site), Key: b.id})
 		}
 		d.mu.Unlock()
 	}
 	for _, r := range pinnedRegions() {
-		a := bridge.Allocation{Kind: "pinned", Device: r.d.name, Type: r.elem.name, Len: int(r.size) / r.elem.size, Bytes: r.size, Site: r.site, Key: uint64(r.base)}
+		a := bridge.Allocation{Kind: "pinned", Device: r.d.name, Type: r.elem.name, Len: int(r.size) / r.elem.size, Bytes: r.size, Site: hook.Site(r.site), Key: uint64(r.base)}
 		switch {
 		case r.owner.Value() == nil:
 			continue

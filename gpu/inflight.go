@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gpunb/gpunb/gpu/hook"
 	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/bridge"
 )
@@ -28,7 +29,7 @@ func (s *stream) epoch() uint64 {
 }
 
 func (s *stream) logLaunch(kernel string) {
-	l, launch := &s.launches, bridge.Launch{Kernel: kernel, Site: callsite.Marked()}
+	l, launch := &s.launches, bridge.Launch{Kernel: kernel, Site: hook.Site(callsite.Marked())}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if epoch := s.epoch(); epoch != l.epoch {

@@ -7,10 +7,12 @@ import (
 	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 )
 
-// Site is a place in the user's code.
-//
-// Deprecated: use [callsite.Site].
-type Site = callsite.Site
+// Site is a place in the user's code. It is the released form of [callsite.Site], which
+// package host reports too. apidiff would count an alias as another type.
+type Site callsite.Site
+
+// String returns "In[3]:7" or "main.go:7", or "" for an unknown site.
+func (s Site) String() string { return callsite.Site(s).String() }
 
 // Mark says that the calling goroutine is at a line of a cell.
 //
@@ -20,12 +22,12 @@ func Mark(cell, line int) { callsite.Mark(cell, line) }
 // Marked returns the calling goroutine's last mark.
 //
 // Deprecated: use [callsite.Marked].
-func Marked() Site { return callsite.Marked() }
+func Marked() Site { return Site(callsite.Marked()) }
 
 // Here returns the user's line that led to the call.
 //
 // Deprecated: use [callsite.Here].
-func Here() Site { return callsite.Here() }
+func Here() Site { return Site(callsite.Here()) }
 
 // Goroutine returns the calling goroutine's number.
 //

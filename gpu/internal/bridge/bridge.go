@@ -8,7 +8,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/gpunb/gpunb/gpu/hook/callsite"
+	"github.com/gpunb/gpunb/gpu/hook"
 )
 
 // Watched is what a function asked of the current device, from any goroutine.
@@ -38,7 +38,7 @@ var (
 // Launch is a kernel's name and the line that launched it.
 type Launch struct {
 	Kernel string
-	Site   callsite.Site
+	Site   hook.Site
 }
 
 // Allocation is a live buffer or pinned slice.
@@ -48,8 +48,8 @@ type Allocation struct {
 	Type   string // of the elements
 	Len    int
 	Bytes  int64
-	Site   callsite.Site // where it was made
-	Key    uint64        // what KeyOf gives for any part of it
+	Site   hook.Site // where it was made
+	Key    uint64    // what KeyOf gives for any part of it
 }
 
 // For package host, which documents them.
