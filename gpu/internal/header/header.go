@@ -13,6 +13,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/gpunb/gpunb/gpu/internal/cxx"
 )
 
 //go:embed include
@@ -62,19 +64,20 @@ const Usual = "#define __GPUNB_USUAL\n#include <cstdint>\n#include <cfloat>\n#in
 // MissesUsual matches an error that Usual may cure.
 var MissesUsual = regexp.MustCompile(`error: (.*['"](std|u?int(\d+|ptr)_t|uint|ushort|ulong|[A-Z0-9]+_(MAX|MIN|EPSILON)|CHAR_BIT|INFINITY|NAN|M_[A-Z0-9_]+)['"]|name followed by "::")`)
 
-var include = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*include[ \t]*([<"])([^>"\n]+)[>"]`)
-
 // An Include is an #include line.
 type Include struct {
 	Name   string
 	Quoted bool
 }
 
-// Includes returns the #include lines of a text, once each.
+// Includes returns the #include lines of a text, once each, under whatever condition they stand.
 func Includes(text string) (all []Include) {
 	seen := map[Include]bool{}
-	for _, m := range include.FindAllStringSubmatch(text, -1) {
-		if i := (Include{m[2], m[1] == `"`}); !seen[i] {
+	for t := range cxx.Tokens(text) {
+		if len(t.Args) < 2 || t.Args[1].Kind != cxx.Header {
+			continue
+		}
+		if i := (Include{strings.Trim(t.Arg(1), `<">`), t.Arg(1)[0] == '"'}); !seen[i] {
 			all, seen[i] = append(all, i), true
 		}
 	}

@@ -3,6 +3,8 @@ package signature
 import (
 	"slices"
 	"strings"
+
+	"github.com/gpunb/gpunb/gpu/internal/cxx"
 )
 
 // Declaration is a kernel or a device variable that a source defines.
@@ -32,22 +34,22 @@ func Scan(src string) (kernels, symbols []Declaration) {
 	for i := 0; i < len(tokens); i++ {
 		t := tokens[i]
 		switch {
-		case t.text == "}":
+		case t.Text == "}":
 			scopes, head = scopes[:max(len(scopes)-1, 0)], nil
-		case t.text == "{" && opensScope(head):
+		case t.Text == "{" && opensScope(head):
 			scopes, head = append(scopes, scopeName(head)), nil
-		case t.text == ";":
-			if k, ok := kernelIn(head); ok && head[0].text == "template" && !k.Template && strings.HasSuffix(k.Name, ">") {
+		case t.Text == ";":
+			if k, ok := kernelIn(head); ok && head[0].Text == "template" && !k.Template && strings.HasSuffix(k.Name, ">") {
 				kernels = append(kernels, qualify(k))
 			}
 			for _, v := range variablesIn(head) {
 				symbols = append(symbols, qualify(v))
 			}
 			head = nil
-		case t.text == "(" || t.text == "[" || t.text == "{":
+		case t.Opens():
 			end := closing(tokens, i)
 			t.inside, i = tokens[i+1:end], end
-			if t.text != "{" || !isFunction(head) {
+			if t.Text != "{" || !isFunction(head) {
 				head = append(head, t)
 				break
 			}
@@ -65,12 +67,12 @@ func Scan(src string) (kernels, symbols []Declaration) {
 func has(tokens []token, text string) bool { return index(tokens, text) >= 0 }
 
 func index(tokens []token, text string) int {
-	return slices.IndexFunc(tokens, func(t token) bool { return t.text == text })
+	return slices.IndexFunc(tokens, func(t token) bool { return t.Text == text })
 }
 
 func opensScope(head []token) bool {
 	n := len(head)
-	return has(head, "namespace") || n >= 2 && head[n-2].text == "extern" && head[n-1].text == `"`
+	return has(head, "namespace") || n >= 2 && head[n-2].Text == "extern" && head[n-1].Kind == cxx.String
 }
 
 func scopeName(head []token) string {
@@ -88,12 +90,12 @@ func outsideAngles(head []token, f func(i int) bool) {
 	depth, initialiser := 0, false
 	for i, t := range head {
 		switch {
-		case t.text == "<" && !initialiser && (i == 0 || head[i-1].text != "operator"):
+		case t.Text == "<" && !initialiser && (i == 0 || head[i-1].Text != "operator"):
 			depth++
-		case t.text == ">" && depth > 0:
+		case t.Text == ">" && depth > 0:
 			depth--
 		case depth == 0:
-			initialiser = t.text == "=" || initialiser && t.text != ","
+			initialiser = t.Text == "=" || initialiser && t.Text != ","
 			if !f(i) {
 				return
 			}
@@ -105,10 +107,10 @@ func outsideAngles(head []token, f func(i int) bool) {
 func parameters(head []token) int {
 	found := -1
 	outsideAngles(head, func(i int) bool {
-		if head[i].text == "(" && i > 0 && !slices.Contains(attributes, head[i-1].text) {
+		if head[i].Text == "(" && i > 0 && !slices.Contains(attributes, head[i-1].Text) {
 			found = i
 		}
-		return head[i].text != "=" && head[i].text != "->"
+		return head[i].Text != "=" && head[i].Text != "->"
 	})
 	return found
 }
@@ -121,23 +123,23 @@ func kernelIn(head []token) (Declaration, bool) {
 		return Declaration{}, false
 	}
 	start := list - 1
-	for depth := 0; start > 0 && (depth > 0 || head[start].text == ">"); start-- {
-		switch head[start].text {
+	for depth := 0; start > 0 && (depth > 0 || head[start].Text == ">"); start-- {
+		switch head[start].Text {
 		case ">":
 			depth++
 		case "<":
 			depth--
 		}
 	}
-	if !head[start].isName() {
+	if head[start].Kind != cxx.Name {
 		return Declaration{}, false
 	}
-	for start >= 2 && head[start-1].text == "::" && head[start-2].isName() {
+	for start >= 2 && head[start-1].Text == "::" && head[start-2].Kind == cxx.Name {
 		start -= 2
 	}
-	k := Declaration{Name: join(head[start:list]), Line: head[start].line, Params: parameterNames(head[list].inside)}
-	if i := index(head, "template"); i >= 0 && i+2 < len(head) && head[i+1].text == "<" {
-		k.Template = head[i+2].text != ">"
+	k := Declaration{Name: join(head[start:list]), Line: head[start].Line, Params: parameterNames(head[list].inside)}
+	if i := index(head, "template"); i >= 0 && i+2 < len(head) && head[i+1].Text == "<" {
+		k.Template = head[i+2].Text != ">"
 		if !k.Template && !strings.HasSuffix(k.Name, ">") {
 			return Declaration{}, false // a specialisation whose arguments are deduced
 		}
@@ -150,11 +152,11 @@ func declarators(list []token) []token {
 	names, closed := []token{{}}, false
 	outsideAngles(list, func(i int) bool {
 		switch t := list[i]; {
-		case t.text == ",":
+		case t.Text == ",":
 			names, closed = append(names, token{}), false
-		case t.text == "=" || t.text == "[":
+		case t.Text == "=" || t.Text == "[":
 			closed = true
-		case !closed && t.isName() && !slices.Contains(attributes, t.text):
+		case !closed && t.Kind == cxx.Name && !slices.Contains(attributes, t.Text):
 			names[len(names)-1] = t
 		}
 		return true
@@ -168,19 +170,19 @@ func parameterNames(tokens []token) []string {
 	var list []token
 	for i := 0; i < len(tokens); i++ {
 		list = append(list, tokens[i])
-		if t := tokens[i].text; t == "(" || t == "[" || t == "{" {
+		if tokens[i].Opens() {
 			i = closing(tokens, i)
 		}
 	}
-	if len(list) == 0 || len(list) == 1 && list[0].text == "void" {
+	if len(list) == 0 || len(list) == 1 && list[0].Text == "void" {
 		return nil
 	}
 	var names []string
 	for _, t := range declarators(list) {
-		if slices.Contains(typeWords, t.text) {
-			t.text = ""
+		if slices.Contains(typeWords, t.Text) {
+			t.Text = ""
 		}
-		names = append(names, t.text)
+		names = append(names, t.Text)
 	}
 	return names
 }
@@ -199,8 +201,8 @@ func variablesIn(head []token) []Declaration {
 	}
 	var found []Declaration
 	for _, t := range declarators(head) {
-		if t.text != "" {
-			found = append(found, Declaration{Name: t.text, Line: t.line})
+		if t.Text != "" {
+			found = append(found, Declaration{Name: t.Text, Line: t.Line})
 		}
 	}
 	return found

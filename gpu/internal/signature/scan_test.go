@@ -16,6 +16,8 @@ var scanned = []struct{ name, src, kernels, symbols string }{
 	{"templates", "template <class T, int N = (1 > 0)> __global__ void s(V<T, N> v) {}\ntemplate __global__ void s<V<int>,4>(int);\ntemplate <> __global__ void s<char, 1>(int c) {}", "s<>@1(v) s<V<int>, 4>@2() s<char, 1>@3(c)", ""},
 	{"variables", "__constant__ float w[2][N] = {{1, 2}}, bias = f(1 < 2), *p;\n__device__ __align__(16) V<int, 2> v{1};\nextern __device__ int other; extern __shared__ int s[]; struct S { __device__ int f(); };", "", "w bias p v"},
 	{"after a struct and an operator", "struct S { int a; }; __device__ bool operator<(S a, S b) { return 1'000; } __device__ S &operator+=(S &a, S b) { return a; } __global__ void k(S s) {}", "k@1(s)", ""},
+	{"as Windows saves it", "\ufeff#define K \\\r\n __global__ void a() {}\r\n__global__ void b() {}\r\n", "b@3()", ""},
+	{"shifts and nested lists", "template <int N = 1 << 4, class T = A<B<int>>> __global__ void k(A<B<T>> a, int n) { f<<<1, N>>>(uR\"(\"})\"); } __device__ int v;", "k<>@1(a,n)", "v"},
 	{"unfinished", "__global__ void k(int a) { if (", "k@1(a)", ""},
 }
 

@@ -1,55 +1,41 @@
 package signature
 
-import "strings"
+import (
+	"strings"
 
-// A token is a word, a number or a punctuation mark. A string literal is the token `"`.
+	"github.com/gpunb/gpunb/gpu/internal/cxx"
+)
+
+// A token may stand for a whole bracketed group.
 type token struct {
-	text   string
-	line   int
-	inside []token // of a bracketed group
+	cxx.Token
+	inside []token
 }
 
-func isWordByte(c byte) bool {
-	return c == '_' || c == '$' || c >= 0x80 || isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'z'
-}
-
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
-
-func (t token) isName() bool { return t.text != "" && isWordByte(t.text[0]) && !isDigit(t.text[0]) }
-
-// tokenize drops comments, directives and what "#if 0" leaves out.
+// tokenize drops directives and what "#if 0" leaves out. Outside brackets a
+// declaration seldom shifts, so ">>" becomes two tokens that each end a list.
 func tokenize(src string) []token {
 	var tokens []token
-	var directive []string // the words of the directive being read, if any
-	line, lineStart := 1, true
 	skipping := 0 // depth of conditionals inside "#if 0"
-	for len(src) > 0 {
-		n, text := next(src)
-		switch {
-		case src[0] == '\n':
-			skipping = conditional(directive, skipping)
-			directive, lineStart = nil, true
-		case text == "":
-		case directive != nil || text == "#" && lineStart:
-			directive = append(directive, text)
-		default:
-			lineStart = false
-			if skipping == 0 {
-				tokens = append(tokens, token{text: text, line: line})
+	for t := range cxx.Tokens(src) {
+		switch angles := t.ClosingAngles(); {
+		case t.Kind == cxx.Directive:
+			skipping = conditional(t, skipping)
+		case skipping > 0:
+		case angles > 1:
+			for t.Text = ">"; angles > 0; angles-- {
+				tokens = append(tokens, token{Token: t})
 			}
+		default:
+			tokens = append(tokens, token{Token: t})
 		}
-		line += strings.Count(src[:n], "\n")
-		src = src[n:]
 	}
 	return tokens
 }
 
-func conditional(directive []string, skipping int) int {
-	if len(directive) < 2 {
-		return skipping
-	}
-	switch word := directive[1]; {
-	case skipping == 0 && word == "if" && len(directive) == 3 && directive[2] == "0":
+func conditional(directive cxx.Token, skipping int) int {
+	switch word := directive.Arg(0); {
+	case skipping == 0 && word == "if" && len(directive.Args) == 2 && directive.Arg(1) == "0":
 		return 1
 	case skipping > 0 && strings.HasPrefix(word, "if"):
 		return skipping + 1
@@ -59,62 +45,13 @@ func conditional(directive []string, skipping int) int {
 	return skipping
 }
 
-// next returns the length of the first lexeme of src, and its text unless it is blank.
-func next(src string) (n int, text string) {
-	through := func(from int, end string) int {
-		if i := strings.Index(src[from:], end); i >= 0 {
-			return from + i + len(end)
-		}
-		return len(src)
-	}
-	switch c := src[0]; {
-	case strings.HasPrefix(src, "\\\n"):
-		return 2, ""
-	case c <= ' ':
-		return 1, ""
-	case strings.HasPrefix(src, "//"):
-		for n < len(src) && (src[n] != '\n' || src[n-1] == '\\') {
-			n++
-		}
-		return n, ""
-	case strings.HasPrefix(src, "/*"):
-		return through(2, "*/"), ""
-	case strings.HasPrefix(src, `R"`):
-		open := through(2, "(")
-		return through(open, ")"+strings.TrimSuffix(src[2:open], "(")+`"`), `"`
-	case c == '"' || c == '\'':
-		for n = 1; n < len(src) && src[n] != c && src[n] != '\n'; n++ {
-			if src[n] == '\\' {
-				n++
-			}
-		}
-		if n < len(src) && src[n] == c {
-			n++
-		}
-		n = min(n, len(src))
-		if c == '"' {
-			return n, `"`
-		}
-		return n, src[:n]
-	case isWordByte(c):
-		for n < len(src) && (isWordByte(src[n]) || isDigit(c) && (src[n] == '.' || src[n] == '\'')) {
-			n++
-		}
-		return n, src[:n]
-	case strings.HasPrefix(src, "::"), strings.HasPrefix(src, "->"):
-		return 2, src[:2]
-	}
-	return 1, src[:1]
-}
-
 // closing returns the index of the bracket that closes tokens[open], or len(tokens).
 func closing(tokens []token, open int) int {
 	depth := 0
 	for i := open; i < len(tokens); i++ {
-		switch tokens[i].text {
-		case "(", "[", "{":
+		if tokens[i].Opens() {
 			depth++
-		case ")", "]", "}":
+		} else if tokens[i].Closes() {
 			if depth--; depth == 0 {
 				return i
 			}
@@ -126,18 +63,17 @@ func closing(tokens []token, open int) int {
 // join spells tokens with a space only between words and after commas.
 func join(tokens []token) string {
 	var b strings.Builder
-	last := byte(0)
+	var last token
 	for _, t := range tokens {
-		if last == ',' || isWordByte(last) && isWordByte(t.text[0]) {
+		if last.Text == "," || last.isWord() && t.isWord() {
 			b.WriteByte(' ')
 		}
-		b.WriteString(t.text)
-		last = t.text[len(t.text)-1]
-		if t.inside != nil {
-			last = map[string]byte{"(": ')', "[": ']', "{": '}'}[t.text]
-			b.WriteString(join(t.inside))
-			b.WriteByte(last)
+		b.WriteString(t.Text)
+		if last = t; t.inside != nil {
+			b.WriteString(join(t.inside) + map[string]string{"(": ")", "[": "]", "{": "}"}[t.Text])
 		}
 	}
 	return b.String()
 }
+
+func (t token) isWord() bool { return t.Kind == cxx.Name || t.Kind == cxx.Number }

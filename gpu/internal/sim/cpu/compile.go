@@ -13,10 +13,11 @@ import (
 	"strings"
 
 	"github.com/gpunb/gpunb/gpu/internal/cache"
+	"github.com/gpunb/gpunb/gpu/internal/cxx"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/header"
 	"github.com/gpunb/gpunb/gpu/internal/signature"
-	"github.com/gpunb/gpunb/gpu/internal/sim/cpu/rewrite"
+	"github.com/gpunb/gpunb/gpu/internal/sim/cpu/instrument"
 )
 
 // sourceFile stands for Source.Name in what is compiled, so that a cell that runs
@@ -138,7 +139,7 @@ func (b *build) program() (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	rewritten, err := rewrite.Source(anonymise(text, b.source.Name), b.counting)
+	rewritten, err := instrument.Source(anonymise(text, b.source.Name), b.counting)
 	if err != nil {
 		return nil, &failedBuild{log: err.Error()}
 	}
@@ -181,22 +182,25 @@ func (b *build) unit(directives string) string {
 	return s.String() + "#include <gpunb/epilogue.h>\n"
 }
 
-// anonymise renames the file name to sourceFile in the preprocessor's line markers.
+// anonymise renames the file name to sourceFile in the preprocessor's line markers. It also drops
+// the pragmas for unrolling: clang would insist on a loop next, where a count may come first.
 func anonymise(text, name string) string {
 	_, quoted, _ := strings.Cut(strings.TrimSpace(signature.LineDirective(name, 1)), "1 ")
 	var s strings.Builder
-	for line := range strings.Lines(text) {
-		if strings.HasPrefix(line, "# ") {
-			line = strings.Replace(line, quoted, `"`+sourceFile+`"`, 1)
-		} else if strings.HasPrefix(line, "#pragma unroll") || strings.HasPrefix(line, "#pragma nounroll") {
-			line = "\n" // clang would insist on a loop next, where a count may come first
+	at := 0
+	for t := range cxx.Tokens(text) {
+		if t.Arg(0) == "pragma" && (t.Arg(1) == "unroll" || t.Arg(1) == "nounroll") {
+			s.WriteString(text[at:t.Start])
+			at = t.End
+		} else if t.Arg(1) == quoted {
+			s.WriteString(text[at:t.Args[1].Start] + `"` + sourceFile + `"`)
+			at = t.Args[1].End
 		}
-		s.WriteString(line)
 	}
-	return s.String()
+	return s.String() + text[at:]
 }
 
-func (b *build) cached(rewritten rewrite.Result, flags []string) (*image, error) {
+func (b *build) cached(rewritten instrument.Result, flags []string) (*image, error) {
 	key := cache.Digest(append(flags, b.tools.version, rewritten.Text, fmt.Sprint(rewritten.Constants))...)
 	img := new(image)
 	if data, ok := b.tools.cache.Get(key); ok && gob.NewDecoder(bytes.NewReader(data)).Decode(img) == nil {

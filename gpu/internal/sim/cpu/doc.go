@@ -3,7 +3,7 @@
 // counts the [Work] from which a kernel's time is modelled.
 //
 // [Compile] preprocesses the source against the headers in include/, rewrites it
-// (package rewrite), and has the host's C++ compiler build it with a call before
+// (package instrument), and has the host's C++ compiler build it with a call before
 // every memory access. A [Machine] holds device memory in one shared mapping,
 // and runs launches in a child process (runner/) that answers those calls: it
 // checks and counts each access, and runs a block's threads as fibers. The child

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gpunb/gpunb/gpu/internal/sim/cpu/rewrite"
+	"github.com/gpunb/gpunb/gpu/internal/sim/cpu/instrument"
 )
 
 // A local array of more bytes than this is taken to lie in local memory, not in registers.
@@ -53,7 +53,7 @@ func (g graph) reached(from elf.SectionIndex) (names []string) {
 	return names
 }
 
-// readKernels finds each kernel's shared variables, and the labels that package rewrite left in it.
+// readKernels finds each kernel's shared variables, and the labels that package instrument left in it.
 func (img *image) readKernels(object *elf.File, locals map[string]int) error {
 	symbols, err := object.Symbols()
 	if err != nil {
@@ -66,7 +66,7 @@ func (img *image) readKernels(object *elf.File, locals map[string]int) error {
 			if i, err := strconv.Atoi(index); err == nil && i < len(img.Entries) {
 				img.Entries[i].measure(img, g.reached(s.Section), locals)
 			}
-		} else if _, err := fmt.Sscanf(s.Name, rewrite.LineLabel, &line, &unused); err == nil {
+		} else if _, err := fmt.Sscanf(s.Name, instrument.LineLabel, &line, &unused); err == nil {
 			e := entry{Line: uint64(line)}
 			if e.measure(img, g.reached(s.Section), locals); e.StaticShared > img.Largest.StaticShared {
 				img.Largest = e
@@ -82,9 +82,9 @@ func (e *entry) measure(img *image, names []string, locals map[string]int) {
 		var a, b int
 		if i, ok := locals[name]; ok && img.Locals[i].Shared {
 			e.Shared, e.StaticShared = append(e.Shared, i), e.StaticShared+img.Locals[i].Size
-		} else if _, err := fmt.Sscanf(name, rewrite.KernelLabel, &a, &b); err == nil {
+		} else if _, err := fmt.Sscanf(name, instrument.KernelLabel, &a, &b); err == nil {
 			e.Registers, e.MaxThreads = a, b
-		} else if _, err := fmt.Sscanf(name, rewrite.ArrayLabel, &a, &b); err == nil && b <= maxRegisterArray {
+		} else if _, err := fmt.Sscanf(name, instrument.ArrayLabel, &a, &b); err == nil && b <= maxRegisterArray {
 			arrays[a] = max(arrays[a], b)
 		}
 	}

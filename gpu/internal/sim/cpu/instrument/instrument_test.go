@@ -1,4 +1,4 @@
-package rewrite
+package instrument
 
 import (
 	"os"
@@ -32,6 +32,7 @@ func TestSource(t *testing.T) {
 		{"division is special", "void f() { a /= b; }", "void f() { #40,0,1 a /= b; }"},
 		{"lambdas", "void f() { g([&](int i) { a++; }); }", "void f() { g([&](int i) { #4,0,0 a++; }); }"},
 		{"constructors", "struct S { S() : a{1}, b(2) { a++; } int a, b{}; };", "struct S { S() : a{1}, b(2) { #4,0,0 a++; } int a, b{}; };"},
+		{"a nested template as a base", "struct S : B<V<int>> { S() : B<V<int>>{1} { a++; } };", "struct S : B<V<int>> { S() : B<V<int>>{1} { #4,0,0 a++; } };"},
 		{"constexpr functions", "constexpr int f(int a) { return a + 1; }", "constexpr int f(int a) { return a + 1; }"},
 		{"initialisers", "static __device__ const int a[] = {f(1) + 2};", "inline const int a[] = {f(1) + 2};"},
 		{"system headers", "# 1 \"s\" 1 3\nvoid f() { a++; }\n# 1 \"u\" 2\n", "# 1 \"s\" 1 3\nvoid f() { a++; }\n# 1 \"u\" 2\n"},

@@ -1,11 +1,11 @@
-// Package rewrite turns preprocessed CUDA C++ into C++ for the host's compiler.
+// Package instrument turns preprocessed CUDA C++ into C++ for the host's compiler.
 //
 // It gives CUDA's keywords their meaning, and makes each function count its own
 // arithmetic. The counts are taken from the source's operators rather than from
 // machine code, so that they are the same under every compiler. It reads only the
 // outline of declarations and statements, and never moves anything to another
 // line, so the compiler's messages and the debug information stay true.
-package rewrite
+package instrument
 
 import (
 	"fmt"
@@ -64,32 +64,22 @@ func Source(src string, counting bool) (Result, error) {
 	var b strings.Builder
 	at := 0
 	for _, t := range r.tokens {
-		text := t.text
+		text := src[t.Start:t.End]
 		if t.replaced {
 			text = t.replacement + " " + strings.Repeat("\n", strings.Count(text, "\n"))
 		}
-		for _, part := range []string{src[at:t.start], t.before, text, t.after} {
+		for _, part := range []string{src[at:t.Start], t.before, text, t.after} {
 			b.WriteString(part)
 		}
-		at = t.end
+		at = t.End
 	}
 	b.WriteString(src[at:])
 	return Result{Text: b.String(), Constants: r.constants}, nil
 }
 
-// text returns the text of token i, or "" beyond either end.
-func (r *rewriter) text(i int) string {
-	if i < 0 || i >= len(r.tokens) {
-		return ""
-	}
-	return r.tokens[i].text
-}
-
-func (r *rewriter) opens(i int) bool { t := r.text(i); return t == "(" || t == "[" || t == "{" }
-
 // next returns the token after i, or after the group that i opens.
 func (r *rewriter) next(i int) int {
-	if r.opens(i) {
+	if r.token(i).Opens() {
 		return max(r.tokens[i].partner, i) + 1
 	}
 	return i + 1
@@ -125,7 +115,7 @@ func (r *rewriter) replace(from, to int, text string) {
 
 func (r *rewriter) refuse(i int, format string, args ...any) {
 	if r.err == nil {
-		r.err = &Error{File: r.tokens[i].file, Line: r.tokens[i].line, Text: fmt.Sprintf(format, args...)}
+		r.err = &Error{File: r.tokens[i].file, Line: r.tokens[i].Line, Text: fmt.Sprintf(format, args...)}
 	}
 }
 
@@ -144,13 +134,13 @@ func (r *rewriter) dropKeywords() {
 	for i, t := range r.tokens {
 		switch {
 		case t.replaced:
-		case t.text == "__global__", t.text == "__device__", t.text == "__constant__", t.text == "__shared__":
+		case t.Text == "__global__", t.Text == "__device__", t.Text == "__constant__", t.Text == "__shared__":
 			r.replace(i, i+1, "")
-		case t.text == "__launch_bounds__":
+		case t.Text == "__launch_bounds__":
 			r.replace(i, r.next(i+1), "")
-		case t.text == "__managed__":
+		case t.Text == "__managed__":
 			r.refuse(i, "the simulator doesn't support __managed__ variables: use __device__, and copy to and from it")
-		case t.text == "<<<" && r.text(i-1) != "operator":
+		case t.Text == "<<<" && r.text(i-1) != "operator":
 			r.refuse(i, "a launch with <<< >>> is host code or dynamic parallelism, which the simulator doesn't support: "+
 				"keep only device code here, and launch it from Go")
 		}
@@ -160,14 +150,14 @@ func (r *rewriter) dropKeywords() {
 // calls numbers the barriers, so that two on one line are told apart, and translates inline PTX.
 func (r *rewriter) calls() {
 	for i, t := range r.tokens {
-		switch t.text {
+		switch t.Text {
 		case "__syncthreads", "__syncthreads_count", "__syncthreads_and", "__syncthreads_or":
 			if r.text(i+1) != "(" {
 				continue
 			}
 			last := &r.tokens[r.tokens[i+1].partner]
-			if empty := r.text(i+2) == ")"; empty != (t.text == "__syncthreads") {
-				r.refuse(i, "wrong number of arguments to %s", t.text)
+			if empty := r.text(i+2) == ")"; empty != (t.Text == "__syncthreads") {
+				r.refuse(i, "wrong number of arguments to %s", t.Text)
 			} else if empty {
 				last.before += fmt.Sprint(i)
 			} else {

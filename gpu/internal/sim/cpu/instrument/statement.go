@@ -1,4 +1,4 @@
-package rewrite
+package instrument
 
 import (
 	"fmt"
@@ -56,7 +56,7 @@ func (b *body) block(open int, sum cost) {
 }
 
 func (b *body) afterLabels(i, end int) int {
-	for i < end && (b.text(i) == "case" || isName(b.text(i)) && b.text(i+1) == ":") {
+	for i < end && (b.text(i) == "case" || b.isName(i) && b.text(i+1) == ":") {
 		i = min(b.find(i, end, ":")+1, end)
 	}
 	return i
@@ -191,7 +191,7 @@ func (b *body) simple(from, to int) cost {
 	case "return", "delete", "goto":
 		return b.weigh(from+1, to)
 	}
-	if isName(b.text(from)) && (isName(b.text(from+1)) || b.text(from+1) == "*") {
+	if b.isName(from) && (b.isName(from+1) || b.text(from+1) == "*") {
 		for _, name := range b.declared(from+1, to) {
 			b.variables++
 			if b.text(name+1) == "[" && isNameOfArray(b.text(name)) && b.counting && b.text(from-1) != "(" && b.text(to) == ";" {

@@ -1,6 +1,9 @@
-package rewrite
+package instrument
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // Instructions are counted in quarters, so that what unrolling spreads over several iterations can be too.
 const quarters = 4
@@ -48,7 +51,7 @@ var typeWords = map[string]bool{
 // isOperand reports whether token i ends a value, which makes an operator after it binary.
 func (r *rewriter) isOperand(i int) bool {
 	t := r.text(i)
-	return t == ")" || t == "]" || isNumber(t) || isName(t) && !typeWords[t]
+	return t == ")" || t == "]" || r.isNumber(i) || r.isName(i) && !typeWords[t]
 }
 
 func (r *rewriter) isDouble(name string) bool {
@@ -68,10 +71,10 @@ func (r *rewriter) noteDoubles(from, to int) {
 				r.own[before] = r.isDouble(r.text(i + 1))
 			}
 			i = r.find(i, to, ",")
-		case !isName(t) || t == "const" || t == "__restrict__":
-		case isName(r.text(i+1)) || r.text(i+1) == "*" || r.text(i+1) == "&":
+		case !r.isName(i) || t == "const" || t == "__restrict__":
+		case r.isName(i+1) || r.text(i+1) == "*" || r.text(i+1) == "&":
 			double = r.isDouble(t) || strings.HasPrefix(t, "double")
-		case i > from+1 && (before == "*" || before == "&" || before == ",") || i > from && isName(before) && before != "return":
+		case i > from+1 && (before == "*" || before == "&" || before == ",") || i > from && r.isName(i-1) && before != "return":
 			if !typeWords[t] && r.text(from) != "return" {
 				r.own[t] = double
 			}
@@ -91,7 +94,7 @@ func (b *body) weigh(from, to int) cost {
 			continue
 		}
 		binary := i > from && b.isOperand(i-1)
-		constant := isNumber(b.text(i-1)) && isNumber(b.text(i+1))
+		constant := b.isNumber(i-1) && b.isNumber(i+1)
 		if i < indexEnd {
 			addressing += count(binary && !constant && len(t) <= 2 && strings.Contains("+-*/%&|^<<>>", t))
 			continue
@@ -99,18 +102,18 @@ func (b *body) weigh(from, to int) cost {
 		switch t {
 		case "[":
 			indexEnd = b.tokens[i].partner
-			addressing += count(!isNumber(b.text(i+1)) || indexEnd > i+2)
+			addressing += count(!b.isNumber(i+1) || indexEnd > i+2)
 		case "*", "*=":
 			multiplies += count(binary && !constant)
 		case "+", "-", "+=", "-=", "++", "--":
 			adds += count((binary || len(t) == 2) && !constant)
 		case "/", "%", "/=", "%=":
-			if divisor := b.text(i + 1); !isNumber(divisor) || strings.Contains(divisor, ".") && !strings.HasPrefix(divisor, "2.") {
+			if divisor := b.text(i + 1); !b.isNumber(i+1) || strings.Contains(divisor, ".") && !strings.HasPrefix(divisor, "2.") {
 				divisions += count(!constant)
 			} else {
 				others += 2 * count(!constant)
 			}
-		case "<", ">", "<=", ">=", "==", "!=", "?", "<<", ">>", "<<=", ">>=", "&", "|", "^", "&=", "|=", "^=":
+		case "<", ">", "<=", ">=", "==", "!=", "?", "<=>", "<<", ">>", ">>>", "<<=", ">>=", "&", "|", "^", "&=", "|=", "^=":
 			others += count(binary && !constant)
 		case "threadIdx", "blockIdx":
 			others += count(b.loops == 0)
@@ -118,7 +121,7 @@ func (b *body) weigh(from, to int) cost {
 			if b.text(i+1) == "(" {
 				calls, special = calls+routines[t].ops, special+routines[t].special
 			} else {
-				double = double || b.isDouble(t) || isNumber(t) && strings.Contains(t, ".") && isDigit(t[len(t)-1])
+				double = double || b.isDouble(t) || b.isNumber(i) && strings.Contains(t, ".") && unicode.IsDigit(rune(t[len(t)-1]))
 			}
 		}
 	}

@@ -1,4 +1,4 @@
-package rewrite
+package instrument
 
 import (
 	"regexp"
@@ -28,7 +28,7 @@ var readRegister = regexp.MustCompile(`^mov\.[usb](?:32|64)\s+%0\s*,\s*%%?(\w+)$
 // assembly translates the asm statement at i if it is empty, traps or reads a special register, and refuses any other.
 func (r *rewriter) assembly(i int) {
 	open := i + 1
-	for open < i+3 && isName(r.text(open)) {
+	for open < i+3 && r.isName(open) {
 		open++
 	}
 	if r.text(open) != "(" {

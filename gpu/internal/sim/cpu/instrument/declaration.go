@@ -1,4 +1,4 @@
-package rewrite
+package instrument
 
 import (
 	"fmt"
@@ -31,12 +31,12 @@ func (r *rewriter) readHead(from, to int) head {
 			}
 		case h.initialised:
 		case t == "{":
-			if !h.members || !isName(previous) && previous != ">" {
+			if !h.members || !r.isName(h.to-1) && r.token(h.to-1).ClosingAngles() == 0 {
 				return h
 			}
-		case t == "<" && isName(previous):
+		case t == "<" && r.isName(h.to-1):
 			angles++
-		case angles > 0 && (t == ">" || t == ">>"):
+		case angles > 0 && r.token(h.to).ClosingAngles() > 0:
 			angles = max(angles-len(t), 0)
 		case angles > 0:
 		case t == "=":
@@ -118,7 +118,7 @@ func (r *rewriter) declared(from, to int) []int {
 	var names []int
 	for i := from; i < to; i = r.next(i) {
 		after := r.text(i + 1)
-		if !isName(r.text(i)) || i+1 < to && after != "[" && after != "=" && after != "," && after != "{" && after != "__attribute__" {
+		if !r.isName(i) || i+1 < to && after != "[" && after != "=" && after != "," && after != "{" && after != "__attribute__" {
 			continue
 		}
 		if names = append(names, i); after == "=" {
@@ -150,7 +150,7 @@ func (r *rewriter) shared(from, to int, inFunction bool) {
 	// Every extern array is the launch's dynamic shared memory.
 	found := false
 	for i := from; i < to; i = r.next(i) {
-		if !isName(r.text(i)) || r.text(i+1) != "[" {
+		if !r.isName(i) || r.text(i+1) != "[" {
 			continue
 		}
 		found = true
@@ -197,5 +197,5 @@ func (r *rewriter) function(h head) {
 		bound = r.join(i+2, r.find(i+2, r.tokens[i+1].partner, ","))
 	}
 	parameters := len(r.declared(h.parameters+1, r.tokens[h.parameters].partner))
-	r.tokens[h.to].after += label(KernelLabel, fmt.Sprint(b.registers(parameters)), bound) + label(LineLabel, fmt.Sprint(r.tokens[global].line), "0")
+	r.tokens[h.to].after += label(KernelLabel, fmt.Sprint(b.registers(parameters)), bound) + label(LineLabel, fmt.Sprint(r.tokens[global].Line), "0")
 }

@@ -1,0 +1,80 @@
+package instrument
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/gpunb/gpunb/gpu/internal/cxx"
+)
+
+// A token is one of the user's own code, with the edits to make there.
+type token struct {
+	cxx.Token // its Line is that in file
+	file      string
+	partner   int // for a bracket: the index of its other half
+
+	before, after string // text to insert
+	replaced      bool
+	replacement   string
+}
+
+// tokenize reads the preprocessor's output, leaving out what came from system headers.
+// Line markers such as `# 12 "name" 1 3` tell which that is: flag 1 enters a file, and 3 makes it the system's.
+func tokenize(src string) []token {
+	var tokens []token
+	system := map[string]bool{}
+	file, shift, skipping := "", 0, false
+	for t := range cxx.Tokens(src) {
+		if t.Kind != cxx.Directive {
+			if t.Line += shift; !skipping {
+				tokens = append(tokens, token{Token: t, file: file})
+			}
+		} else if line, err := strconv.Atoi(t.Arg(0)); err == nil {
+			if file, err = strconv.Unquote(t.Arg(1)); err != nil {
+				file = strings.Trim(t.Arg(1), `"`)
+			}
+			system[file] = system[file] || t.Arg(2) == "1" && t.Arg(3) == "3"
+			shift, skipping = line-t.Line-1, system[file]
+		}
+	}
+	return tokens
+}
+
+// token returns token i, or an empty one beyond either end.
+func (r *rewriter) token(i int) cxx.Token {
+	if i < 0 || i >= len(r.tokens) {
+		return cxx.Token{}
+	}
+	return r.tokens[i].Token
+}
+
+func (r *rewriter) text(i int) string   { return r.token(i).Text }
+func (r *rewriter) isName(i int) bool   { return r.token(i).Kind == cxx.Name }
+func (r *rewriter) isNumber(i int) bool { return r.token(i).Kind == cxx.Number }
+
+// pairBrackets sets each bracket's partner, and reports whether they all have one.
+// A brace left open is refused here, since the compiler would blame what follows the source.
+func (r *rewriter) pairBrackets() bool {
+	tokens := r.tokens
+	var open []int
+	for i := range tokens {
+		switch t := tokens[i]; {
+		case t.Opens():
+			open = append(open, i)
+		case t.Closes():
+			if len(open) == 0 {
+				return false
+			}
+			j := open[len(open)-1]
+			open = open[:len(open)-1]
+			if pair := tokens[j].Text + t.Text; pair != "()" && pair != "[]" && pair != "{}" {
+				return false
+			}
+			tokens[i].partner, tokens[j].partner = j, i
+		}
+	}
+	if len(open) > 0 && tokens[open[len(open)-1]].Text == "{" {
+		r.refuse(open[len(open)-1], "expected '}': this '{', or one within it, is never closed")
+	}
+	return len(open) == 0
+}
