@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"reflect"
 	"slices"
+	"time"
 	"unsafe"
 
 	"golang.org/x/tools/go/ssa"
@@ -21,9 +22,21 @@ func (b *build) refuseCompiled(what any, why error) {
 	panic(&Refusal{Pos: b.pos, Cause: why, Message: fmt.Sprintf("cannot use %v: %v; use it in a %%%%native cell", what, why)})
 }
 
+// standInFor returns what cells call in place of a compiled function, or nil.
+func standInFor(obj *types.Func) any {
+	if obj.FullName() != "time.Sleep" {
+		return machine.StandIns[obj.FullName()]
+	}
+	return func(d time.Duration) {
+		if machine.Sleep(d) {
+			hostlib.Slept(d)
+		}
+	}
+}
+
 // compiledFunction returns the address of the value of a compiled package's function.
 func (b *build) compiledFunction(obj *types.Func, fn *ssa.Function) unsafe.Pointer {
-	if standIn, ok := machine.StandIns[obj.FullName()]; ok {
+	if standIn := standInFor(obj); standIn != nil {
 		return addressOf(rtype.FuncValue(reflect.ValueOf(standIn)))
 	}
 	if len(fn.TypeArgs()) > 0 {
@@ -38,7 +51,7 @@ func (b *build) compiledFunction(obj *types.Func, fn *ssa.Function) unsafe.Point
 
 // compiledMethod is compiledFunction for a method.
 func (b *build) compiledMethod(obj *types.Func) unsafe.Pointer {
-	if standIn, ok := machine.StandIns[obj.FullName()]; ok {
+	if standIn := standInFor(obj); standIn != nil {
 		return addressOf(rtype.FuncValue(reflect.ValueOf(standIn)))
 	}
 	if arguments := ReceiverOf(obj).TypeArgs(); arguments.Len() > 0 {

@@ -175,7 +175,7 @@ func (b *build) signatureOf(in, out []types.Type) *machine.Signature {
 	if len(in)+len(out) > machine.MaxParameters {
 		b.refuse("a function may have at most %d parameters and results: pass a struct", machine.MaxParameters)
 	}
-	return machine.NewSignature(each(in, b.layout), each(out, b.layout))
+	return machine.NewSignature(each(in, b.layout), each(out, b.layout), hostlib.Direct)
 }
 
 func each[A, B any](list []A, convert func(A) B) []B {

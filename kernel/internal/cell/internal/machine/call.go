@@ -34,7 +34,7 @@ func (f *Frame) call(fn unsafe.Pointer, sig *Signature, args, results []Reg) {
 	checkNil(fn)
 	c := asClosure(fn)
 	if c == nil {
-		f.callHost(fn, sig, args, results)
+		f.callCompiled(fn, sig, args, results)
 		return
 	}
 	callee := c.frame()
@@ -56,7 +56,7 @@ func (f *Frame) call(fn unsafe.Pointer, sig *Signature, args, results []Reg) {
 	callee.release()
 }
 
-func (f *Frame) callHost(fn unsafe.Pointer, sig *Signature, args, results []Reg) {
+func (f *Frame) callCompiled(fn unsafe.Pointer, sig *Signature, args, results []Reg) {
 	t := f.thread
 	// A panic is caught here, since yaegi would call its Error method in passing.
 	defer func() {
@@ -71,14 +71,26 @@ func (f *Frame) callHost(fn unsafe.Pointer, sig *Signature, args, results []Reg)
 	}
 	callsite.Mark(site.code.Cell, site.line)
 	if sig.direct != nil {
-		sig.direct(f, fn, args, results)
+		sig.directCall(f, fn, args, results)
 	} else {
 		sig.reflectCall(f, fn, args, results)
 	}
-	t.afterHost()
+	t.afterCompiled()
 	if !sig.unpolled {
 		t.poll()
 	}
+}
+
+func (sig *Signature) directCall(f *Frame, fn unsafe.Pointer, args, results []Reg) {
+	var in [4]unsafe.Pointer
+	for i, r := range args[:len(sig.In)] {
+		in[i] = f.reg[r]
+	}
+	var out unsafe.Pointer
+	if len(sig.Out) > 0 && results[0] != None {
+		out = f.reg[results[0]]
+	}
+	sig.direct(fn, out, in[0], in[1], in[2], in[3])
 }
 
 func (sig *Signature) reflectCall(f *Frame, fn unsafe.Pointer, args, results []Reg) {

@@ -16,15 +16,19 @@ type Signature struct {
 	word     unsafe.Pointer
 	made     rtype.Func
 	unpolled bool
-	direct   directCall // nil if there is none
+	direct   DirectCall // nil if there is none
 }
+
+// DirectCall calls a compiled function without package reflect. It is given the
+// addresses of the result, or nil, and of up to four arguments.
+type DirectCall = func(fn, out, a, b, c, d unsafe.Pointer)
 
 // MaxParameters is the most parameters and results that reflect allows a function.
 const MaxParameters = 128
 
 // NewSignature returns a signature. Go passes arguments by their layouts alone,
 // so it serves to call, and to be called by, compiled code of the real type.
-func NewSignature(in, out []*Layout) *Signature {
+func NewSignature(in, out []*Layout, direct func(reflect.Type) DirectCall) *Signature {
 	typesOf := func(layouts []*Layout) (list []reflect.Type) {
 		for _, l := range layouts {
 			list = append(list, l.Type)
@@ -32,7 +36,7 @@ func NewSignature(in, out []*Layout) *Signature {
 		return list
 	}
 	t := reflect.FuncOf(typesOf(in), typesOf(out), false)
-	return &Signature{In: in, Out: out, word: rtype.Word(t), made: rtype.FuncOf(t), direct: directCalls[t]}
+	return &Signature{In: in, Out: out, word: rtype.Word(t), made: rtype.FuncOf(t), direct: direct(t)}
 }
 
 // Unpolled returns a signature whose calls are not followed by a poll.
@@ -63,11 +67,11 @@ type closure struct {
 // closureHandler tells closures from other functions that package reflect made.
 var closureHandler uintptr
 
-func init() { closureHandler = reflect.ValueOf((&closure{}).fromHost).Pointer() }
+func init() { closureHandler = reflect.ValueOf((&closure{}).fromCompiled).Pointer() }
 
 func newClosure(code *Code, sig *Signature, free []unsafe.Pointer) unsafe.Pointer {
 	c := &closure{Func: sig.made, code: code, free: free}
-	c.Handler = c.fromHost
+	c.Handler = c.fromCompiled
 	return unsafe.Pointer(c)
 }
 
@@ -126,8 +130,8 @@ func (c *closure) frame() *Frame {
 	return f
 }
 
-// fromHost runs the function for compiled code.
-func (c *closure) fromHost(in []reflect.Value) []reflect.Value {
+// fromCompiled runs the function for compiled code.
+func (c *closure) fromCompiled(in []reflect.Value) []reflect.Value {
 	if c.target() == nil {
 		return rtype.At(c.sig.word, unsafe.Pointer(c.slot)).Call(in)
 	}
@@ -140,8 +144,8 @@ func (c *closure) fromHost(in []reflect.Value) []reflect.Value {
 	for i, p := range c.code.Params {
 		p.Layout.At(f.reg[p.Reg]).Set(in[i])
 	}
-	if !t.enter(f, hostCallWeight) {
-		t.failInHost(outermost, len(in)+len(c.code.Results) == 0)
+	if !t.enter(f, compiledCallWeight) {
+		t.failInCompiled(outermost, len(in)+len(c.code.Results) == 0)
 		return nil
 	}
 	out := make([]reflect.Value, len(c.code.Results))

@@ -91,8 +91,8 @@ func (t *thread) raise(value any) {
 
 // caught starts unwinding for a Go panic, or goes on if it was a failure of ours.
 func (t *thread) caught(value any) {
-	passing := t.inHost
-	t.inHost = nil
+	passing := t.inCompiled
+	t.inCompiled = nil
 	words := func(v *any) rtype.Interface { return *(*rtype.Interface)(unsafe.Pointer(v)) }
 	if passing != nil && (passing.Kind != Panicked || words(&passing.Value) == words(&value)) {
 		t.failure = passing

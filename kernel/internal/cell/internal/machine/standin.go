@@ -9,7 +9,6 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/gpunb/gpunb/gpu"
 	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
 )
@@ -29,7 +28,6 @@ var StandIns = map[string]any{
 	"(*log.Logger).Fatalf":  func(l *log.Logger, format string, v ...any) { fatal(l, fmt.Sprintf(format, v...)) },
 	"(*log.Logger).Fatalln": func(l *log.Logger, v ...any) { fatal(l, fmt.Sprintln(v...)) },
 
-	"time.Sleep":              sleep,
 	"(*sync.Cond).Wait":       waitCond,
 	"(*sync.WaitGroup).Wait":  waitGroup,
 	"(*sync.WaitGroup).Done":  doneWith,
@@ -63,21 +61,17 @@ func fatal(l *log.Logger, message string) {
 	exit(1)
 }
 
-func sleep(d time.Duration) {
+// Sleep is time.Sleep, which an interrupt stops. It reports whether the goroutine is the cell's own.
+func Sleep(d time.Duration) (own bool) {
 	stop := stopSignal()
 	if stop == nil {
 		time.Sleep(d)
-		return
+		return false
 	}
-	timer := time.NewTimer(d)
-	defer timer.Stop()
 	select {
-	case <-timer.C:
+	case <-time.After(d):
 	case <-stop:
 		panic(interrupt.Err)
 	}
-	// The simulator's clock moves only in calls, but a card works on while its host sleeps.
-	if device := gpu.Opened(); device != nil && device.Simulated() && d > 0 {
-		gpu.Work(d)
-	}
+	return true
 }

@@ -17,8 +17,8 @@ const (
 	// MaxDepth is how deep calls may nest. Each takes about 2 kB of the Go stack,
 	// whose overflow at 1 GB would end the process.
 	MaxDepth = 110_000
-	// hostCallWeight is how many calls one that comes through compiled code counts as.
-	hostCallWeight = 10
+	// compiledCallWeight is how many calls one that comes through compiled code counts as.
+	compiledCallWeight = 10
 )
 
 // thread is the interpreter's state for one goroutine.
@@ -29,8 +29,8 @@ type thread struct {
 	// failure is what the frames are unwinding for. It is passed up by return
 	// values: a Go panic costs yaegi a walk of the function at every level.
 	failure *Failure
-	// inHost is a failure that is passing through compiled code as a Go panic.
-	inHost *Failure
+	// inCompiled is a failure that is passing through compiled code as a Go panic.
+	inCompiled *Failure
 	// cleanupEnds is set while deferred calls run for an interrupt, which
 	// leaves them alone until then.
 	cleanupEnds time.Time
@@ -73,7 +73,7 @@ func Run(fn unsafe.Pointer) *Failure {
 		defer callsite.Mark(0, 0)
 	}
 	f := asClosure(fn).frame()
-	if !t.enter(f, hostCallWeight) {
+	if !t.enter(f, compiledCallWeight) {
 		failure := t.failure
 		t.failure = nil
 		return failure
@@ -117,25 +117,25 @@ func (f *Frame) execute() {
 	returned = true
 }
 
-// afterHost runs when compiled code has returned. What must not be recovered goes
+// afterCompiled runs when compiled code has returned. What must not be recovered goes
 // on if that code swallowed it, as fmt does with a panic in a String method.
-func (t *thread) afterHost() {
-	if failure := t.inHost; failure != nil {
+func (t *thread) afterCompiled() {
+	if failure := t.inCompiled; failure != nil {
 		if failure.Kind != Panicked {
 			panic(failure.Value)
 		}
-		t.inHost = nil
+		t.inCompiled = nil
 	}
 }
 
-// failInHost hands t.failure to the compiled code that called an interpreted
+// failInCompiled hands t.failure to the compiled code that called an interpreted
 // function. A panic on a goroutine that compiled code started would end the
 // process, so there it is reported, and ends the call or else the goroutine.
-func (t *thread) failInHost(outermost, canReturn bool) {
+func (t *thread) failInCompiled(outermost, canReturn bool) {
 	failure := t.failure
 	t.failure = nil
 	if !outermost || interrupt.Done() != nil || callerRecovers() {
-		t.inHost = failure
+		t.inCompiled = failure
 		panic(failure.Value)
 	}
 	report(failure)
