@@ -1,7 +1,6 @@
 package main
 
 import (
-	"flag"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -13,8 +12,6 @@ import (
 	"github.com/gpunb/gpunb/protocol"
 )
 
-var testExports = flag.Bool("exports", false, "compare every bundled notebook with its exported program, not only the tour")
-
 // On the simulator even the times are the same.
 func TestExportedProgramPrintsWhatTheNotebookDoes(t *testing.T) {
 	need(t, "go")
@@ -23,29 +20,29 @@ func TestExportedProgramPrintsWhatTheNotebookDoes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	paths := []string{filepath.Join(root, "notebooks/00-tour.ipynb")}
-	if *testExports {
-		lessons, _ := filepath.Glob(filepath.Join(root, "notebooks/*.ipynb"))
-		exercises, _ := filepath.Glob(filepath.Join(root, "notebooks/exercises/*.ipynb"))
-		paths = append(lessons, exercises...)
+	exercises, _ := filepath.Glob("../../notebooks/exercises/*.ipynb")
+	if len(exercises) == 0 {
+		t.Fatal("found no exercises")
 	}
 	// Only the names of places differ, and a program draws no progress bars.
 	site, bar := regexp.MustCompile(`(In\[\d+\]|main\.go):\d+`), regexp.MustCompile(`(?m)^.*\[#+\] \d+/\d+$`)
 	words := func(text string) []string {
 		return strings.Fields(bar.ReplaceAllString(site.ReplaceAllString(text, "site"), ""))
 	}
-	for _, path := range paths {
-		dir := t.TempDir()
-		ran := filepath.Join(dir, "ran.ipynb")
-		gpunb(t, "run", "-q", path, "-o", ran).expect(t, 0)
-		gpunb(t, "export", path, "-o", dir).expect(t, 0, "go run .")
-		// Package export tests the module's copy of gpunb; the original is compiled already.
-		outcomeOf(t, exec.Command("go", "-C", dir, "mod", "edit", "-replace", "github.com/gpunb/gpunb="+root)).expect(t, 0)
-		got := outcomeOf(t, exec.Command("go", "-C", dir, "run", "-ldflags=-s -w", ".")).expect(t, 0).stdout
-		want := words(plainOutput(readNotebook(t, ran)))
-		if diff := cmp.Diff(want, words(got)); diff != "" || len(want) == 0 {
-			t.Errorf("%s (-notebook +program):\n%s", path, diff)
-		}
+	for _, path := range append(lessons(t), exercises...) {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			dir := t.TempDir()
+			ran := filepath.Join(dir, "ran.ipynb")
+			gpunb(t, "run", "-q", path, "-o", ran).expect(t, 0)
+			gpunb(t, "export", path, "-o", dir).expect(t, 0, "go run .")
+			// Package export tests the module's copy of gpunb; the original is compiled already.
+			outcomeOf(t, exec.Command("go", "-C", dir, "mod", "edit", "-replace", "github.com/gpunb/gpunb="+root)).expect(t, 0)
+			got := outcomeOf(t, exec.Command("go", "-C", dir, "run", "-ldflags=-s -w", ".")).expect(t, 0).stdout
+			want := words(plainOutput(readNotebook(t, ran)))
+			if diff := cmp.Diff(want, words(got)); diff != "" || len(want) == 0 {
+				t.Errorf("(-notebook +program):\n%s", diff)
+			}
+		})
 	}
 }
 

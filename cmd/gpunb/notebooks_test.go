@@ -1,11 +1,15 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/gpunb/gpunb/protocol"
 )
 
 // pytest runs a file of testdata with the kernel installed for it, and returns its output.
@@ -29,18 +33,55 @@ func lessons(t *testing.T) []string {
 	return paths
 }
 
-// A lesson checks its own results, so it passes by running to its end. The time
-// limit is the course's promise for a machine with no GPU.
+// The time limit is the course's promise for a machine with no GPU.
 func TestLessonsRunOnTheSimulator(t *testing.T) {
 	for _, path := range lessons(t) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			out := filepath.Join(t.TempDir(), "out.ipynb")
-			gpunb(t, "run", path, "-o", out, "--device", "sim", "--timeout", "30s").expect(t, 0, "simulated")
-			if text := readFile(t, out); !strings.Contains(text, "image/png") || !strings.Contains(text, "check.") {
-				t.Error("a lesson must draw a picture and check its results")
+			nb, copied := readNotebook(t, path), filepath.Join(t.TempDir(), "lesson.ipynb")
+			receipts := receiptAfterEachCheck(t, nb)
+			if len(receipts) == 0 {
+				t.Error("the lesson doesn't check its results")
+			}
+			if err := nb.WriteFile(copied); err != nil {
+				t.Fatal(err)
+			}
+			gpunb(t, "run", copied, "-o", copied, "--device", "sim", "--timeout", "30s").expect(t, 0, append(receipts, "simulated")...)
+			if !drawsPicture(readNotebook(t, copied)) {
+				t.Error("the lesson draws no picture")
 			}
 		})
 	}
+}
+
+// receiptAfterEachCheck makes every call of package check print a line once it has
+// returned, which only one that holds does. It returns those lines.
+func receiptAfterEachCheck(t *testing.T, nb *protocol.Notebook) (receipts []string) {
+	call := regexp.MustCompile(`(?m)^\s*check\.[A-Z]\w*\(.*\)$`)
+	for i, c := range nb.Cells {
+		if c.Type != "code" {
+			continue
+		}
+		if len(call.FindAllString(c.Source, -1)) != strings.Count(c.Source, "check.") {
+			t.Fatalf("cell %d: give each check a line of its own, so that this test can follow it", i+1)
+		}
+		c.Source = call.ReplaceAllStringFunc(c.Source, func(line string) string {
+			receipt := fmt.Sprintf("check %d, in cell %d, holds", len(receipts)+1, i+1)
+			receipts = append(receipts, receipt)
+			return fmt.Sprintf("%s; fmt.Println(%q)", line, receipt)
+		})
+	}
+	return receipts
+}
+
+func drawsPicture(nb *protocol.Notebook) bool {
+	for _, c := range nb.Cells {
+		for _, output := range c.Outputs {
+			if data, _ := output["data"].(map[string]any); data["image/png"] != nil {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func TestLessonsHoldSmallOutputsFromARealCard(t *testing.T) {
