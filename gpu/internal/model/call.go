@@ -5,7 +5,11 @@
 // program through the same mechanisms. All times count from the model's start.
 package model
 
-import "time"
+import (
+	"time"
+
+	"github.com/gpunb/gpunb/gpu/internal/streams"
+)
 
 // Kind is the kind of a host call.
 type Kind uint8
@@ -32,13 +36,8 @@ const (
 	Gate       // holds its stream while Held
 )
 
-// Stream identifies a stream. The zero Stream is the legacy default stream, which
-// waits for all blocking streams and holds them back.
-type Stream struct {
-	ID          int
-	NonBlocking bool
-	Priority    int // lower goes first, as in CUDA
-}
+// Stream identifies a stream. The zero Stream is the default one.
+type Stream = streams.Stream
 
 // Grid is what a kernel asks of the block scheduler.
 type Grid struct {

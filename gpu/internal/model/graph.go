@@ -1,5 +1,7 @@
 package model
 
+import "github.com/gpunb/gpunb/gpu/internal/streams"
+
 // expand queues a graph's nodes between two markers in the replaying stream. It
 // returns the first; the second is op itself.
 func (c *Card) expand(op *Op) *Op {
@@ -15,13 +17,13 @@ func (c *Card) expand(op *Op) *Op {
 		if call.Kind == Replay || !call.Kind.queuesWork() {
 			call = Call{Stream: call.Stream}
 		}
-		call.Stream.Priority = op.Call.Stream.Priority
+		call.Stream.Priority, call.Stream.NonBlocking = op.Call.Stream.Priority, true
 		node := c.newOp(call)
 		node.inGraph, node.Called = true, op.Called
 		s := inner.streams[call.Stream.ID]
 		if s == nil {
 			// Each branch gets the next copy queue.
-			s = &stream{tail: begin, number: op.stream.number + len(inner.streams)}
+			s = &stream{Queue: streams.Queue[*Op]{Tail: begin}, number: op.stream.number + len(inner.streams)}
 			inner.streams[call.Stream.ID] = s
 		}
 		node.stream, nodes[i] = s, node
@@ -31,7 +33,7 @@ func (c *Card) expand(op *Op) *Op {
 		c.unblock(node)
 	}
 	c.append(&c.order, op)
-	c.followAll(&inner, op)
+	inner.SyncDevice(op, func(node *Op) { c.follow(op, node) })
 	c.unblock(op)
 	op.then(func() {
 		op.Ready, op.Start = begin.Ready, begin.End

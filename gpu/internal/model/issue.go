@@ -1,6 +1,10 @@
 package model
 
-import "time"
+import (
+	"time"
+
+	"github.com/gpunb/gpunb/gpu/internal/streams"
+)
 
 // backlogLimit is how many launches and copies a stream holds before further calls block.
 const backlogLimit = 1024
@@ -90,15 +94,16 @@ func (c *Card) newOp(call Call) *Op {
 // waitFor returns an op that is done when all that a waiting call looks at is.
 func (c *Card) waitFor(call Call) *Op {
 	op := c.newOp(Call{})
-	switch call.Kind {
-	case SyncStream:
-		for _, work := range c.order.awaited(call.Stream.ID) {
-			c.follow(op, work)
-		}
-	case SyncEvent:
-		c.follow(op, c.order.events[call.Event])
+	follow := func(work *Op) { c.follow(op, work) }
+	switch {
+	case call.Kind == SyncEvent:
+		follow(c.order.events[call.Event])
+	case call.Kind != SyncStream:
+		c.order.SyncDevice(op, follow)
+	case call.Stream.ID == streams.Default:
+		c.order.SyncDefault(op, follow)
 	default:
-		c.followAll(&c.order, op)
+		follow(c.order.tail(call.Stream.ID))
 	}
 	if op.blockers == 1 {
 		op.state = done
@@ -112,7 +117,7 @@ func (c *Card) waitFor(call Call) *Op {
 // enqueue puts op in its stream. It returns the op with which the call's work
 // begins, and, if the stream is full, the op that must end to make room.
 func (c *Card) enqueue(op *Op) (first, full *Op) {
-	s := c.stream(&c.order, op.Call.Stream.ID)
+	s := c.stream(op.Call.Stream.ID)
 	op.stream = s
 	c.unfinished++
 	if op.Call.Kind == Replay {

@@ -1,5 +1,7 @@
 package model
 
+import "github.com/gpunb/gpunb/gpu/internal/streams"
+
 // queues holds the hardware queues. Each engine has its own, and serves each in
 // issue order: work that isn't ready holds up whatever is behind it, even work of
 // other streams. That is why issue order matters, most of all with one queue.
@@ -110,7 +112,7 @@ func (c *Card) joinGroup(op *Op) {
 	if !c.p.Queues.LateSignals {
 		return
 	}
-	if op.Call.Kind != Launch || op.inGraph || op.Call.Stream.ID == 0 {
+	if op.Call.Kind != Launch || op.inGraph || op.Call.Stream.ID == streams.Default {
 		c.queues.group = nil
 		return
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/hook/callsite"
+	"github.com/gpunb/gpunb/gpu/internal/streams"
 )
 
 // None stands for a missing index.
@@ -45,15 +46,8 @@ type Device struct {
 	Profile         []byte  // the card's profile as a JSON value; nil if it has none
 }
 
-// DefaultStream is the ID of CUDA's legacy default stream.
-const DefaultStream = 0
-
-// Stream describes a stream.
-type Stream struct {
-	ID          int // the number that users see
-	NonBlocking bool
-	Priority    int // as in CUDA: lower runs first
-}
+// Stream describes a stream. Its ID is the number that users see.
+type Stream = streams.Stream
 
 // CallKind says what a host call does to the order of work.
 type CallKind uint8

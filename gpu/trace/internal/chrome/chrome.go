@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/internal/streams"
 	"github.com/gpunb/gpunb/gpu/trace/internal/cause"
 )
 
@@ -95,7 +96,7 @@ func (w *writer) operations(l *record.Log, causes *cause.Analysis) {
 		rows[row], free[o.Stream] = o.End, rows
 
 		name := fmt.Sprint("stream ", o.Stream)
-		if o.Stream == record.DefaultStream {
+		if o.Stream == streams.Default {
 			name = "default stream"
 		}
 		if row > 0 {

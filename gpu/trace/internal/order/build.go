@@ -1,35 +1,31 @@
 package order
 
-import "github.com/gpunb/gpunb/gpu/internal/record"
+import (
+	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/internal/streams"
+)
 
 // builder plays the calls through CUDA's ordering rules. Nodes are named by their
 // index, and record.None is the node that nothing comes before.
 type builder struct {
 	*Graph
+	order   streams.Order[int]
 	streams map[int]*stream
 	events  map[int]int // the node that each event stands for
 	lanes   int32
 	waits   []wait
-
-	legacy   *stream
-	unjoined []*stream // blocking streams with work that the default stream hasn't waited for
-	unsynced []*stream // streams with work since the last device-wide wait
-	device   int       // all work before that wait
 }
 
 type stream struct {
-	blocking           bool // it is ordered with the default stream
-	tail               int
-	legacySeen         int     // the default stream's tail when this one last waited for it
-	lanes              []int32 // its own, then those for a graph's branches
-	unjoined, unsynced bool
+	record.Stream
+	streams.Queue[int]
+	lanes []int32 // its own, then those for a graph's branches
 }
 
 func (b *builder) stream(id int) *stream {
 	s := b.streams[id]
 	if s == nil {
-		blocking := id != record.DefaultStream && !b.Log.Stream(id).NonBlocking
-		s = &stream{blocking: blocking, tail: record.None, legacySeen: record.None}
+		s = &stream{Stream: b.Log.Stream(id), Queue: streams.Queue[int]{Tail: record.None}}
 		b.streams[id] = s
 	}
 	return s
@@ -47,7 +43,7 @@ func (b *builder) call(i int) {
 	c := &b.Log.Calls[i]
 	first, end := b.Ops(i)
 	if c.Kind == record.Replay {
-		b.replay(b.stream(c.Stream), first, end)
+		b.replay(b.enter(c.Stream), first, end)
 	} else {
 		for op := first; op < end; op++ {
 			b.issue(op)
@@ -60,74 +56,51 @@ func (b *builder) call(i int) {
 	}
 	switch c.Kind {
 	case record.RecordEvent:
-		s := b.enter(b.stream(c.Stream))
-		b.events[c.Event] = s.tail
-		b.advance(s, s.tail)
+		b.events[c.Event] = b.enter(c.Stream).Tail
 	case record.WaitEvent:
-		s := b.enter(b.stream(c.Stream))
+		s := b.enter(c.Stream)
 		if event, ok := b.events[c.Event]; ok {
-			b.advance(s, b.meet(s.tail, Event, event))
+			s.Tail = b.meet(s.Tail, Event, event)
 		}
 	case record.SyncStream:
-		s := b.stream(c.Stream)
-		if s == b.legacy {
-			b.enter(s)
+		if c.Stream == streams.Default {
+			b.awaitMany(i, b.order.SyncDefault)
+		} else {
+			b.await(i, b.stream(c.Stream).Tail)
 		}
-		b.await(i, s.tail)
 	case record.SyncEvent:
 		if event, ok := b.events[c.Event]; ok {
 			b.await(i, event)
 		}
 	case record.SyncDevice, record.Free:
-		n := node{parents: []int{b.device}, last: b.lastOf(b.device)}
-		for _, s := range b.unsynced {
-			s.unsynced = false
-			n.parents = append(n.parents, s.tail)
-			n.last = b.later(n.last, b.lastOf(s.tail))
-		}
-		b.unsynced = b.unsynced[:0]
-		b.device = b.add(n)
-		b.await(i, b.device)
+		b.awaitMany(i, b.order.SyncDevice)
 	}
 }
 
-// enter applies the default stream's rule before something is queued on s.
-func (b *builder) enter(s *stream) *stream {
-	switch {
-	case s == b.legacy:
-		for _, other := range b.unjoined {
-			other.unjoined = false
-			s.tail = b.meet(s.tail, DefaultStream, other.tail)
-		}
-		b.unjoined = b.unjoined[:0]
-	case s.blocking && s.legacySeen != b.legacy.tail:
-		s.legacySeen = b.legacy.tail
-		s.tail = b.meet(s.tail, DefaultStream, b.legacy.tail)
-	}
+// awaitMany makes a call wait for a new node, after all that sync names.
+func (b *builder) awaitMany(call int, sync func(wait int, follow func(int))) {
+	n := node{last: Dependency{Op: record.None}}
+	sync(len(b.nodes), func(work int) {
+		n.parents, n.last = append(n.parents, work), b.later(n.last, b.lastOf(work))
+	})
+	b.await(call, b.add(n))
+}
+
+// enter returns a stream whose Tail is all that its next work must follow.
+func (b *builder) enter(id int) *stream {
+	s := b.stream(id)
+	b.order.Issue(s.Stream, &s.Queue, func(work int) { s.Tail = b.meet(s.Tail, DefaultStream, work) })
 	return s
 }
 
-func (b *builder) advance(s *stream, tail int) {
-	s.tail = tail
-	if s.blocking && !s.unjoined {
-		s.unjoined = true
-		b.unjoined = append(b.unjoined, s)
-	}
-	if !s.unsynced {
-		s.unsynced = true
-		b.unsynced = append(b.unsynced, s)
-	}
-}
-
 func (b *builder) issue(op int) {
-	s := b.enter(b.stream(b.Log.Ops[op].Stream))
-	b.place(op, b.lane(s, 0), s.tail)
-	b.advance(s, op)
+	s := b.enter(b.Log.Ops[op].Stream)
+	b.place(op, b.lane(s, 0), s.Tail)
+	s.Tail = op
 }
 
 // replay places a graph's nodes, splitting them into as few lanes as one pass finds.
 func (b *builder) replay(s *stream, first, end int) {
-	entry := b.enter(s).tail
 	continued := make([]bool, end-first)
 	branches := 0
 	for op := first; op < end; op++ {
@@ -139,7 +112,7 @@ func (b *builder) replay(s *stream, first, end int) {
 			}
 		}
 		if after == record.None {
-			after = entry
+			after = s.Tail
 		}
 		if lane == record.None {
 			lane = b.lane(s, branches)
@@ -147,13 +120,11 @@ func (b *builder) replay(s *stream, first, end int) {
 		}
 		b.place(op, lane, after)
 	}
-	exit := entry
 	for p, c := range continued {
 		if !c {
-			exit = b.meet(exit, Stream, first+p)
+			s.Tail = b.meet(s.Tail, Stream, first+p)
 		}
 	}
-	b.advance(s, exit)
 }
 
 func (b *builder) place(op int, lane int32, after int) {

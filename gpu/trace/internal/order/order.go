@@ -100,8 +100,7 @@ func Build(l *record.Log) *Graph {
 		}
 		g.first[c] = op
 	}
-	b := builder{Graph: g, streams: map[int]*stream{}, events: map[int]int{}, device: record.None}
-	b.legacy = b.stream(record.DefaultStream)
+	b := builder{Graph: g, streams: map[int]*stream{}, events: map[int]int{}}
 	for op := range g.first[0] {
 		b.issue(op)
 	}

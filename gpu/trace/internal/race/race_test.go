@@ -2,6 +2,7 @@ package race
 
 import (
 	"testing"
+	"time"
 
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/trace/internal/logtest"
@@ -168,5 +169,27 @@ func TestAgreesWithBruteForce(t *testing.T) {
 	}
 	if racy < 300 || clean < 300 {
 		t.Errorf("%d programs raced and %d didn't: the generator should give plenty of each", racy, clean)
+	}
+}
+
+// A wait for the default stream queues nothing, so it orders no work that another goroutine issues meanwhile.
+func TestWorkIssuedDuringAnothersWaitStillRaces(t *testing.T) {
+	for issued, want := range map[time.Duration]int{50: 1, 150: 0} {
+		write := []record.Access{{Buffer: 1, Bytes: 4, Write: true}}
+		l := &record.Log{
+			Calls: []record.Call{
+				{Kind: record.Issue, Goroutine: 1, Stream: 1, End: 10},
+				{Kind: record.SyncStream, Goroutine: 1, Start: 20, End: 100},
+				{Kind: record.Issue, Goroutine: 2, Stream: 2, Start: issued, End: issued + 10},
+			},
+			Ops: []record.Op{
+				{Call: 0, Stream: 1, Start: 10, End: 90, Memory: write},
+				{Call: 2, Stream: 2, Start: issued + 10, End: issued + 20, Memory: write},
+			},
+		}
+		l.Normalize()
+		if got := Find(order.Build(l)); len(got) != want {
+			t.Errorf("issued at %v, with a wait until 100ns: got %+v, want %d races", issued, got, want)
+		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/gpunb/gpunb/gpu/internal/model"
 	"github.com/gpunb/gpunb/gpu/internal/profile"
 	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/internal/streams"
 )
 
 // Program is a run's steps and card, free to be changed.
@@ -186,7 +187,7 @@ func (p *Program) lostOrder() (needs map[int][]int, signals map[int]bool) {
 	for op, producers := range p.Run.Flow().Producers {
 		for _, producer := range producers {
 			from, to := stepOf[producer], stepOf[op]
-			if from == record.None || from >= to || ordered(p.Steps[from].Stream, p.Steps[to].Stream) {
+			if from == record.None || from >= to || streams.Ordered(p.Steps[from].Stream, p.Steps[to].Stream) {
 				continue
 			}
 			if w := (wait{p.Steps[to].Stream.ID, p.Steps[from].Stream.ID}); latest[w] <= from {
@@ -196,11 +197,6 @@ func (p *Program) lostOrder() (needs map[int][]int, signals map[int]bool) {
 		}
 	}
 	return needs, signals
-}
-
-// ordered reports whether work on two streams runs in the order of issue without any event.
-func ordered(a, b model.Stream) bool {
-	return a.ID == b.ID || a.ID == record.DefaultStream && !b.NonBlocking || b.ID == record.DefaultStream && !a.NonBlocking
 }
 
 // EachOp lets change alter the call of every operation, those in graphs too.

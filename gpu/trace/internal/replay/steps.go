@@ -110,7 +110,7 @@ func (r *Run) appendCall(steps []Step, i int) []Step {
 	c := &r.Log.Calls[i]
 	first, end := r.Ops(i)
 	s := Step{Op: record.None}
-	s.Stream, s.Event, s.Cost = r.stream(c.Stream), c.Event, max(c.End-c.Start, instant)
+	s.Stream, s.Event, s.Cost = r.Log.Stream(c.Stream), c.Event, max(c.End-c.Start, instant)
 	switch {
 	case c.Kind == record.Replay:
 		s.Kind = model.Replay
@@ -139,15 +139,10 @@ var waitKinds = map[record.CallKind]model.Kind{
 	record.SyncStream: model.SyncStream, record.SyncEvent: model.SyncEvent, record.SyncDevice: model.SyncDevice,
 }
 
-func (r *Run) stream(id int) model.Stream {
-	s := r.Log.Stream(id)
-	return model.Stream{ID: s.ID, NonBlocking: s.NonBlocking, Priority: s.Priority}
-}
-
 // work returns an operation in the model's terms.
 func (r *Run) work(op int) model.Call {
 	o := &r.Log.Ops[op]
-	call := model.Call{Kind: kinds[o.Kind], Stream: r.stream(o.Stream), Bytes: o.Bytes, Pageable: o.Pageable}
+	call := model.Call{Kind: kinds[o.Kind], Stream: r.Log.Stream(o.Stream), Bytes: o.Bytes, Pageable: o.Pageable}
 	if !o.Untimed {
 		call.Duration = max(r.Alone[op], instant)
 	}

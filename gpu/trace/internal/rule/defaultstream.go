@@ -6,6 +6,7 @@ import (
 
 	"github.com/gpunb/gpunb/gpu/internal/model"
 	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/internal/streams"
 	"github.com/gpunb/gpunb/gpu/trace/internal/cause"
 	"github.com/gpunb/gpunb/gpu/trace/internal/replay"
 )
@@ -14,7 +15,7 @@ import (
 func defaultStream(r *replay.Run) []proposal {
 	l := r.Log
 	if sharedByDefault(l) {
-		proposals := uncrowding(r, record.DefaultStream)
+		proposals := uncrowding(r, streams.Default)
 		for i := range proposals {
 			proposals[i].Cause = "Several goroutines issued their work on the default stream, which they all share, so it ran one operation at a time."
 			proposals[i].Fix = "Give each goroutine a stream of its own, from gpu.NewStream(), and use its Launch and CopyAsync."
@@ -24,7 +25,7 @@ func defaultStream(r *replay.Run) []proposal {
 	blame := make([]time.Duration, len(l.Ops))
 	others := false
 	for op, w := range r.Causes.Waits {
-		if s := l.Stream(l.Ops[op].Stream); s.ID != record.DefaultStream && !s.NonBlocking {
+		if s := l.Stream(l.Ops[op].Stream); s.Blocking() {
 			others = true
 		}
 		if w.Reason == cause.DefaultStream {
@@ -40,7 +41,7 @@ func defaultStream(r *replay.Run) []proposal {
 		c := &l.Calls[i]
 		first, end := r.Ops(i)
 		switch {
-		case c.Stream != record.DefaultStream:
+		case c.Stream != streams.Default:
 		case c.Kind == record.RecordEvent || c.Kind == record.WaitEvent:
 			calls.add(c.Site, i, 0)
 		case first < end:
@@ -81,12 +82,12 @@ func defaultStream(r *replay.Run) []proposal {
 // sharedByDefault reports whether nearly all work was on the default stream, and came
 // from several goroutines.
 func sharedByDefault(l *record.Log) bool {
-	if stream, ok := crowdedStream(l); !ok || stream != record.DefaultStream {
+	if stream, ok := crowdedStream(l); !ok || stream != streams.Default {
 		return false
 	}
 	workers := map[int64]bool{}
 	for op := range l.Ops {
-		if o := &l.Ops[op]; o.Stream == record.DefaultStream && o.Call != record.None {
+		if o := &l.Ops[op]; o.Stream == streams.Default && o.Call != record.None {
 			workers[l.Calls[o.Call].Goroutine] = true
 		}
 	}
@@ -98,7 +99,7 @@ func leaveDefaultStream(p *replay.Program, calls *line) bool {
 	chain := p.Run.Flow().Chain
 	home := map[int]model.Stream{}
 	for i := range p.Steps {
-		if s := &p.Steps[i]; s.Op != record.None && s.Stream.ID != record.DefaultStream {
+		if s := &p.Steps[i]; s.Op != record.None && s.Stream.ID != streams.Default {
 			if _, ok := home[chain[s.Op]]; !ok {
 				home[chain[s.Op]] = s.Stream
 			}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/internal/streams"
 	"github.com/gpunb/gpunb/gpu/trace/internal/replay"
 )
 
@@ -67,7 +68,7 @@ func explainOrder(r *replay.Run, how arrangement, held int) (why, fix string) {
 
 func reorderable(steps []replay.Step) func(func([]int) bool) {
 	return replay.Stretches(steps, replay.Never, func(s *replay.Step) bool {
-		return s.Op != record.None && s.Stream.ID != record.DefaultStream && !s.Blocking && !s.Pageable
+		return s.Op != record.None && s.Stream.ID != streams.Default && !s.Blocking && !s.Pageable
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gpunb/gpunb/gpu/internal/picture"
 	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/internal/streams"
 )
 
 // Past these, goroutines and streams share a last lane, and spans share a last row.
@@ -150,7 +151,7 @@ func (p *panel) addStreamLanes(streams map[int][]int) {
 }
 
 func streamName(id int) string {
-	if id == record.DefaultStream {
+	if id == streams.Default {
 		return "default stream"
 	}
 	return "stream " + strconv.Itoa(id)
