@@ -13,6 +13,11 @@ BINDIR  ?= $(or $(GOBIN),$(if $(filter 0,$(shell id -u)),/usr/local/bin,$(HOME)/
 
 export CGO_ENABLED := 1
 
+# The packages in which goroutines share memory, for test-race.
+CONCURRENT = ./gpu ./gpu/hook/... ./gpu/host ./gpu/bench ./gpu/internal/conformance ./gpu/internal/record \
+	$(shell go list ./gpu/internal/sim/... | grep -v /sim/cpu) \
+	./kernel ./kernel/display ./kernel/internal/cell ./kernel/internal/cell/internal/machine ./magics ./protocol
+
 # A toolchain of each release that gpunb knows (kernel/internal/goversion). In place of any
 # other Go, the newer one is fetched. Asking outside the module keeps go.mod out of the answer.
 GO_OLD   := go1.26.8
@@ -25,7 +30,7 @@ export GOTOOLCHAIN
 endif
 GO_OTHER := $(if $(call is,$(GO_OLD)),$(GO_NEW),$(GO_OLD))
 
-.PHONY: help build go install lab test test-other-go api-baseline tools lint dist test-install test-class bench bench-gpu clean
+.PHONY: help build go install lab test test-race test-other-go api-baseline tools lint dist test-install test-class bench bench-gpu clean
 
 build: go ## build bin/gpunb
 	go build -ldflags '$(STAMP)' -o bin/gpunb ./cmd/gpunb
@@ -47,6 +52,10 @@ lab: build ## get JupyterLab and what a card needs if they are missing, install 
 
 test: lint ## lint, then run every test
 	$(WITH) go test -vet=off $(TESTFLAGS) ./...
+
+# Left out for their time: tests that measure memory, compare with `go run` or drive Python.
+test-race: go ## run the concurrent packages' tests under the race detector
+	$(WITH) go test -race -vet=off -skip 'TenThousandCells|JupyterKernelTest|MemoryStaysFlat|AgreeWithGoRun' $(CONCURRENT)
 
 test-other-go: go ## run the quick cell tests and the lessons on the other supported Go release
 	GOTOOLCHAIN=$(GO_OTHER) go test -vet=off ./kernel/internal/cell/... ./kernel/internal/hostlib
