@@ -1,6 +1,10 @@
 // The calls that -fsanitize=thread puts before each memory access, sorted by memory space.
 #pragma once
 
+#include "global.h"
+#include "shared.h"
+#include "wait.h"
+
 INLINE bool inArena(u64 address) { return address - Arena < ArenaSize; }
 INLINE bool inShared(u64 address) { return address - w.sharedBase < w.sharedSpan; }
 

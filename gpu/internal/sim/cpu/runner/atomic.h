@@ -2,6 +2,8 @@
 // a plain read and write, which device code makes between these two calls.
 #pragma once
 
+#include "access.h"
+
 // heat counts the atomics on each 128-byte line, and starts again when it holds too many.
 constexpr u64 HeatSize = 1 << 14;
 static struct {

@@ -3,36 +3,15 @@
 // never switches stacks.
 #pragma once
 
-#define EACH_LANE(lane, set) for (u32 rest_ = (set), lane; rest_ && (lane = __builtin_ctz(rest_), true); rest_ &= rest_ - 1)
+#include "fiber.h"
+#include "shared.h"
+#include "warp.h"
 
 // A warp that can always go on lets the others run after this many passes.
 constexpr u32 MaxTurns = 256;
 
-// So many reads of one address, with no barrier, and no volatile or atomic write meanwhile, mean a
-// wait that will never end.
-constexpr u64 MaxPolls = 1 << 25;
-
 // What every thread spends on finding its arguments and ending.
 constexpr u64 ThreadOverhead = 6 * Quarters;
-
-static bool finishWarpOps(Warp &warp, Thread *lanes);
-static void runThreads();
-
-// releaseSteps lets the lanes go on that are earliest in the program, which is
-// how a warp's lanes come together again after a branch. Those that have gone round
-// a loop wait for the others, so one that spins starves none.
-static bool releaseSteps(Warp &warp, Thread *lanes) {
-  auto place = [&](u32 lane) { return (u64)lanes[lane].looped << 63 | lanes[lane].pc; };
-  u64 first = ~0ul;
-  EACH_LANE(lane, warp.stepping) first = least(first, place(lane));
-  EACH_LANE(lane, warp.stepping) warp.ready |= (u32)(place(lane) == first) << lane;
-  EACH_LANE(lane, warp.stepping) {
-    if (warp.ready >> lane & 1) lanes[lane].result = warp.ready;
-    if (first >> 63) lanes[lane].looped = false;
-  }
-  warp.stepping &= ~warp.ready;
-  return warp.ready;
-}
 
 [[noreturn]] COLD void failWaiting(Cause cause, u32 id, u32 other, bool otherWaits) {
   Report &r = blame(cause, w.threads[id].mask);
@@ -122,18 +101,7 @@ INLINE void account(Thread &t) {
   __gpunb_ops = w.globalSteps = w.sharedSteps = w.otherAccesses = w.stores = 0;
 }
 
-// wait runs other threads until the current one is ready again.
-INLINE Thread &wait(u64 pc) {
-  Thread &t = *w.thread;
-  t.pc = offsetOf(pc);
-  account(t);
-  Thread *next = pick();
-  if (next == &t) return t;
-  if (next->sp) gpunb_switch(&t.sp, next->sp);
-  else gpunb_start(&t.sp, next->stack = takeStack(), runThreads);
-  return t;
-}
-
+// runThreads is the life of a fiber: it runs threads to their ends until the next has a fiber already.
 static void runThreads() {
   char *stack = w.thread->stack;
   Thread *t = w.thread;
@@ -181,36 +149,3 @@ static void forgetBlock() {
   w.stacksMade = w.stacksFree = w.pending.size = w.passOps = w.passDoubleOps = w.passSpecialOps = 0;
   __gpunb_ops = __gpunb_double_ops = __gpunb_special_ops = w.globalSteps = w.sharedSteps = w.otherAccesses = w.stores = 0;
 }
-
-static void step(u64 pc) {
-  Thread &t = *w.thread;
-  t.looped = offsetOf(pc) <= t.stepPc, t.stepPc = offsetOf(pc);
-  w.warps[w.warp].stepping |= 1u << w.id % 32;
-  wait(pc);
-}
-
-static void pollAt(u64 address, u64 pc) {
-  if (w.thread->polled == address && !w.spun && ++w.polls > MaxPolls) fail(Stuck, pc, address);
-  w.thread->polled = address;
-}
-
-// __gpunb_barrier returns the count of threads that arrived, above the count of those whose vote was true.
-HOOK u64 __gpunb_barrier(u32 site, bool vote) {
-  Thread &t = *w.thread;
-  t.site = site, t.vote = vote, t.returned = false, t.stepPc = 0;
-  w.otherAccesses++;
-  wait(CALLER);
-  return w.votes;
-}
-
-HOOK void __gpunb_returning() { w.thread->returned = true; }
-
-// __gpunb_skip_later_threads lets a kernel without barriers say that the rest of the
-// block has nothing to do. The bundled busy kernel fills a whole card cheaply by it.
-HOOK void __gpunb_skip_later_threads() {
-  w.warps[w.warp].live &= ~w.passLanes;
-  w.passLanes = 0;
-  for (u32 i = w.warp + 1; i < launch.warps; i++) w.warps[i] = {};
-}
-
-HOOK void __gpunb_fence() { w.fenced = true; }

@@ -6,6 +6,9 @@
 // threads jump to where the last one stopped.
 #pragma once
 
+#include "block.h"
+#include "speculate.h"
+
 constexpr u64 LoadCycles = 400, ReadingCycles = 16, MaxJump = 1 << 26;
 
 // Recent spins of this launch: the place, and the last two readings there.

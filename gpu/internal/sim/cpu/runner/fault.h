@@ -1,6 +1,9 @@
 // Stopping a launch. The parent turns a Report into words, and replaces the process.
 #pragma once
 
+#include "pipe.h"
+#include "speculate.h"
+
 static Report report;
 
 static bool inModule(u64 pc) { return pc >= launch.module->base && pc < launch.module->end; }

@@ -1,6 +1,8 @@
 // Switching between stacks. A switch saves only what a call must preserve.
 #pragma once
 
+#include "worker.h"
+
 extern "C" void gpunb_switch(void **save, void *to);
 // gpunb_start saves as gpunb_switch does, then calls run on an empty stack.
 extern "C" void gpunb_start(void **save, void *stack, void (*run)());

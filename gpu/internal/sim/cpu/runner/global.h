@@ -1,6 +1,10 @@
 // Checking and counting accesses to device memory and mapped host memory.
 #pragma once
 
+#include "fault.h"
+#include "pipe.h"
+#include "speculate.h"
+
 // Granules of mapped memory that the parent has filled for this launch, by launch number.
 static u32 fetchedIn[Granules], launchNumber;
 static pthread_mutex_t fetching = PTHREAD_MUTEX_INITIALIZER;

@@ -2,6 +2,12 @@
 // on all workers for as long as that proves safe (speculate.h).
 #pragma once
 
+#include "atomic.h"
+#include "block.h"
+#include "clock.h"
+#include "global.h"
+#include "speculate.h"
+
 // A launch is worth more workers once it has run this long, and has several times that to go.
 constexpr u64 WarmUpNanos = 200000;
 

@@ -1,6 +1,8 @@
 // printf, warnings and the device's heap.
 #pragma once
 
+#include "access.h"
+
 static Output *const output = (Output *)(Arena + OutputAt);
 
 // readable makes a string in device memory safe to print, checking it as a kernel's own reads are.

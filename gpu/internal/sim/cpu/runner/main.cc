@@ -1,41 +1,58 @@
 // The runner: the process in which the simulator executes device code. It loads
 // modules and runs launches as its parent asks, and exports the functions that
-// device code calls. It is built on first use, so it keeps to the C library,
-// whose headers compile quickly.
-#include <dlfcn.h>
-#include <errno.h>
-#include <link.h>
-#include <poll.h>
-#include <pthread.h>
-#include <semaphore.h>
-#include <signal.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <time.h>
-#include <ucontext.h>
-#include <unistd.h>
-#include <unwind.h>
-
-// Each of these builds on those before it.
-#include "protocol.h"
-#include "pipe.h"
-#include "worker.h"
-#include "fiber.h"
-#include "fault.h"
-#include "speculate.h"
-#include "global.h"
-#include "shared.h"
+// device code calls.
+//
+// Take one block of two threads, which exchange two numbers:
+//
+//   __global__ void swap(int *x) {
+//     __shared__ int s[2];
+//     s[threadIdx.x] = x[threadIdx.x];
+//     __syncthreads();
+//     x[threadIdx.x] = s[1 - threadIdx.x];
+//   }
+//
+// The parent has made an ordinary function of this, in a shared object. Package instrument
+// made s thread-local and added statements that count arithmetic, and -fsanitize=thread put a
+// call such as __tsan_read4(&x[i]) before each access. No sanitizer is linked: the runner
+// answers those calls. x points into the Arena, a file that both processes map.
+//
+//  1. main receives Load, and opens the shared object. It then receives Run, fills in
+//     `launch`, and calls runGrid (grid.h), which calls runBlock for block 0.
+//  2. runBlock (block.h) fills s with a byte that shows a missing initialisation, and marks
+//     lanes 0 and 1 of warp 0 ready. pick makes thread 0 current and sets threadIdx. The
+//     kernel starts on a fiber (fiber.h): a stack of its own, on the same host thread.
+//  3. Thread 0 reads x[0]. The call before it (access.h) finds the address in the Arena, and
+//     accessGlobal (global.h) checks it against the parent's table of allocations, and counts
+//     one sector. For s[0], accessShared (shared.h) notes in the word's Cell who wrote it, and when.
+//     The accesses themselves are the kernel's own instructions.
+//  4. __syncthreads is __gpunb_barrier (wait.h). Thread 0 waits, so pick chooses thread 1,
+//     which starts on a second fiber. Its first access falls in the same sector as thread
+//     0's first, so the two count as one coalesced load. It reaches the barrier too.
+//  5. No lane is ready, so releaseBarrier (block.h) checks that all wait at the same barrier,
+//     and makes them ready again. Every access so far now counts as before every later one.
+//  6. Thread 0 resumes and reads s[1]. Thread 1 wrote that before the barrier, so it is no
+//     race. Thread 0 ends, thread 1 resumes and ends, and the last fiber switches back to runBlock.
+//  7. run answers Done with the counted Work, from which the parent models a time.
+//
+// Without the barrier, thread 0 would run to its end first, on the only fiber. Thread 1's
+// write to s[1] would then meet thread 0's read in the Cell, with nothing to order them. The
+// runner would send Faulted with both places (fault.h) and exit, and the parent would start another.
+//
+// A launch that lasts runs its later blocks on several host threads (speculate.h). Each is
+// a Worker, whose state is the thread-local `w` (worker.h).
+//
+// The runner is one translation unit, so that the hooks can inline all that they use. Its
+// headers form layers, and each needs only those before it:
+//
+//   base, protocol, pipe, worker   types, messages and state
+//   fiber, speculate, fault        changing stacks; giving up a round, or the launch
+//   global, shared, warp           the checks and counts of memory; a warp's operations
+//   block, wait                    which thread runs next, and how one gives way
+//   access, atomic, clock, library the rest of what device code calls
+//   grid                           which host thread runs which block
 #include "access.h"
-#include "block.h"
-#include "warp.h"
-#include "atomic.h"
-#include "clock.h"
-#include "library.h"
 #include "grid.h"
+#include "library.h"
 
 static Module modules[MaxModules];
 

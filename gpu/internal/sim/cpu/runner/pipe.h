@@ -1,6 +1,8 @@
 // Messages to and from the parent.
 #pragma once
 
+#include "protocol.h"
+
 static void sendBytes(const void *p, u64 n) {
   for (const char *at = (const char *)p; n > 0;) {
     long sent = write(ReplyFd, at, n);

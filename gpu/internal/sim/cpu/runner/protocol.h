@@ -1,10 +1,7 @@
 // What the runner and its parent agree on. process.go and memory.go hold the other side.
 #pragma once
 
-typedef unsigned char u8;
-typedef unsigned short u16;
-typedef unsigned u32;
-typedef unsigned long u64;
+#include "base.h"
 
 enum { RequestFd = 3, ReplyFd = 4, MemoryFd = 5 };
 

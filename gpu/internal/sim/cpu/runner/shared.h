@@ -6,6 +6,8 @@
 // say otherwise.
 #pragma once
 
+#include "fault.h"
+
 // Shared memory starts each block as this byte: unlike zero, it makes a missing initialisation show.
 constexpr int Unwritten = 0xCD;
 

@@ -5,19 +5,11 @@
 // that of running the blocks one after another.
 #pragma once
 
-constexpr u64 Page = 4096, PagesInGranule = Granule / Page;
+#include "fiber.h"
 
 // A worker takes no new blocks in a round once it has used this much scratch
 // memory, and gives the round up when a block needs all of it.
 constexpr u64 RoundScratch = 12 << 20, MaxScratch = 256 << 20;
-
-struct PageMarks {
-  u32 bytes[2][Page / 32];  // a bit for each byte read, and each byte written
-  u64 offset;
-  bool written;
-  char *copy;
-  PageMarks *next;
-};
 
 static u32 roundNumber;
 static bool roundAbandoned;
@@ -25,11 +17,17 @@ static bool roundAbandoned;
 // For each page: twice the round in which it was copied, less one while that is under way.
 static u32 *copiedIn;
 
-static void abandonRound() {
+// abandonRound leaves the running block for good, by going back to the end of its runBlock.
+[[noreturn]] static void abandonRound() {
   __atomic_store_n(&roundAbandoned, true, __ATOMIC_RELAXED);
   void *unused;
   gpunb_switch(&unused, w.home);
   __builtin_unreachable();
+}
+
+// inOrder comes before anything whose effect depends on the order of blocks.
+INLINE void inOrder() {
+  if (unlikely(w.speculating)) abandonRound();
 }
 
 static void *takeScratch(u64 size) {

@@ -1,6 +1,11 @@
-// Operations among the lanes of a warp. include/gpunb/warp.h holds the same list.
+// Letting the waiting lanes of a warp go on: from an operation among them, or from a step.
 #pragma once
 
+#include "worker.h"
+
+#define EACH_LANE(lane, set) for (u32 rest_ = (set), lane; rest_ && (lane = __builtin_ctz(rest_), true); rest_ &= rest_ - 1)
+
+// include/gpunb/warp.h holds the same list.
 enum WarpOp : u8 { SyncLanes, Shuffle, Ballot, Match, Sum, MinSigned, MaxSigned, MinUnsigned, MaxUnsigned, And, Or, Xor };
 
 static u32 combine(u8 op, u32 a, u32 b) {
@@ -48,24 +53,18 @@ static bool finishWarpOps(Warp &warp, Thread *lanes) {
   return warp.ready;
 }
 
-HOOK u64 __gpunb_warp(u32 op, u32 mask, u64 value, u32 source) {
-  Thread &t = *w.thread;
-  u32 lane = 1u << w.id % 32;
-  // Textbooks shuffle with a ballot's mask from every lane, and cards let them.
-  if (unlikely(!(mask & lane))) return op == Shuffle ? value : 0;
-  t.op = op, t.mask = mask, t.value = value, t.argument = source % 32;
-  w.warps[w.warp].inOp |= lane;
-  w.otherAccesses++;
-  return wait(CALLER).result;
+// releaseSteps lets the lanes go on that are earliest in the program, which is
+// how a warp's lanes come together again after a branch. Those that have gone round
+// a loop wait for the others, so one that spins starves none.
+static bool releaseSteps(Warp &warp, Thread *lanes) {
+  auto place = [&](u32 lane) { return (u64)lanes[lane].looped << 63 | lanes[lane].pc; };
+  u64 first = ~0ul;
+  EACH_LANE(lane, warp.stepping) first = least(first, place(lane));
+  EACH_LANE(lane, warp.stepping) warp.ready |= (u32)(place(lane) == first) << lane;
+  EACH_LANE(lane, warp.stepping) {
+    if (warp.ready >> lane & 1) lanes[lane].result = warp.ready;
+    if (first >> 63) lanes[lane].looped = false;
+  }
+  warp.stepping &= ~warp.ready;
+  return warp.ready;
 }
-
-HOOK u32 __gpunb_active_lanes() {
-  step(CALLER);
-  return w.thread->result;
-}
-
-HOOK u32 __gpunb_thread() { return w.id; }
-
-HOOK u32 __gpunb_multiprocessors() { return launch.request.multiprocessors; }
-
-HOOK u32 __gpunb_multiprocessor() { return w.block % launch.request.multiprocessors; }

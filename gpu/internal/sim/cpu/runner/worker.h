@@ -1,14 +1,7 @@
 // The state of a launch, and of each host thread that runs its blocks.
 #pragma once
 
-#define HOOK extern "C" __attribute__((visibility("default")))
-#define CALLER ((u64)__builtin_return_address(0))
-#define INLINE static inline __attribute__((always_inline))
-#define COLD static __attribute__((noinline, cold))
-#define unlikely(x) __builtin_expect(!!(x), 0)
-
-template <class T> INLINE T least(T a, T b) { return a < b ? a : b; }
-template <class T> INLINE void lift(T &a, T b) { a = a < b ? b : a; }
+#include "pipe.h"
 
 constexpr u32 MaxThreads = 1024, MaxWorkers = 16, MaxModules = 256;
 
@@ -103,13 +96,24 @@ struct SharedSlot {
   Cell *cells;
 };
 
+constexpr u64 Page = 4096, PagesInGranule = Granule / Page;
+
+// PageMarks is what a worker has done to one page of device memory, while blocks run side by side.
+struct PageMarks {
+  u32 bytes[2][Page / 32];  // a bit for each byte read, and each byte written
+  u64 offset;
+  bool written;
+  char *copy;
+  PageMarks *next;
+};
+
 // Use is what a round has done in one granule.
 struct Use {
   u32 limit;  // bytes that need no further checks
   u32 entry;  // from the parent's table; 0 before the first access
   u32 low[2], high[2];
   u64 bytes[2], sectors[2], lines;
-  struct PageMarks **pages;
+  PageMarks **pages;
 };
 
 // The nth accesses of a warp's threads are taken to be one instruction. A step
@@ -163,7 +167,7 @@ struct Worker {
   u32 unusedMarks;
   char *scratch;
   u64 scratchUsed, copies;
-  struct PageMarks *marked;
+  PageMarks *marked;
 
   char *stacks;
   u32 stacksMade, stacksFree;
@@ -183,13 +187,4 @@ template <class T> static T *reserve(u64 count) {
   void *p = mmap(nullptr, count * sizeof(T), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (p == MAP_FAILED) die("reserving memory");
   return (T *)p;
-}
-
-static void step(u64 pc);
-static void pollAt(u64 address, u64 pc);
-[[noreturn]] static void abandonRound();
-
-// inOrder comes before anything whose effect depends on the order of blocks.
-INLINE void inOrder() {
-  if (unlikely(w.speculating)) abandonRound();
 }
