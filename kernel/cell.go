@@ -73,3 +73,19 @@ type Output struct {
 	Wait  bool   // ClearOutput: clear only when the next output arrives
 	Error *Error // ErrorOutput: the same error as in the Reply
 }
+
+// Content returns the fields that the output has in Jupyter's messages and notebook
+// files alike. A message adds a display's id to them, and a file adds the type.
+func (o Output) Content() map[string]any {
+	switch o.Type {
+	case Stream:
+		return object{"name": o.Name, "text": o.Text}
+	case ClearOutput:
+		return object{"wait": o.Wait}
+	case ErrorOutput:
+		return object{"ename": o.Error.Name, "evalue": o.Error.Value, "traceback": o.Error.Traceback}
+	case ExecuteResult:
+		return object{"data": o.Data, "metadata": o.Metadata, "execution_count": o.Count}
+	}
+	return object{"data": o.Data, "metadata": o.Metadata}
+}

@@ -14,38 +14,18 @@ type object = map[string]any
 // A handler returns the content of the reply. Its status is "ok" unless it says otherwise.
 type handler func(*server, *protocol.Message) (object, error)
 
-// immediate holds the requests that never wait for the worker, on either channel.
-var immediate = map[protocol.Type]handler{
+var handlers = map[protocol.Type]handler{
+	protocol.TypeExecute:    (*server).execute,
+	protocol.TypeComplete:   (*server).complete,
+	protocol.TypeInspect:    (*server).inspect,
+	protocol.TypeIsComplete: (*server).isComplete,
+	protocol.TypeHistory:    (*server).history,
 	protocol.TypeKernelInfo: (*server).kernelInfo,
 	protocol.TypeCommInfo:   (*server).commInfo,
 	protocol.TypeCommOpen:   (*server).commOpen,
 	protocol.TypeConnect:    (*server).connect,
 	protocol.TypeInterrupt:  func(*server, *protocol.Message) (object, error) { return object{}, nil },
 	protocol.TypeShutdown:   (*server).shutdown,
-}
-
-// inTurn holds the requests that wait in the queue.
-var inTurn = map[protocol.Type]handler{
-	protocol.TypeExecute:    (*server).execute,
-	protocol.TypeComplete:   (*server).complete,
-	protocol.TypeInspect:    (*server).inspect,
-	protocol.TypeIsComplete: (*server).isComplete,
-	protocol.TypeHistory:    (*server).history,
-}
-
-func (s *server) controlLoop() {
-	for {
-		select {
-		case m := <-s.sockets.Control.Messages():
-			if inTurn[m.Header.Type] != nil {
-				s.enqueue(queued{m, s.sockets.Control})
-			} else {
-				s.dispatch(queued{m, s.sockets.Control}, immediate[m.Header.Type], nil)
-			}
-		case <-s.done:
-			return
-		}
-	}
 }
 
 // dispatch answers a request between a busy and an idle status. beforeReply may be nil.

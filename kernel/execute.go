@@ -60,23 +60,11 @@ func (s *server) abort(*protocol.Message) (object, error) {
 }
 
 func (s *server) publishOutput(parent *protocol.Message, o Output) {
-	var content object
-	switch o.Type {
-	case Stream:
-		content = object{"name": o.Name, "text": o.Text}
-	case ClearOutput:
-		content = object{"wait": o.Wait}
-	case ErrorOutput:
-		content = errorContent(o.Error)
-		delete(content, "status")
-	case ExecuteResult:
-		content = object{"data": o.Data, "metadata": o.Metadata, "execution_count": o.Count}
-	default:
-		transient := object{}
-		if o.DisplayID != "" {
-			transient["display_id"] = o.DisplayID
-		}
-		content = object{"data": o.Data, "metadata": o.Metadata, "transient": transient}
+	content := o.Content()
+	if o.DisplayID != "" {
+		content["transient"] = object{"display_id": o.DisplayID}
+	} else if o.Type == DisplayData || o.Type == UpdateDisplay {
+		content["transient"] = object{}
 	}
 	switch admitted, first := s.pace.admit(o); {
 	case admitted:

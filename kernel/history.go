@@ -1,10 +1,9 @@
 package kernel
 
 import (
+	"regexp"
 	"slices"
-	"sort"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/gpunb/gpunb/kernel/internal/wire"
 	"github.com/gpunb/gpunb/protocol"
@@ -74,8 +73,7 @@ func (h *history) replay() []wire.Cell {
 }
 
 func (h *history) source(count int) string {
-	i := sort.Search(len(h.records), func(i int) bool { return h.records[i].Count >= count })
-	if i < len(h.records) && h.records[i].Count == count {
+	if i, found := slices.BinarySearchFunc(h.records, count, func(r record, count int) int { return r.Count - count }); found {
 		return h.records[i].Code
 	}
 	return ""
@@ -84,7 +82,7 @@ func (h *history) source(count int) string {
 // query returns the rows of a history_reply.
 func (h *history) query(q protocol.HistoryRequest) [][3]any {
 	var found []record
-	seen := map[string]bool{}
+	seen, pattern := map[string]bool{}, globPattern(q.Pattern)
 	for _, r := range slices.Backward(h.records) {
 		if q.AccessType == "range" {
 			if q.Session != 0 && q.Session != historySession || r.Count < q.Start || q.Stop != nil && *q.Stop > 0 && r.Count >= *q.Stop {
@@ -94,7 +92,7 @@ func (h *history) query(q protocol.HistoryRequest) [][3]any {
 			break
 		}
 		if q.AccessType == "search" {
-			if q.Pattern != "" && !matchGlob(q.Pattern, r.Code) || q.Unique && seen[r.Code] {
+			if q.Pattern != "" && !pattern.MatchString(r.Code) || q.Unique && seen[r.Code] {
 				continue
 			}
 			seen[r.Code] = true
@@ -114,29 +112,9 @@ func (h *history) query(q protocol.HistoryRequest) [][3]any {
 	return rows
 }
 
-// matchGlob reports whether all of text matches a pattern with * and ?. Unlike
+// globPattern matches all of a text against a pattern with * and ?. Unlike
 // path.Match, it lets them match slashes, which code is full of.
-func matchGlob(pattern, text string) bool {
-	p, t, star, resume := 0, 0, -1, 0
-	for t < len(text) {
-		switch {
-		case p < len(pattern) && pattern[p] == '*':
-			p, star, resume = p+1, p, t
-		case p < len(pattern) && pattern[p] == '?':
-			_, n := utf8.DecodeRuneInString(text[t:])
-			p, t = p+1, t+n
-		case p < len(pattern) && pattern[p] == text[t]:
-			p, t = p+1, t+1
-		case star >= 0:
-			_, n := utf8.DecodeRuneInString(text[resume:])
-			resume += n
-			p, t = star+1, resume
-		default:
-			return false
-		}
-	}
-	for p < len(pattern) && pattern[p] == '*' {
-		p++
-	}
-	return p == len(pattern)
+func globPattern(glob string) *regexp.Regexp {
+	wildcards := strings.NewReplacer(`\*`, ".*", `\?`, ".", `\\`, `\\`) // the last keeps a quoted backslash whole
+	return regexp.MustCompile(`(?s)^` + wildcards.Replace(regexp.QuoteMeta(glob)) + `$`)
 }

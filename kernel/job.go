@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"sync"
@@ -41,11 +42,11 @@ const (
 // job is one command, from sending it to the worker's Done.
 type job struct {
 	*Supervisor
-	input     func(cancel <-chan struct{}) (string, bool)
-	stage     stage
-	deadline  <-chan time.Time
-	deafUntil time.Time // interrupts before this are ignored
-	restoring int       // the journal entry that the worker is at
+	input       func(cancel <-chan struct{}) (string, bool)
+	stage       stage
+	deadline    <-chan time.Time
+	ignoreUntil time.Time // interrupts before this are ignored
+	restoring   int       // the journal entry that the worker is at
 
 	asking      sync.WaitGroup
 	cancelInput chan struct{}
@@ -73,7 +74,7 @@ func (j *job) run(c wire.Command) (wire.Outcome, error) {
 			exited, j.stage, j.deadline = nil, retiring, time.After(j.grace.answer)
 		case <-j.interrupts:
 			// An impatient second interrupt counts only once the user has been warned.
-			if j.stage == running && time.Now().After(j.deafUntil) || j.stage == warned {
+			if j.stage == running && time.Now().After(j.ignoreUntil) || j.stage == warned {
 				j.escalate()
 			}
 		case <-j.deadline:
@@ -141,9 +142,7 @@ func (j *job) handle(e wire.Event) {
 }
 
 func (j *job) note(o wire.Outcome) {
-	if o.Dir != "" {
-		j.dir = o.Dir
-	}
+	j.dir = cmp.Or(o.Dir, j.dir)
 	if o.Env != nil {
 		j.env = o.Env
 	}
@@ -158,10 +157,7 @@ func (j *job) askInput() {
 	cancel, worker := make(chan struct{}), j.worker
 	j.cancelInput = cancel
 	j.asking.Go(func() {
-		line, ok := j.input(cancel)
-		select {
-		case <-cancel:
-		default:
+		if line, ok := j.input(cancel); !isClosed(cancel) {
 			worker.send(wire.Command{Verb: wire.Line, Text: line, EOF: !ok})
 		}
 	})

@@ -23,13 +23,13 @@ const (
 // outputs leads a worker's output to the cell that it belongs to.
 type outputs struct {
 	mu sync.Mutex
-	audience
+	destination
 	// Together these say whether the receiver has been holding the worker back.
 	delivering atomic.Bool
 	heldUntil  atomic.Int64
 }
 
-type audience struct {
+type destination struct {
 	receive        func(Output) // nil drops the output
 	count          int
 	text, displays int    // bytes so far
@@ -37,17 +37,17 @@ type audience struct {
 }
 
 // redirect sends output to a, and returns where it went before.
-func (o *outputs) redirect(a audience) audience {
+func (o *outputs) redirect(a destination) destination {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	a, o.audience = o.audience, a
+	a, o.destination = o.destination, a
 	return a
 }
 
-func (o *outputs) snapshot() audience {
+func (o *outputs) snapshot() destination {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return o.audience
+	return o.destination
 }
 
 func (o *outputs) deliver(out Output) {
@@ -129,16 +129,10 @@ func (o *outputs) show(e wire.Event) {
 }
 
 func decodeBundle(raw json.RawMessage) wire.Bundle {
-	var b wire.Bundle
+	b := wire.Bundle{Data: object{}, Metadata: object{}}
 	dec := json.NewDecoder(bytes.NewReader(raw))
 	dec.UseNumber()    // a 64-bit seed must keep its digits
 	_ = dec.Decode(&b) // raw was checked as part of its event; if it is empty, so is b
-	if b.Data == nil {
-		b.Data = map[string]any{}
-	}
-	if b.Metadata == nil {
-		b.Metadata = map[string]any{}
-	}
 	return b
 }
 

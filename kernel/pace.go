@@ -15,8 +15,10 @@ const (
 )
 
 // pacer slows output to what the Jupyter server will pass on, so that a cell
-// that floods is held back instead of losing text. A nil pacer lets all through.
+// that floods is held back instead of losing text.
 type pacer struct {
+	enabled bool // otherwise it lets all through
+
 	mu              sync.Mutex
 	bytes, messages float64 // what may be sent now; negative is a debt
 	updated         time.Time
@@ -28,29 +30,19 @@ func newPacer() *pacer { return &pacer{released: make(chan struct{})} }
 
 // begin undoes release. The server forgets its counts whenever the kernel goes idle.
 func (p *pacer) begin() {
-	if p == nil {
-		return
-	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.updated = time.Time{}
-	select {
-	case <-p.released:
+	if isClosed(p.released) {
 		p.released, p.dropped = make(chan struct{}), false
-	default:
 	}
 }
 
 // release makes admit drop what it would have waited for, so that an interrupt acts at once.
 func (p *pacer) release() {
-	if p == nil {
-		return
-	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	select {
-	case <-p.released:
-	default:
+	if !isClosed(p.released) {
 		close(p.released)
 	}
 }
@@ -58,7 +50,7 @@ func (p *pacer) release() {
 // admit waits until o may be sent. If o is to be dropped instead, first says
 // whether it is the cell's first such output.
 func (p *pacer) admit(o Output) (admitted, first bool) {
-	if p == nil || o.Type == ErrorOutput || o.Type == ExecuteResult {
+	if !p.enabled || o.Type == ErrorOutput || o.Type == ExecuteResult {
 		return true, false
 	}
 	size := 0.0

@@ -149,14 +149,7 @@ func (p *process) kill() {
 	_ = p.cmd.Process.Kill() // it may be dead already
 }
 
-func (p *process) dead() bool {
-	select {
-	case <-p.exited:
-		return true
-	default:
-		return false
-	}
-}
+func (p *process) dead() bool { return isClosed(p.exited) }
 
 // stop kills the worker, passes on the last of its output, and frees everything
 // but p.snapshot. It returns what the worker said as it crashed, if it did.
@@ -171,10 +164,8 @@ func (p *process) stop() (lastWords string) {
 
 // ending says how a stopped worker ended.
 func (p *process) ending() string {
-	status, ok := p.cmd.ProcessState.Sys().(syscall.WaitStatus)
+	status := p.cmd.ProcessState.Sys().(syscall.WaitStatus)
 	switch {
-	case !ok:
-		return "the worker process ended"
 	case !status.Signaled():
 		return fmt.Sprintf("the worker process exited with status %d", status.ExitStatus())
 	case status.Signal() == syscall.SIGKILL:

@@ -21,26 +21,34 @@ type queued struct {
 	router *protocol.Router
 }
 
-func (s *server) shellLoop() {
+// waitsInQueue reports whether a request waits for those before it. Any other is answered at once.
+func (s *server) waitsInQueue(q queued) bool {
+	switch q.Header.Type {
+	case protocol.TypeExecute, protocol.TypeComplete, protocol.TypeInspect, protocol.TypeIsComplete, protocol.TypeHistory:
+		return true // they need the supervisor, which does one thing at a time
+	case protocol.TypeInterrupt, protocol.TypeShutdown:
+		return false // older clients send these to the shell socket
+	}
+	return q.router == s.sockets.Shell
+}
+
+// receive takes the requests of the shell or the control socket.
+func (s *server) receive(router *protocol.Router) {
 	for {
 		select {
-		case m := <-s.sockets.Shell.Messages():
-			q := queued{m, s.sockets.Shell}
-			if t := m.Header.Type; t == protocol.TypeInterrupt || t == protocol.TypeShutdown {
-				s.dispatch(q, immediate[t], nil) // older clients send these here
-			} else {
-				s.enqueue(q)
+		case m := <-router.Messages():
+			q := queued{m, router}
+			if !s.waitsInQueue(q) {
+				s.dispatch(q, handlers[m.Header.Type], nil)
+				continue
+			}
+			select {
+			case s.queue <- q:
+			case <-s.done:
 			}
 		case <-s.done:
 			return
 		}
-	}
-}
-
-func (s *server) enqueue(q queued) {
-	select {
-	case s.queue <- q:
-	case <-s.done:
 	}
 }
 
@@ -54,28 +62,21 @@ func (s *server) queueLoop() {
 		case <-s.done:
 			return
 		}
-		var doomed []queued
+		var behind []queued
 		s.supervisor.forgetInterrupt() // before "busy", so that an interrupt that follows it is kept
-		s.dispatch(q, handlerFor(q), func(reply object) {
+		s.dispatch(q, handlers[q.Header.Type], func(reply object) {
 			if reply["status"] == "error" && stopsOnError(q.Message) {
-				doomed = s.collect()
+				behind = s.collect()
 			}
 		})
-		for _, q := range doomed {
-			h := handlerFor(q)
+		for _, q := range behind {
+			h := handlers[q.Header.Type]
 			if q.Header.Type == protocol.TypeExecute {
 				h = (*server).abort
 			}
 			s.dispatch(q, h, nil)
 		}
 	}
-}
-
-func handlerFor(q queued) handler {
-	if h := inTurn[q.Header.Type]; h != nil {
-		return h
-	}
-	return immediate[q.Header.Type]
 }
 
 func stopsOnError(m *protocol.Message) bool {

@@ -15,8 +15,8 @@ import (
 const (
 	// restoreAttempts is how many workers may die of a restore before one starts empty.
 	restoreAttempts = 3
-	// restoreShield keeps a user who is still pressing interrupt from cancelling the restore.
-	restoreShield = 5 * time.Second
+	// restoreUndisturbed keeps a user who is still pressing interrupt from cancelling the restore.
+	restoreUndisturbed = 5 * time.Second
 )
 
 // do runs a job. If that is the end of the worker, it replaces the worker and
@@ -32,16 +32,16 @@ func (s *Supervisor) do(c wire.Command, input func(<-chan struct{}) (string, boo
 // ensureWorker replaces a worker that has died between jobs.
 func (s *Supervisor) ensureWorker() *Error {
 	switch {
-	case s.isClosed():
+	case isClosed(s.closed):
 		return newError(wire.WorkerDied, errClosed.Error())
 	case s.worker == nil:
 		if _, err := s.restore(nil); err != nil {
 			return newError(wire.WorkerDied, err.Error())
 		}
 	case s.worker.dead():
-		s.untold = s.replace(wire.Cell{}, nil, errWorkerGone)
+		s.unreported = s.replace(wire.Cell{}, nil, errWorkerGone)
 		if s.worker == nil {
-			return s.untold
+			return s.unreported
 		}
 	}
 	return nil
@@ -74,7 +74,7 @@ func (s *Supervisor) replace(cell wire.Cell, failure *wire.Failure, err error) *
 
 // restore starts a worker and gives it the journal and the kept values.
 func (s *Supervisor) restore(kept *os.File) (report string, err error) {
-	defer s.out.redirect(s.out.redirect(audience{}))
+	defer s.out.redirect(s.out.redirect(destination{}))
 	before := s.journal
 	entries := slices.Clone(before.entries)
 	var skipped []string
@@ -88,7 +88,7 @@ func (s *Supervisor) restore(kept *os.File) (report string, err error) {
 			return "", err
 		}
 		s.journal = journal{} // the new worker reports what it declares
-		j := &job{Supervisor: s, restoring: -1, deafUntil: time.Now().Add(restoreShield)}
+		j := &job{Supervisor: s, restoring: -1, ignoreUntil: time.Now().Add(restoreUndisturbed)}
 		outcome, err := j.run(wire.Command{Verb: wire.Restore, Journal: entries})
 		if err == nil && !outcome.Retired {
 			return describeRestore(before.variables, outcome.Restored, outcome.Kept, append(skipped, outcome.Unrestored...)), nil

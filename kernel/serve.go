@@ -44,9 +44,7 @@ func Serve(ctx context.Context, connectionFile string, o Options) error {
 	}
 	s := newServer(sockets, supervisor, o.Version, logf)
 	// Only the Jupyter server, which sets this, drops output that comes too fast.
-	if _, ok := os.LookupEnv("JPY_SESSION_NAME"); ok {
-		s.pace = newPacer()
-	}
+	_, s.pace.enabled = os.LookupEnv("JPY_SESSION_NAME")
 	parent, _ := strconv.Atoi(os.Getenv("JPY_PARENT_PID"))
 	return s.serve(ctx, interrupts, parent)
 }
@@ -57,7 +55,7 @@ type server struct {
 	supervisor *Supervisor
 	version    string
 	logf       func(format string, args ...any)
-	pace       *pacer // nil lets output go at any rate
+	pace       *pacer
 	queue      chan queued
 
 	done     chan struct{}
@@ -66,7 +64,7 @@ type server struct {
 
 func newServer(sockets *protocol.Sockets, supervisor *Supervisor, version string, logf func(string, ...any)) *server {
 	return &server{
-		sockets: sockets, supervisor: supervisor, version: version, logf: logf,
+		sockets: sockets, supervisor: supervisor, version: version, logf: logf, pace: newPacer(),
 		queue: make(chan queued, maxQueued), done: make(chan struct{}),
 	}
 }
@@ -76,8 +74,8 @@ func (s *server) stop() { s.stopping.Do(func() { close(s.done) }) }
 func (s *server) serve(ctx context.Context, interrupts <-chan os.Signal, parent int) error {
 	s.status(nil, "starting")
 	var loops sync.WaitGroup
-	loops.Go(s.shellLoop)
-	loops.Go(s.controlLoop)
+	loops.Go(func() { s.receive(s.sockets.Shell) })
+	loops.Go(func() { s.receive(s.sockets.Control) })
 	loops.Go(s.queueLoop)
 	watch := time.NewTicker(500 * time.Millisecond)
 	defer watch.Stop()

@@ -170,7 +170,7 @@ func TestPacerStaysUnderTheServersLimits(t *testing.T) {
 }
 
 func TestPacedFloodIsInterruptible(t *testing.T) {
-	_, connection := serveHere(t, func(s *server) { s.pace = newPacer() })
+	_, connection := serveHere(t, func(s *server) { s.pace.enabled = true })
 	c := connect(t, connection, "a")
 	id := c.send(c.shell, protocol.TypeExecute, object{"code": `line := strings.Repeat("x", 999); for { fmt.Println(line) }`})
 	printed := 0

@@ -42,11 +42,11 @@ type Supervisor struct {
 	count   int
 	history history
 	journal journal
-	// untold is a death that no cell has reported yet, because none was running.
-	untold *Error
+	// unreported is a death that no cell has reported yet, because none was running.
+	unreported *Error
 }
 
-var hooked atomic.Bool
+var canBeWorker atomic.Bool
 
 // RunIfWorker does nothing, unless a Supervisor started this process as its
 // worker: then it serves cells and never returns.
@@ -54,12 +54,12 @@ func RunIfWorker() {
 	if os.Getenv(wire.WorkerEnv) != "" {
 		worker.Main()
 	}
-	hooked.Store(true)
+	canBeWorker.Store(true)
 }
 
 // Start starts a worker, and returns without waiting for it to be ready.
 func Start(o Options) (*Supervisor, error) {
-	if !hooked.Load() {
+	if !canBeWorker.Load() {
 		return nil, errors.New("kernel: call kernel.RunIfWorker first, at the top of main or TestMain")
 	}
 	dir, err := filepath.Abs(o.Dir)
@@ -103,9 +103,9 @@ func (s *Supervisor) execute(r Request, started func(count int)) Reply {
 		s.worker.capture.flush()
 	}
 	if r.Silent {
-		defer s.out.redirect(s.out.redirect(audience{}))
+		defer s.out.redirect(s.out.redirect(destination{}))
 	} else {
-		s.out.redirect(audience{receive: r.Output, count: s.count})
+		s.out.redirect(destination{receive: r.Output, count: s.count})
 	}
 
 	cell := wire.Cell{Code: r.Code, Count: s.count, Dir: s.dir}
@@ -133,14 +133,14 @@ func (s *Supervisor) run(cell wire.Cell, r Request) Reply {
 	if err := s.ensureWorker(); err != nil {
 		return Reply{Error: err}
 	}
-	if death := s.untold; death != nil && !r.Silent {
-		s.untold = nil
+	if death := s.unreported; death != nil && !r.Silent {
+		s.unreported = nil
 		return Reply{Error: newError(death.Name, death.Value+"\nThis happened before the cell started, so the cell was not run.")}
 	}
 	outcome, death := s.do(wire.Command{Verb: wire.Execute, Cell: cell, Expressions: r.Expressions, Stdin: r.Input != nil}, r.Input)
 	if death != nil {
 		if r.Silent {
-			s.untold = death
+			s.unreported = death
 		}
 		return Reply{Error: death}
 	}
@@ -166,7 +166,7 @@ func (s *Supervisor) ask(c wire.Command) wire.Outcome {
 	}
 	outcome, death := s.do(c, nil)
 	if death != nil {
-		s.untold = death
+		s.unreported = death
 	}
 	return outcome
 }
@@ -202,9 +202,10 @@ func (s *Supervisor) Close() error {
 	return nil
 }
 
-func (s *Supervisor) isClosed() bool {
+// isClosed reports whether a channel that is only ever closed has been.
+func isClosed(c <-chan struct{}) bool {
 	select {
-	case <-s.closed:
+	case <-c:
 		return true
 	default:
 		return false

@@ -3,6 +3,7 @@ package protocol
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 )
 
 // Version is the version of the messaging protocol that this package speaks.
@@ -37,9 +38,8 @@ const (
 
 // Reply returns the type that answers t, or "" if t is not a request.
 func (t Type) Reply() Type {
-	const suffix = "_request"
-	if n := len(t) - len(suffix); n > 0 && t[n:] == suffix {
-		return t[:n] + "_reply"
+	if name, isRequest := strings.CutSuffix(string(t), "_request"); isRequest && name != "" {
+		return Type(name + "_reply")
 	}
 	return ""
 }

@@ -48,13 +48,12 @@ func (c *NotebookCell) HasTag(tag string) bool {
 
 func parseNotebookJSON(text []byte) (*Notebook, error) {
 	var top map[string]any
-	dec := json.NewDecoder(bytes.NewReader(text))
-	dec.UseNumber()
-	if err := dec.Decode(&top); err != nil {
+	rest, err := decodeJSON(text, &top)
+	if err != nil {
 		return nil, describeJSONError(text, err)
 	}
-	if len(bytes.TrimSpace(text[dec.InputOffset():])) > 0 {
-		return nil, fmt.Errorf("line %d: text follows the end of the notebook", lineOf(text, dec.InputOffset()))
+	if len(bytes.TrimSpace(rest)) > 0 {
+		return nil, fmt.Errorf("line %d: text follows the end of the notebook", lineOf(text, int64(len(text)-len(rest))))
 	}
 	if top["nbformat"] == nil {
 		return nil, errors.New(`this is JSON, but not a notebook: it has no "nbformat"`)
@@ -63,7 +62,6 @@ func parseNotebookJSON(text []byte) (*Notebook, error) {
 		return nil, fmt.Errorf("notebook format %d isn't supported; convert it with `jupyter nbconvert --to notebook --nbformat 4`", major)
 	}
 	nb := &Notebook{minor: takeInt(top, "nbformat_minor"), rest: top}
-	var err error
 	if nb.Metadata, err = takeObject(top, "metadata"); err != nil {
 		return nil, err
 	}
@@ -79,6 +77,14 @@ func parseNotebookJSON(text []byte) (*Notebook, error) {
 		nb.Cells = append(nb.Cells, cell)
 	}
 	return nb, nil
+}
+
+// decodeJSON reads the value that text starts with. Numbers keep their digits.
+func decodeJSON(text []byte, into any) (rest []byte, err error) {
+	dec := json.NewDecoder(bytes.NewReader(text))
+	dec.UseNumber()
+	err = dec.Decode(into)
+	return text[dec.InputOffset():], err
 }
 
 func parseCellJSON(raw any) (*NotebookCell, error) {

@@ -1,7 +1,6 @@
 package protocol
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -145,7 +144,7 @@ func (nb *Notebook) addTextCell(kind, options string, body []string, line int) e
 	}
 	metadata := map[string]any{}
 	if i := strings.IndexByte(options, '{'); i >= 0 && !strings.Contains(options[:i], "=") {
-		if _, err := decodeOption(options[i:], &metadata); err != nil {
+		if _, err := decodeJSON([]byte(options[i:]), &metadata); err != nil {
 			return fmt.Errorf("line %d: the cell's options aren't JSON: %w", line+1, err)
 		}
 		options = ""
@@ -153,20 +152,13 @@ func (nb *Notebook) addTextCell(kind, options string, body []string, line int) e
 	for m := optionKey.FindStringSubmatchIndex(options); m != nil; m = optionKey.FindStringSubmatchIndex(options) {
 		var value any
 		key := options[m[2]:m[3]]
-		rest, err := decodeOption(options[m[1]:], &value)
+		rest, err := decodeJSON([]byte(options[m[1]:]), &value)
 		if err != nil {
 			return fmt.Errorf(`line %d: the cell's option %s isn't JSON, as in tags=["parameters"]: %w`, line+1, key, err)
 		}
-		metadata[key], options = value, rest
+		metadata[key], options = value, string(rest)
 	}
 	source := strings.TrimRight(strings.Join(body, "\n"), " \t\n")
 	nb.Cells = append(nb.Cells, &NotebookCell{Type: kind, Source: source, Metadata: metadata})
 	return nil
-}
-
-func decodeOption(text string, into any) (rest string, err error) {
-	dec := json.NewDecoder(strings.NewReader(text))
-	dec.UseNumber()
-	err = dec.Decode(into)
-	return text[dec.InputOffset():], err
 }

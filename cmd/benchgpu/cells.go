@@ -9,7 +9,7 @@ import (
 	"github.com/gpunb/gpunb/kernel"
 )
 
-//go:embed kernels.cu
+//go:embed peers/kernels.cu
 var kernelSource string
 
 //go:embed cells.txt

@@ -5,16 +5,12 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/aclements/go-moremath/stats"
 )
 
 // median is NaN for no values.
-func median(values []float64) float64 {
-	if len(values) == 0 {
-		return math.NaN()
-	}
-	sorted := slices.Sorted(slices.Values(values))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
-}
+func median(values []float64) float64 { return stats.Sample{Xs: values}.Quantile(0.5) }
 
 // A target judges our figure by a peer's. It returns the result and the aim in words.
 type target func(ours, theirs float64) (result, aim string, met bool)

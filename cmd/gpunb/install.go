@@ -48,17 +48,9 @@ func runInstall(args []string) error {
 	if err := kernel.CellsAvailable(); err != nil {
 		return err
 	}
-	dataDir, err := userDataDir()
-	if *sysPrefix {
-		*prefix, err = environmentPrefix()
-	} else if *prefix != "" {
-		err = nil
-	}
+	dataDir, err := jupyterDataDir(*prefix, *sysPrefix)
 	if err != nil {
 		return err
-	}
-	if *prefix != "" {
-		dataDir = filepath.Join(*prefix, "share", "jupyter")
 	}
 	dir := filepath.Join(dataDir, "kernels", *name)
 	if err := writeKernelSpec(dir, *name, string(*device)); err != nil {
@@ -100,8 +92,14 @@ func writeKernelSpec(dir, name, device string) error {
 	return renameio.WriteFile(filepath.Join(dir, "kernel.json"), append(data, '\n'), 0o644, renameio.WithTempDir(dir))
 }
 
-// userDataDir returns where Jupyter looks for this user's kernels.
-func userDataDir() (string, error) {
+// jupyterDataDir returns where Jupyter looks for the kernels of an environment, or else of this user.
+func jupyterDataDir(prefix string, sysPrefix bool) (dir string, err error) {
+	if sysPrefix {
+		prefix, err = environmentPrefix()
+	}
+	if sysPrefix || prefix != "" {
+		return filepath.Join(prefix, "share", "jupyter"), err
+	}
 	if dir := os.Getenv("JUPYTER_DATA_DIR"); dir != "" {
 		return dir, nil
 	}

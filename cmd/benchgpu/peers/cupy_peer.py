@@ -4,21 +4,14 @@ import statistics
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import cupy  # type: ignore[import-not-found]
 import cupyx  # type: ignore[import-not-found]
 import numpy  # type: ignore[import-not-found,unused-ignore]
 
-SOURCE = r"""
-extern "C" __global__ void touch(float *a, float *b, float v, int n) { if (n < 0) a[0] = b[0] + v; }
-extern "C" __global__ void work(float *a, int n, int rounds) {
-  int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i >= n) return;
-  float x = a[i];
-  for (int r = 0; r < rounds; r++) x = x * 0.999f + 0.5f;
-  a[i] = x;
-}
-"""
+# C linkage keeps the kernels' names as they are written.
+SOURCE = 'extern "C" {\n' + Path(__file__).with_name("kernels.cu").read_text() + "}\n"
 COUNT, ROUNDS, BURST = 64 << 20, 2000, 500
 
 

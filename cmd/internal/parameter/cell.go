@@ -58,10 +58,7 @@ func Declarations(source string) []Declaration {
 				}
 			}
 		case *ast.DeclStmt:
-			decl, ok := stmt.Decl.(*ast.GenDecl)
-			if !ok {
-				continue
-			}
+			decl := stmt.Decl.(*ast.GenDecl) // a statement declares no function
 			for _, spec := range decl.Specs {
 				values, ok := spec.(*ast.ValueSpec)
 				if !ok {

@@ -103,25 +103,9 @@ func (c *collector) flush() {
 
 // stored returns the output in the notebook file's form.
 func (o *output) stored() map[string]any {
-	fields := map[string]any{"output_type": string(o.Type)}
-	switch o.Type {
-	case kernel.Stream:
-		fields["name"], fields["text"] = o.Name, o.text.String()
-	case kernel.ErrorOutput:
-		fields["ename"], fields["evalue"] = o.Error.Name, o.Error.Value
-		fields["traceback"] = append([]string{}, o.Error.Traceback...)
-	case kernel.ExecuteResult:
-		fields["execution_count"] = o.Count
-		fallthrough
-	default:
-		fields["data"], fields["metadata"] = orEmpty(o.Data), orEmpty(o.Metadata)
-	}
+	whole := o.Output
+	whole.Text = o.text.String()
+	fields := whole.Content()
+	fields["output_type"] = string(o.Type)
 	return fields
-}
-
-func orEmpty(m map[string]any) map[string]any {
-	if m == nil {
-		return map[string]any{}
-	}
-	return m
 }

@@ -162,11 +162,7 @@ type cellError struct{ err *kernel.Error }
 func (e cellError) Unwrap() error { return e.err }
 
 func (e cellError) Error() string {
-	text := colours.ReplaceAllString(strings.Join(e.err.Traceback, "\n"), "")
-	if !strings.Contains(text, e.err.Name) {
-		return e.err.Error()
-	}
-	return text
+	return colours.ReplaceAllString(strings.Join(e.err.Traceback, "\n"), "")
 }
 
 func headline(source string) string {

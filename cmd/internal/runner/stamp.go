@@ -29,8 +29,7 @@ func (r *run) stamp(outcome error) {
 		r.metadata()["failure"], _, _ = strings.Cut(outcome.Error(), "\n")
 	}
 	// A worker that has just replaced a dead one knows less than the last record does.
-	var failure *kernel.Error
-	if errors.As(outcome, &failure) && failure.Name == "WorkerDied" && r.metadata()["provenance"] != nil {
+	if failure, ok := errors.AsType[*kernel.Error](outcome); ok && failure.Name == "WorkerDied" && r.metadata()["provenance"] != nil {
 		return
 	}
 	r.record(nil)

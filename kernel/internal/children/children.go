@@ -36,15 +36,10 @@ func Interrupt() {
 
 // Members lists the processes of the session that leader began.
 func Members(leader int) []int {
-	dir, err := os.Open("/proc")
-	if err != nil {
-		return nil
-	}
-	defer func() { _ = dir.Close() }()
-	names, _ := dir.Readdirnames(0) // a partial list is still of use
+	entries, _ := os.ReadDir("/proc") // a partial list is still of use
 	var pids []int
-	for _, name := range names {
-		if pid, err := strconv.Atoi(name); err == nil {
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
 			if session, err := unix.Getsid(pid); err == nil && session == leader {
 				pids = append(pids, pid)
 			}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"io"
+	"maps"
 	"reflect"
 	"slices"
 	"sort"
@@ -32,8 +33,12 @@ type survey struct {
 	size  uintptr // an upper bound, as spans may overlap
 }
 
-func newSurvey() *survey {
-	return &survey{spans: map[span]bool{}, maps: map[unsafe.Pointer]reflect.Value{}}
+func newSurvey(variables []Variable) *survey {
+	s := &survey{spans: map[span]bool{}, maps: map[unsafe.Pointer]reflect.Value{}}
+	for _, v := range variables {
+		s.visit(v.Value)
+	}
+	return s
 }
 
 func (s *survey) visit(v reflect.Value) {
@@ -73,12 +78,9 @@ func (s *survey) visit(v reflect.Value) {
 
 // blocks merges the spans that overlap.
 func (s *survey) blocks() []span {
-	var spans, blocks []span
-	for sp := range s.spans {
-		spans = append(spans, sp)
-	}
-	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(uintptr(a.start), uintptr(b.start)) })
-	for _, sp := range spans {
+	var blocks []span
+	byStart := func(a, b span) int { return cmp.Compare(uintptr(a.start), uintptr(b.start)) }
+	for _, sp := range slices.SortedFunc(maps.Keys(s.spans), byStart) {
 		if n := len(blocks) - 1; n >= 0 && uintptr(sp.start) < blocks[n].end() {
 			blocks[n].size = max(blocks[n].end(), sp.end()) - uintptr(blocks[n].start)
 		} else {
@@ -92,10 +94,7 @@ func (s *survey) blocks() []span {
 func choose(variables []Variable, limit uintptr) []Variable {
 	variables = slices.DeleteFunc(slices.Clone(variables), func(v Variable) bool { return shape(v.Value.Type()) == "" })
 	measure := func(vs []Variable) uintptr {
-		s := newSurvey()
-		for _, v := range vs {
-			s.visit(v.Value)
-		}
+		s := newSurvey(vs)
 		for sp := range s.spans {
 			s.size -= sp.size
 		}
@@ -122,10 +121,7 @@ func Save(w io.Writer, variables []Variable, memory func(unsafe.Pointer) Memory)
 }
 
 func save(w io.Writer, variables []Variable, memory func(unsafe.Pointer) Memory) error {
-	s := newSurvey()
-	for _, v := range variables {
-		s.visit(v.Value)
-	}
+	s := newSurvey(variables)
 	e := encoder{blocks: s.blocks(), maps: map[unsafe.Pointer]int{}}
 	var maps []reflect.Value
 	for p, m := range s.maps {

@@ -10,11 +10,11 @@ const WorkerEnv = "GPUNB_WORKER"
 
 // The worker's descriptors, after the three standard ones.
 const (
-	CommandFD   = 3 + iota // read: Commands
-	EventFD                // write: Events
-	CarryOutFD             // write: values for the next worker
-	CarryInFD              // read: values from the last worker
-	Descriptors            // the first number after these
+	CommandFD     = 3 + iota // read: Commands
+	EventFD                  // write: Events
+	SnapshotOutFD            // write: values for the next worker
+	SnapshotInFD             // read: values from the last worker
+	Descriptors              // the first number after these
 )
 
 // MaxDisplay is the most bytes of JSON that one rich output may have.
@@ -112,7 +112,7 @@ type Event struct {
 
 // Bundle is a value in several MIME types.
 type Bundle struct {
-	Data, Metadata map[string]any
+	Data, Metadata map[string]any `json:",omitempty"` // never null, so that a reader keeps its empty maps
 }
 
 // Outcome is the end of a job.

@@ -103,13 +103,13 @@ func (w *worker) saveValues() error {
 			variables = append(variables, snapshot.Variable{Name: v.Name, Value: reflect.ValueOf(v.Value)})
 		}
 	}
-	file := os.NewFile(wire.CarryOutFD, "values")
+	file := os.NewFile(wire.SnapshotOutFD, "values")
 	defer func() { _ = file.Close() }() // it is only memory
 	return snapshot.Save(file, variables, memoryKind)
 }
 
 func (w *worker) loadValues() (names []string, err error) {
-	file := os.NewFile(wire.CarryInFD, "values")
+	file := os.NewFile(wire.SnapshotInFD, "values")
 	defer func() { _ = file.Close() }() // which frees the memory, once the supervisor closes it too
 	variables, err := snapshot.Load(io.NewSectionReader(file, 0, math.MaxInt64), w.session.TypeOf, allocatePinned)
 	for _, v := range variables {

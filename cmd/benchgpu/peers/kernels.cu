@@ -1,4 +1,4 @@
-// The kernels of peers/native.cu.
+// The kernels that every contestant runs.
 __global__ void touch(float *a, float *b, float v, int n) {
   if (n < 0) a[0] = b[0] + v;
 }
