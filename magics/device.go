@@ -5,10 +5,10 @@ import (
 	"io"
 	"os"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/gpunb/gpunb/gpu"
 	"github.com/gpunb/gpunb/gpu/host"
+	"github.com/gpunb/gpunb/gpu/text/table"
 	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
@@ -67,11 +67,11 @@ func sizes(ns ...int) string {
 }
 
 func writeProperties(out io.Writer, p *gpu.Properties) error {
-	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	rows := table.Table{Left: true}
 	// A row is left out where the device doesn't know its value.
 	row := func(known bool, name, format string, args ...any) {
 		if known {
-			fmt.Fprintf(w, "  %s\t%s\n", name, fmt.Sprintf(format, args...))
+			rows.Add("  "+name, fmt.Sprintf(format, args...))
 		}
 	}
 	size := func(bytes int) string { return units.Bytes(bytes) }
@@ -119,7 +119,8 @@ func writeProperties(out io.Writer, p *gpu.Properties) error {
 	row(true, "Cooperative launch", "%s", yesNo(p.CooperativeLaunch))
 	row(p.PCIBusID != "", "PCI address", "%s", p.PCIBusID)
 	row(p.ComputeMode != "", "Compute mode", "%s", p.ComputeMode)
-	return w.Flush()
+	_, err := fmt.Fprintln(out, rows)
+	return err
 }
 
 func overlapReport(p *gpu.Properties) string {

@@ -1,12 +1,13 @@
 package magics
 
 import (
+	"cmp"
 	"fmt"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
-	"text/tabwriter"
+
+	"github.com/gpunb/gpunb/gpu/text/table"
 )
 
 func whoMagic() Magic {
@@ -21,22 +22,13 @@ func whoMagic() Magic {
 
 func listVariables(h Host, c Call) error {
 	wanted := strings.Fields(c.Args)
-	var rows strings.Builder
-	w := tabwriter.NewWriter(&rows, 0, 0, 2, ' ', 0)
+	rows := table.Table{Left: true}
 	for _, v := range h.Variables() {
 		if len(wanted) == 0 || slices.ContainsFunc(wanted, func(t string) bool { return strings.Contains(v.Type, t) }) {
-			fmt.Fprintf(w, "%s\t%s\t%s\n", v.Name, v.Type, glimpse(v.Value))
+			rows.Add(v.Name, v.Type, glimpse(v.Value))
 		}
 	}
-	if err := w.Flush(); err != nil {
-		return err
-	}
-	if rows.Len() == 0 {
-		fmt.Println("There are no such variables.")
-	}
-	for row := range strings.Lines(rows.String()) {
-		fmt.Fprintln(os.Stdout, strings.TrimRight(row, " \n"))
-	}
+	fmt.Println(cmp.Or(rows.String(), "There are no such variables."))
 	return nil
 }
 

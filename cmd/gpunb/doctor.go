@@ -9,9 +9,9 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/gpunb/gpunb/gpu/host"
+	"github.com/gpunb/gpunb/gpu/text/table"
 	"github.com/gpunb/gpunb/kernel"
 	"github.com/gpunb/gpunb/kernel/provenance"
 )
@@ -48,17 +48,18 @@ func runDoctor(args []string) error {
 	parts = append(parts, toolchainPart())
 	parts = append(parts, jupyterParts()...)
 
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	rows := table.Table{Left: true}
 	for _, p := range parts {
-		if p.found != "" {
-			fmt.Fprintf(table, "ok\t%s\t%s\n", p.name, p.found)
-		} else {
-			fmt.Fprintf(table, "missing\t%s\t%s\n", p.name, strings.ReplaceAll(p.advice, "\n", "\n\t\t"))
+		state, name, text := "ok", p.name, p.found
+		if text == "" {
+			state, text = "missing", p.advice
+		}
+		for line := range strings.SplitSeq(text, "\n") {
+			rows.Add(state, name, line)
+			state, name = "", ""
 		}
 	}
-	if err := table.Flush(); err != nil {
-		return err
-	}
+	fmt.Println(rows)
 	if failure != nil {
 		return failure
 	}

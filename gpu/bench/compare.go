@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/perf/benchmath"
 
-	"github.com/gpunb/gpunb/gpu/internal/picture"
+	"github.com/gpunb/gpunb/gpu/text/plain"
 	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
@@ -65,7 +65,7 @@ func (c Comparison) String() string {
 	if c.A == nil || c.B == nil {
 		return "no comparison"
 	}
-	a, b := picture.Clean(c.A.Name), picture.Clean(c.B.Name)
+	a, b := plain.Line(c.A.Name), plain.Line(c.B.Name)
 	s := fmt.Sprintf("unclear whether %s is faster than %s", a, b)
 	if c.Verdict != Unclear {
 		s = fmt.Sprintf("%s is %s× %s than %s", a, units.Number(max(c.Speedup, 1/c.Speedup)), c.Verdict, b)

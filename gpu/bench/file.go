@@ -12,8 +12,7 @@ import (
 	"unicode"
 
 	"github.com/google/renameio/v2"
-
-	"github.com/gpunb/gpunb/gpu/internal/picture"
+	"github.com/gpunb/gpunb/gpu/text/plain"
 )
 
 // fileVersion is the version of both formats.
@@ -45,42 +44,27 @@ func (t *Table) Save(path string) error {
 // WriteCSV writes a header and a row for each sample, with the columns name, one for
 // each parameter, sample, seconds, issue_seconds, bytes, timed, device, simulated and version.
 func (t *Table) WriteCSV(w io.Writer) error {
-	out := csv.NewWriter(w)
 	header := []string{"name"}
 	for _, a := range t.axes {
-		header = append(header, csvText(a.name))
+		header = append(header, plain.Field(a.name))
 	}
-	if err := out.Write(append(header, "sample", "seconds", "issue_seconds", "bytes", "timed", "device", "simulated", "version")); err != nil {
-		return err
-	}
+	rows := [][]string{append(header, "sample", "seconds", "issue_seconds", "bytes", "timed", "device", "simulated", "version")}
 	for _, r := range t.Results {
 		for i, s := range r.samples {
-			row := []string{csvText(cmp.Or(t.name, r.Name))}
+			row := []string{plain.Field(cmp.Or(t.name, r.Name))}
 			for k, a := range t.axes {
-				row = append(row, csvText(a.key(r.At[k])))
+				row = append(row, plain.Field(a.key(r.At[k])))
 			}
 			issue := ""
 			if r.issue != nil {
 				issue = strconv.FormatFloat(r.issue[i], 'g', 9, 64)
 			}
 			row = append(row, strconv.Itoa(i+1), strconv.FormatFloat(s, 'g', 9, 64), issue, strconv.FormatInt(r.bytes, 10),
-				string(r.method), csvText(r.device), strconv.FormatBool(r.simulated), fileVersion)
-			if err := out.Write(row); err != nil {
-				return err
-			}
+				string(r.method), plain.Field(r.device), strconv.FormatBool(r.simulated), fileVersion)
+			rows = append(rows, row)
 		}
 	}
-	out.Flush()
-	return out.Error()
-}
-
-// csvText keeps a spreadsheet from running a name as a formula.
-func csvText(s string) string {
-	s = picture.Clean(s)
-	if _, err := strconv.Atoi(s); err != nil && strings.IndexAny(strings.TrimSpace(s), "=+-@") == 0 {
-		return "'" + s
-	}
-	return s
+	return csv.NewWriter(w).WriteAll(rows)
 }
 
 // WriteGoBench writes a line for each sample in Go's benchmark format.
@@ -89,7 +73,7 @@ func (t *Table) WriteGoBench(w io.Writer) error {
 	b.WriteString("gpunb-format: " + fileVersion + "\n")
 	last := ""
 	for _, r := range t.Results {
-		settings := fmt.Sprintf("device: %s\nsimulated: %t\ntimed: %s\n", cmp.Or(picture.Clean(r.device), "none"), r.simulated, r.method)
+		settings := fmt.Sprintf("device: %s\nsimulated: %t\ntimed: %s\n", cmp.Or(plain.Line(r.device), "none"), r.simulated, r.method)
 		if settings != last {
 			b.WriteString(settings)
 			last = settings
@@ -113,7 +97,7 @@ func (t *Table) WriteGoBench(w io.Writer) error {
 // benchmarkName gives a name the form that the format asks for: no spaces, and no
 // small letter after "Benchmark".
 func benchmarkName(name string) string {
-	runes := []rune(cmp.Or(strings.Join(strings.Fields(picture.Clean(name)), "_"), "_"))
+	runes := []rune(cmp.Or(strings.Join(strings.Fields(plain.Line(name)), "_"), "_"))
 	runes[0] = unicode.ToUpper(runes[0])
 	return "Benchmark" + string(runes)
 }

@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/perf/benchmath"
 
-	"github.com/gpunb/gpunb/gpu/internal/picture"
 	"github.com/gpunb/gpunb/gpu/plot"
+	"github.com/gpunb/gpunb/gpu/text/plain"
 	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
@@ -125,7 +125,7 @@ func (r *Result) String() string {
 		head[0] = units.Seconds(m) + " " + string(r.method) + " (simulated)"
 	}
 	if r.bytes > 0 {
-		head = append(head, units.Number(r.GBps())+" GB/s")
+		head = append(head, units.Rate(r.GBps()*1e9))
 	}
 	if r.method != onHost {
 		head = append(head, units.Seconds(median(r.issue))+" to issue")
@@ -153,5 +153,5 @@ func (r *Result) String() string {
 	if r.device != "" {
 		how += "; " + r.device
 	}
-	return strings.Join(append([]string{picture.Clean(r.Name) + ": " + strings.Join(head, " · "), how}, r.notes...), "\n  ")
+	return strings.Join(append([]string{plain.Line(r.Name) + ": " + strings.Join(head, " · "), how}, r.notes...), "\n  ")
 }

@@ -6,11 +6,10 @@ import (
 	"fmt"
 	"html"
 	"slices"
-	"strings"
-	"text/tabwriter"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/internal/picture"
+	"github.com/gpunb/gpunb/gpu/text/plain"
+	"github.com/gpunb/gpunb/gpu/text/table"
 	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
@@ -60,16 +59,16 @@ func (t *Table) mixed() bool {
 	return t.some(func(r *Result) bool { return r.method != t.Results[0].method })
 }
 
-// rows returns the header and then a row for each result.
-func (t *Table) rows() [][]string {
-	type column struct {
-		head string
-		cell func(*Result) string
-	}
-	var columns []column
+// figures returns a row for each result, in the columns that say something.
+func (t *Table) figures() table.Table {
+	out := table.Table{Rows: make([][]string, len(t.Results))}
 	add := func(wanted bool, head string, cell func(*Result) string) {
-		if wanted {
-			columns = append(columns, column{head, cell})
+		if !wanted {
+			return
+		}
+		out.Header = append(out.Header, head)
+		for i, r := range t.Results {
+			out.Rows[i] = append(out.Rows[i], cell(r))
 		}
 	}
 	add(len(t.axes) == 0, "name", func(r *Result) string { return r.Name })
@@ -87,19 +86,11 @@ func (t *Table) rows() [][]string {
 	add(t.some(func(r *Result) bool { return r.method != onHost }), "to issue", func(r *Result) string { return units.Duration(r.Issue()) })
 	add(true, "samples", func(r *Result) string { return units.Count(len(r.samples)) })
 	add(t.mixed(), "timed", func(r *Result) string { return string(r.method) })
-
-	rows := make([][]string, 1+len(t.Results))
-	for _, c := range columns {
-		rows[0] = append(rows[0], picture.Clean(c.head))
-		for i, r := range t.Results {
-			rows[i+1] = append(rows[i+1], picture.Clean(c.cell(r)))
-		}
-	}
-	return rows
+	return out
 }
 
 func (t *Table) caption() string {
-	s := cmp.Or(picture.Clean(t.name), "results")
+	s := cmp.Or(plain.Line(t.name), "results")
 	if len(t.Results) > 0 && !t.mixed() {
 		s += ", timed " + string(t.Results[0].method)
 	}
@@ -110,40 +101,18 @@ func (t *Table) caption() string {
 }
 
 // String returns the figures as text.
-func (t *Table) String() string {
-	var b strings.Builder
-	b.WriteString(t.caption() + "\n")
-	w := tabwriter.NewWriter(&b, 0, 0, 2, ' ', tabwriter.AlignRight)
-	for _, row := range t.rows() {
-		fmt.Fprintln(w, strings.Join(row, "\t")+"\t")
-	}
-	_ = w.Flush() // a strings.Builder takes everything
-	return strings.TrimSuffix(b.String(), "\n")
-}
+func (t *Table) String() string { return t.caption() + "\n" + t.figures().String() }
 
 // HTML returns the chart, with the figures folded below it.
 func (t *Table) HTML() string {
-	var b strings.Builder
-	open := " open"
+	caption, image, open := html.EscapeString(t.caption()), "", " open"
 	if chart := t.ownChart(); chart != nil {
 		// A browser takes the sharper srcset where the notebook's sanitiser leaves it.
-		fmt.Fprintf(&b, `<img alt="%s" style="max-width:100%%" src="data:image/png;base64,%s" srcset="data:image/svg+xml;base64,%s">`, html.EscapeString(t.caption()),
+		image = fmt.Sprintf(`<img alt="%s" style="max-width:100%%" src="data:image/png;base64,%s" srcset="data:image/svg+xml;base64,%s">`, caption,
 			base64.StdEncoding.EncodeToString(chart.PNG()), base64.StdEncoding.EncodeToString([]byte(chart.SVG())))
 		open = ""
 	}
-	fmt.Fprintf(&b, "<details%s><summary>%s</summary><table>", open, html.EscapeString(t.caption()))
-	for i, row := range t.rows() {
-		tag := "td"
-		if i == 0 {
-			tag = "th"
-		}
-		b.WriteString("<tr>")
-		for _, cell := range row {
-			fmt.Fprintf(&b, "<%s>%s</%[1]s>", tag, html.EscapeString(cell))
-		}
-		b.WriteString("</tr>")
-	}
-	return `<div class="tex2jax_ignore mathjax_ignore">` + b.String() + "</table></details></div>"
+	return fmt.Sprintf(`<div class="tex2jax_ignore mathjax_ignore">%s<details%s><summary>%s</summary>%s</details></div>`, image, open, caption, t.figures().HTML())
 }
 
 // PNG returns the chart, for places that show no HTML.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/internal/picture"
+	"github.com/gpunb/gpunb/gpu/text/plain"
 	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
@@ -75,7 +75,7 @@ func texts(op, name string, data any) []string {
 		case time.Duration:
 			out[i] = units.Duration(e)
 		default:
-			out[i] = picture.Clean(fmt.Sprint(e))
+			out[i] = plain.Line(fmt.Sprint(e))
 		}
 	}
 	return out

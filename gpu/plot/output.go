@@ -8,8 +8,7 @@ import (
 	"strings"
 
 	"github.com/google/renameio/v2"
-
-	"github.com/gpunb/gpunb/gpu/internal/picture"
+	"github.com/gpunb/gpunb/gpu/text/plain"
 )
 
 // SVG returns the chart as SVG, with no background, to suit any theme.
@@ -58,7 +57,7 @@ func (c *Chart) String() string {
 		lines = append(lines, fmt.Sprintf("  %s: %s", cmp.Or(s.name, fmt.Sprint("series ", i+1)), about))
 	}
 	for i, line := range lines {
-		lines[i] = picture.Clean(line)
+		lines[i] = plain.Line(line)
 	}
 	return strings.Join(lines, "\n")
 }

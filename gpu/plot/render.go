@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/gpunb/gpunb/gpu/internal/picture"
+	"github.com/gpunb/gpunb/gpu/text/plain"
 )
 
 const (
@@ -137,8 +138,8 @@ func (f *frame) styleAxes() {
 	} else if len(f.series) == 1 {
 		y.label = cmp.Or(y.label, f.series[0].name)
 	}
-	f.plot.X.Label.Text = picture.Fit(picture.Clean(x.caption()), textSize, false, f.pic.Width-100)
-	f.plot.Y.Label.Text = picture.Fit(picture.Clean(y.caption()), textSize, false, f.pic.Height-f.top-50)
+	f.plot.X.Label.Text = picture.Fit(plain.Line(x.caption()), textSize, false, f.pic.Width-100)
+	f.plot.Y.Label.Text = picture.Fit(plain.Line(y.caption()), textSize, false, f.pic.Height-f.top-50)
 }
 
 // scaleX sets the range and ticks of the x axis. at lists the data's own values, sorted.

@@ -9,83 +9,54 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
-	"unicode"
+
+	"github.com/gpunb/gpunb/gpu/text/plain"
+	"github.com/gpunb/gpunb/gpu/text/table"
 )
-
-// table aligns rows, and keeps a stored name from steering the terminal.
-type table struct{ *tabwriter.Writer }
-
-func newTable(w io.Writer) table { return table{tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)} }
-
-func (t table) row(cells ...string) {
-	for i, cell := range cells {
-		cells[i] = strings.Map(func(r rune) rune {
-			if unicode.IsControl(r) {
-				return ' '
-			}
-			return r
-		}, cell)
-	}
-	fmt.Fprintln(t, strings.Join(cells, "\t"))
-}
 
 const noResults = "No results are recorded: measure with bench or %timeit."
 
 // WritePair prints two runs side by side.
 func WritePair(w io.Writer, a, b *Run, threshold float64) error {
-	t, runs := newTable(w), []*Run{a, b}
+	runs := []*Run{a, b}
 	differ, same := factNames(runs)
+	facts := table.Table{Header: []string{"Environment", a.Path, b.Path}, Left: true}
 	if len(differ) == 0 {
-		t.row("The environments are the same.")
-	} else {
-		t.row("Environment", a.Path, b.Path)
+		facts.Header = []string{"The environments are the same."}
 	}
 	for _, name := range differ {
-		t.row("  "+name, a.fact(name), b.fact(name))
+		facts.Add("  "+name, a.fact(name), b.fact(name))
 	}
-	t.row("The same in both: " + strings.Join(same, ", "))
-	t.row()
 
-	names := resultNames(runs)
-	if len(names) == 0 {
-		t.row(noResults)
-		return t.Flush()
-	}
-	t.row("Median", a.Path, b.Path, "second against first")
-	count := 0
-	for _, name := range names {
+	results, count := table.Table{Header: []string{"Median", a.Path, b.Path, "second against first"}, Left: true}, 0
+	for _, name := range resultNames(runs) {
 		text, differs := verdict(a.byName[name], b.byName[name], threshold)
 		if differs {
 			count++
 		}
-		t.row("  "+name, a.byName[name].String(), b.byName[name].String(), text)
+		results.Add("  "+name, a.byName[name].String(), b.byName[name].String(), text)
 	}
-	t.row()
-	t.row(fmt.Sprintf("%d of %d results differ beyond noise.", count, len(names)))
-	return t.Flush()
+	rest := noResults
+	if n := len(results.Rows); n > 0 {
+		rest = fmt.Sprintf("%s\n\n%d of %d results differ beyond noise.", results, count, n)
+	}
+	_, err := fmt.Fprintf(w, "%s\nThe same in both: %s\n\n%s\n", facts, plain.Line(strings.Join(same, ", ")), rest)
+	return err
 }
 
 // WriteSweep prints what differs among many runs, then each result across them.
 func WriteSweep(w io.Writer, runs []*Run, threshold float64) error {
-	t := newTable(w)
 	differ, same := factNames(runs)
 	parameters := slices.DeleteFunc(slices.Clone(differ), func(name string) bool { return !strings.HasPrefix(name, "parameter ") })
 	runs = sortedBy(runs, parameters)
-	t.row(append([]string{"Environment"}, differ...)...)
+	facts := table.Table{Header: append([]string{"Environment"}, differ...), Left: true}
 	for _, run := range runs {
-		t.row(append([]string{"  " + run.Path}, run.values(differ)...)...)
+		facts.Add(append([]string{"  " + run.Path}, run.values(differ)...)...)
 	}
-	t.row("The same in all: " + strings.Join(same, ", "))
 
-	names := resultNames(runs)
-	if len(names) == 0 {
-		t.row()
-		t.row(noResults)
-	}
-	for _, name := range names {
-		t.row()
-		t.row(slices.Concat([]string{name}, parameters, []string{"median", "against the first"})...)
+	var sections []string
+	for _, name := range resultNames(runs) {
+		t := table.Table{Header: slices.Concat([]string{name}, parameters, []string{"median", "against the first"}), Left: true}
 		var first *result
 		for _, run := range runs {
 			r, text := run.byName[name], ""
@@ -97,10 +68,12 @@ func WriteSweep(w io.Writer, runs []*Run, threshold float64) error {
 			default:
 				text, _ = verdict(first, r, threshold)
 			}
-			t.row(slices.Concat([]string{"  " + run.Path}, run.values(parameters), []string{r.String(), text})...)
+			t.Add(slices.Concat([]string{"  " + run.Path}, run.values(parameters), []string{r.String(), text})...)
 		}
+		sections = append(sections, t.String())
 	}
-	return t.Flush()
+	_, err := fmt.Fprintf(w, "%s\nThe same in all: %s\n\n%s\n", facts, plain.Line(strings.Join(same, ", ")), cmp.Or(strings.Join(sections, "\n\n"), noResults))
+	return err
 }
 
 // WriteCSV prints a row for each result of each run, with the facts that differ as columns.
@@ -109,7 +82,7 @@ func WriteCSV(w io.Writer, runs []*Run) error {
 	var rows [][]string
 	add := func(text []string, numbers ...string) {
 		for i, cell := range text {
-			text[i] = spreadsheetText(cell)
+			text[i] = plain.Field(cell)
 		}
 		rows = append(rows, append(text, numbers...))
 	}
@@ -132,14 +105,6 @@ func number(v float64) string {
 		return ""
 	}
 	return strconv.FormatFloat(v, 'g', -1, 64)
-}
-
-// spreadsheetText keeps a spreadsheet from taking text for a formula.
-func spreadsheetText(cell string) string {
-	if _, err := strconv.ParseFloat(cell, 64); err != nil && len(cell) > 1 && strings.ContainsAny(cell[:1], "=+-@\t\r") {
-		return "'" + cell
-	}
-	return cell
 }
 
 func (r *Run) values(names []string) []string {

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
 	"golang.org/x/perf/benchmath"
 
+	"github.com/gpunb/gpunb/gpu/text/units"
 	"github.com/gpunb/gpunb/kernel/provenance"
 )
 
@@ -40,19 +40,13 @@ func (r *result) String() string {
 	return text + " ±" + r.summary.PctRangeString()
 }
 
+// quantity has a digit more than usual, since the differences between runs are small.
 func quantity(v float64, unit string) string {
-	if unit == "s" && v != 0 {
-		for _, smaller := range []string{"ms", "µs", "ns"} {
-			if math.Abs(v) >= 1 {
-				break
-			}
-			v, unit = v*1000, smaller
-		}
+	length := 1.0
+	if unit == "s" {
+		unit, length = units.TimeUnit(v)
 	}
-	if math.Abs(v) >= 1e4 {
-		return strconv.FormatFloat(v, 'f', 0, 64) + " " + unit
-	}
-	return strconv.FormatFloat(v, 'g', 4, 64) + " " + unit
+	return units.Digits(v/length, 4) + " " + unit
 }
 
 // verdict says how b stands to a, and whether that is a difference beyond noise.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/profile"
+	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
 // Options adjusts a calibration.
@@ -54,7 +55,7 @@ func Run(dev driver.Device, opts Options) (*profile.Profile, error) {
 	}
 	size := min(opts.Size, Largest, free/3) / smallest * smallest
 	if size < smallest {
-		return nil, fmt.Errorf("calibration needs %d MiB each of free device and pinned memory; free some buffers", 3*smallest>>20)
+		return nil, fmt.Errorf("calibration needs %s each of free device and pinned memory; free some buffers", units.Bytes(3*smallest))
 	}
 	s := &session{lab: newLab(dev, size, opts.Cancel), p: Describe(dev.Properties())}
 	for i, step := range steps {

@@ -12,6 +12,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/gpunb/gpunb/gpu/internal/driver"
+	"github.com/gpunb/gpunb/gpu/internal/stats"
+	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
 //go:embed probes.cu
@@ -96,7 +98,7 @@ func (l *lab) alloc() driver.Ptr {
 func (l *lab) hostMemory() []byte {
 	mem, err := unix.Mmap(-1, 0, int(l.size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
 	if err != nil {
-		l.ok(fmt.Errorf("allocating %d MiB of host memory: %w", l.size>>20, err))
+		l.ok(fmt.Errorf("allocating %s of host memory: %w", units.Bytes(l.size), err))
 		return nil
 	}
 	for i := 0; i < len(mem); i += unix.Getpagesize() {
@@ -149,8 +151,7 @@ func (l *lab) median(f func() time.Duration) time.Duration {
 	if !l.ok(nil) {
 		return 0
 	}
-	slices.Sort(samples)
-	return samples[len(samples)/2]
+	return stats.Median(samples, 0)
 }
 
 // vectorArgs packs the arguments (in, out, n).

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/internal/driver"
+	"github.com/gpunb/gpunb/gpu/internal/stats"
 )
 
 // Without CUPTI, a trace takes the device's times from events around each operation.
@@ -20,7 +21,7 @@ func (t *tracer) startEvents() (err error) {
 	// The figure varies by a microsecond or two from one trace's start to the next, and far less in the traces.
 	if d, span := t.d, t.timeEmptyKernel(); span > 0 {
 		d.emptySpans = append(d.emptySpans[max(len(d.emptySpans)-30, 0):], span)
-		t.emptySpan = median(d.emptySpans)
+		t.emptySpan = stats.Median(slices.Clone(d.emptySpans), 0)
 	}
 	t.clock.first, err = t.d.readEvent(t.zero)
 	return err
@@ -52,11 +53,7 @@ func (t *tracer) timeEmptyKernel() time.Duration {
 	if t.brackets = t.brackets[:0]; len(spans) < 2 {
 		return 0
 	}
-	return median(spans[len(spans)/2:]) // the first are slower
-}
-
-func median(spans []time.Duration) time.Duration {
-	return slices.Sorted(slices.Values(spans))[(len(spans)-1)/2]
+	return stats.Median(spans[len(spans)/2:], 0) // the first are slower
 }
 
 // readEvent records an event in the idle device until a round trip is among the

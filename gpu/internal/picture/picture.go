@@ -1,8 +1,12 @@
 // Package picture is what charts and timelines share: a list of shapes that is
-// written as small SVG or PNG, the colours, and the way that quantities are spelt.
+// written as small SVG or PNG, with their colours and fonts.
 package picture
 
-import "image/color"
+import (
+	"image/color"
+
+	"github.com/gpunb/gpunb/gpu/text/plain"
+)
 
 // Picture is a list of shapes, in CSS pixels from the top left corner.
 type Picture struct {
@@ -62,7 +66,7 @@ func (p *Picture) Draw(path Path) {
 
 // Write adds a text.
 func (p *Picture) Write(t Text) {
-	if t.Text = Clean(t.Text); t.Text != "" {
+	if t.Text = plain.Line(t.Text); t.Text != "" {
 		p.shapes = append(p.shapes, t)
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"image/png"
 	"strings"
 	"testing"
+
+	"github.com/gpunb/gpunb/gpu/text/plain"
 )
 
 func TestFit(t *testing.T) {
@@ -51,7 +53,7 @@ func FuzzTextStaysTextInSVG(f *testing.F) {
 		if err := xml.Unmarshal([]byte(p.SVG()), &doc); err != nil {
 			t.Fatal(err)
 		}
-		if doc.Title != Clean(s) || strings.Join(doc.Text, "") != Clean(s) || len(doc.Other) > 0 {
+		if doc.Title != plain.Line(s) || strings.Join(doc.Text, "") != plain.Line(s) || len(doc.Other) > 0 {
 			t.Errorf("%q came back as %+v", s, doc)
 		}
 	})

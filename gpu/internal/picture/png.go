@@ -11,6 +11,7 @@ import (
 	"math"
 
 	"git.sr.ht/~sbinet/gg"
+	"github.com/gpunb/gpunb/gpu/text/plain"
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/opentype"
 )
@@ -41,7 +42,7 @@ func (p *Picture) PNG(scale float64) []byte {
 // when they are not trusted.
 func ImageTag(png []byte, width float64, alt string) string {
 	return fmt.Sprintf(`<img alt="%s" width="%.0f" style="max-width:100%%" src="data:image/png;base64,%s">`,
-		html.EscapeString(Clean(alt)), width, base64.StdEncoding.EncodeToString(png))
+		html.EscapeString(plain.Line(alt)), width, base64.StdEncoding.EncodeToString(png))
 }
 
 type faceKey struct {

@@ -7,6 +7,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/gpunb/gpunb/gpu/text/plain"
 )
 
 // SVG returns the picture as an SVG document. It has attributes only, since GitHub
@@ -15,7 +17,7 @@ func (p *Picture) SVG() string {
 	var b strings.Builder
 	w, h := short(p.Width), short(p.Height)
 	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="%s" height="%s" viewBox="0 0 %s %s" font-family="%s" role="img"><title>%s</title>`,
-		w, h, w, h, fontFamily, html.EscapeString(Clean(p.Title)))
+		w, h, w, h, fontFamily, html.EscapeString(plain.Line(p.Title)))
 	if p.Background.A != 0 {
 		fmt.Fprintf(&b, `<rect width="%s" height="%s"%s/>`, w, h, paint("fill", p.Background))
 	}

@@ -3,7 +3,6 @@ package picture
 import (
 	"strings"
 	"sync"
-	"unicode"
 
 	"codeberg.org/go-fonts/liberation/liberationsansbold"
 	"codeberg.org/go-fonts/liberation/liberationsansregular"
@@ -67,14 +66,4 @@ func Fit(s string, size float64, bold bool, width float64) string {
 		}
 	}
 	return s
-}
-
-// Clean makes s one line of valid text that XML can hold and a terminal won't act on.
-func Clean(s string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) || r == 0xFFFE || r == 0xFFFF {
-			return ' '
-		}
-		return r
-	}, strings.ToValidUTF8(s, "\uFFFD"))
 }

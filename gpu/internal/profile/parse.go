@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
+	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
 // Version is the version of the file format.
@@ -118,7 +119,7 @@ func uncomment(value string) string {
 // split returns the file's "key = value" lines, the first of which gives a version that we read.
 func split(data []byte) ([]line, error) {
 	if len(data) > MaxSize {
-		return nil, fmt.Errorf("larger than %d KiB, so not a profile", MaxSize>>10)
+		return nil, fmt.Errorf("larger than %s, so not a profile", units.Bytes(MaxSize))
 	}
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(decode(data))
 	notProfile := fmt.Errorf("not a profile: it must start with \"%s = %d\"; %%calibrate writes one", versionKey, Version)

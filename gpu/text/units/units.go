@@ -1,4 +1,4 @@
-// Package units spells and reads numbers, sizes and times, so that a chart, an error
+// Package units spells and reads numbers, sizes, times and rates, so that a chart, an error
 // and a magic all write "16 MiB" and "20.5 µs" alike.
 //
 // It is exported only because gpunb's kernel lives outside gpu/, and it may change in any release.
@@ -71,6 +71,9 @@ func Bytes[N int | int64 | float64](n N) string {
 	name, size := ByteUnit(float64(n))
 	return Number(float64(n)/size) + " " + name
 }
+
+// Rate spells a bandwidth such as "25.1 GB/s". It keeps to one unit, so that rates can be compared at a glance.
+func Rate(bytesPerSecond float64) string { return Number(bytesPerSecond/1e9) + " GB/s" }
 
 // Count spells a whole number with commas, such as "100,000".
 func Count(n int) string {

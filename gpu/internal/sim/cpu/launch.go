@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/signature"
+	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
 // The runner's own limits, which no card exceeds.
@@ -217,7 +218,7 @@ func (m *Machine) takeOutput() []byte {
 	}
 	text := bytes.Clone(area[16:][:min(length, outputSize-16)])
 	if dropped != 0 {
-		text = fmt.Appendf(text, "\n[the rest of this launch's output was dropped: printf holds %d MiB]\n", outputSize>>20)
+		text = fmt.Appendf(text, "\n[the rest of this launch's output was dropped: printf holds %s]\n", units.Bytes(outputSize))
 	}
 	clear(area[:16])
 	return text

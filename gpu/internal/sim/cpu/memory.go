@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/gpunb/gpunb/gpu/text/units"
 	"golang.org/x/sys/unix"
 )
 
@@ -71,8 +72,8 @@ func newMemory() (*memory, error) {
 		m.bytes, err = unix.Mmap(fd, 0, arenaSize, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED|unix.MAP_NORESERVE)
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("reserving %d GiB of addresses for the simulator's device memory: %w "+
-			"(it uses only what kernels touch, but ulimit -v and -f must allow it)", arenaSize>>30, err), m.file.Close())
+		return nil, errors.Join(fmt.Errorf("reserving %s of addresses for the simulator's device memory: %w "+
+			"(it uses only what kernels touch, but ulimit -v and -f must allow it)", units.Bytes(arenaSize), err), m.file.Close())
 	}
 	_ = unix.Madvise(m.bytes, unix.MADV_DONTDUMP) // only keeps core files small
 	return m, nil

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
 // Limits on a file, after decompression.
@@ -78,14 +79,14 @@ func (in *lines) next() ([]byte, error) {
 	for in.Scan() {
 		in.number++
 		if in.bytes += len(in.Bytes()) + 1; in.bytes > maxBytes {
-			return nil, fmt.Errorf("larger than the limit of %d GiB", maxBytes>>30)
+			return nil, fmt.Errorf("larger than the limit of %s", units.Bytes(maxBytes))
 		}
 		if line := bytes.TrimSpace(bytes.TrimPrefix(in.Bytes(), []byte("\ufeff"))); len(line) > 0 {
 			return line, nil
 		}
 	}
 	if errors.Is(in.Err(), bufio.ErrTooLong) {
-		return nil, fmt.Errorf("line %d is longer than the limit of %d MiB", in.number+1, maxLine>>20)
+		return nil, fmt.Errorf("line %d is longer than the limit of %s", in.number+1, units.Bytes(maxLine))
 	}
 	if errors.Is(in.Err(), io.ErrUnexpectedEOF) {
 		return nil, errors.New("the file is cut short")

@@ -2,12 +2,12 @@ package replay
 
 import (
 	"encoding/json"
-	"slices"
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/internal/model"
 	"github.com/gpunb/gpunb/gpu/internal/profile"
 	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/internal/stats"
 	"github.com/gpunb/gpunb/gpu/trace/internal/cause"
 )
 
@@ -61,7 +61,7 @@ func (r *Run) betweenCalls() time.Duration {
 			gaps = append(gaps, max(gap, 0))
 		}
 	}
-	return median(gaps, 0)
+	return stats.Median(gaps, 0)
 }
 
 // LongestHiccup is about the longest that a busy machine holds a program up.
@@ -132,17 +132,9 @@ func (r *Run) fitCalls(p *profile.Profile) {
 func fit(samples map[*time.Duration][]time.Duration) {
 	for figure, s := range samples {
 		if len(s) >= 5 {
-			*figure = median(s, 0)
+			*figure = stats.Median(s, 0)
 		}
 	}
-}
-
-func median[T float64 | time.Duration](xs []T, ifNone T) T {
-	if len(xs) == 0 {
-		return ifNone
-	}
-	slices.Sort(xs)
-	return xs[len(xs)/2]
 }
 
 // Saturation returns the number of resident threads that keeps a card's arithmetic

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/internal/stats"
 )
 
 // eventsEmptySpan is an H100's Log.EmptySpan, for the traces that have none of their own.
@@ -38,7 +39,7 @@ func (r *Run) withoutEvents() []time.Duration {
 		for i, op := range ops {
 			spans[i] = r.Alone[op]
 		}
-		usual := median(spans, 0)
+		usual := stats.Median(spans, 0)
 		for _, op := range ops {
 			span := r.Alone[op]
 			if len(ops) >= 5 && (span-usual).Abs() < stall {

@@ -7,6 +7,8 @@ import (
 	"github.com/gpunb/gpunb/gpu/internal/model"
 	"github.com/gpunb/gpunb/gpu/internal/profile"
 	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/internal/stats"
+	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
 // Pinned copies reach about usualShare of what a link can carry. A profile whose own
@@ -24,7 +26,7 @@ func (r *Run) adoptLink(p *profile.Profile) {
 			staged = append(staged, float64(o.Bytes)/o.Duration().Seconds())
 		}
 	}
-	link, reported, seen := &p.Link, r.Log.Device.LinkRate, median(staged, 0)
+	link, reported, seen := &p.Link, r.Log.Device.LinkRate, stats.Median(staged, 0)
 	// A report that the copies contradict is of another link than theirs, as on Grace Hopper.
 	known := reported >= slowestLink && reported > seen
 	upload := link.Upload
@@ -36,9 +38,9 @@ func (r *Run) adoptLink(p *profile.Profile) {
 		*rate *= scale
 	}
 	if known {
-		r.LinkNote = fmt.Sprintf("Pinned copies are taken to reach %.3g GB/s, since the driver reports a link of %.3g GB/s.", link.Upload/1e9, reported/1e9)
+		r.LinkNote = fmt.Sprintf("Pinned copies are taken to reach %s, since the driver reports a link of %s.", units.Rate(link.Upload), units.Rate(reported))
 	} else {
-		r.LinkNote = fmt.Sprintf("That pinned copies reach %.3g GB/s is a guess: neither the driver nor this trace shows the speed of the card's link.", link.Upload/1e9)
+		r.LinkNote = fmt.Sprintf("That pinned copies reach %s is a guess: neither the driver nor this trace shows the speed of the card's link.", units.Rate(link.Upload))
 	}
 }
 
@@ -70,9 +72,9 @@ func (r *Run) fitLink(p *profile.Profile) {
 	if len(alone)+len(shared) > 0 {
 		r.LinkNote = ""
 	}
-	either := median(slices.Concat(alone[record.Upload], alone[record.Download]), 1)
+	either := stats.Median(slices.Concat(alone[record.Upload], alone[record.Download]), 1)
 	for kind, rate := range rates {
-		*rate *= median(alone[kind], either)
+		*rate *= stats.Median(alone[kind], either)
 	}
 	link.Both *= either
 
@@ -83,8 +85,8 @@ func (r *Run) fitLink(p *profile.Profile) {
 		speeds[o.Kind] = append(speeds[o.Kind], min(max(float64(needed-o.Duration()+against)/float64(against), 0.2), 1))
 	}
 	if len(shared) > 0 {
-		up := link.Upload * median(speeds[record.Upload], sharedSpeed(link, record.Upload))
-		down := link.Download * median(speeds[record.Download], sharedSpeed(link, record.Download))
+		up := link.Upload * stats.Median(speeds[record.Upload], sharedSpeed(link, record.Upload))
+		down := link.Download * stats.Median(speeds[record.Download], sharedSpeed(link, record.Download))
 		link.Both, link.UploadShare = up+down, 100*up/(up+down)
 	}
 }

@@ -37,7 +37,7 @@ func smallCopies(r *replay.Run) []proposal {
 			Site: all.site, Ops: all.members, Count: n,
 			Cause: fmt.Sprintf("%s of about %s%s each took %s, mostly in overhead, which makes %s on a link that can do %s.",
 				count(n, "copy", "copies"), units.Bytes(bytes/float64(n)), copies.elsewhere(all),
-				units.Duration(took/time.Duration(n)), speed(bytes, took), speed(r.Card.Link.Upload, time.Second)),
+				units.Duration(took/time.Duration(n)), speed(bytes, took), units.Rate(r.Card.Link.Upload)),
 			Fix: withLinkNote(r, "Gather the data in one pinned slice and one buffer, move it with one CopyAsync, and give each kernel its part with Slice."),
 		},
 		apply: func(p *replay.Program) bool {

@@ -108,9 +108,7 @@ func times(n int) string {
 	return units.Count(n) + " times"
 }
 
-func speed(bytes float64, d time.Duration) string {
-	return units.Number(bytes/float64(max(d, 1))) + " GB/s"
-}
+func speed(bytes float64, d time.Duration) string { return units.Rate(bytes / max(d, 1).Seconds()) }
 
 func percent(part, whole time.Duration) string {
 	return strconv.FormatFloat(100*float64(part)/float64(max(whole, 1)), 'f', 0, 64) + "%"

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/gpunb/gpunb/gpu/internal/picture"
+	"github.com/gpunb/gpunb/gpu/text/plain"
 	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
@@ -70,7 +71,7 @@ func (v View) Page(png []byte) string {
 		html.EscapeString(v.title()) + `</title><body style="font:14px system-ui,sans-serif;margin:16px">` + v.HTML(png) + "</body></html>\n"
 }
 
-func escape(s string) string { return html.EscapeString(picture.Clean(s)) }
+func escape(s string) string { return html.EscapeString(plain.Line(s)) }
 
 // writeNotes uses the page's own text colour and translucent greys, to suit any theme.
 func (p *panel) writeNotes(b *strings.Builder, number int) {

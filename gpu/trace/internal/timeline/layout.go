@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/internal/picture"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/internal/streams"
+	"github.com/gpunb/gpunb/gpu/text/plain"
 )
 
 // Past these, goroutines and streams share a last lane, and spans share a last row.
@@ -209,7 +209,7 @@ func (v View) rowHeight(g Grouping) float64 {
 }
 
 func shorten(name string) string {
-	name = picture.Clean(name)
+	name = plain.Line(name)
 	if len(name) > maxName {
 		if runes := []rune(name); len(runes) > maxName {
 			return string(runes[:maxName-1]) + "…"

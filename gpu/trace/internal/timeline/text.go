@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/gpunb/gpunb/gpu/internal/picture"
+	"github.com/gpunb/gpunb/gpu/text/plain"
 	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
@@ -19,7 +19,7 @@ const (
 func (v View) Text() string {
 	var lines []string
 	add := func(format string, args ...any) {
-		lines = append(lines, strings.TrimRight(picture.Clean(fmt.Sprintf(format, args...)), " "))
+		lines = append(lines, strings.TrimRight(plain.Line(fmt.Sprintf(format, args...)), " "))
 	}
 	for _, p := range v.panels {
 		add("%s", v.heading(p))

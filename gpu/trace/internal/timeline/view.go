@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/internal/picture"
 	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/text/plain"
 	"github.com/gpunb/gpunb/gpu/text/units"
 	"github.com/gpunb/gpunb/gpu/trace/internal/cause"
 )
@@ -84,7 +84,7 @@ func (v View) figures(p *panel) string {
 
 // device names the card, and says so if it is simulated.
 func (p *panel) device() string {
-	name := picture.Clean(p.Log.Device.Name)
+	name := plain.Line(p.Log.Device.Name)
 	if !p.Log.Device.Simulated || strings.Contains(strings.ToLower(name), "simulated") {
 		return name
 	}
@@ -134,10 +134,10 @@ func (p *panel) footnote() string {
 		parts = append(parts, "Critical path: "+strings.Join(shares, ", ")+".")
 	}
 	if p.Log.Cost > 0 && !p.Log.Device.Simulated {
-		parts = append(parts, fmt.Sprintf("Tracing with %s cost the host about %s.", picture.Clean(p.Log.Method), units.Duration(p.Log.Cost)))
+		parts = append(parts, fmt.Sprintf("Tracing with %s cost the host about %s.", plain.Line(p.Log.Method), units.Duration(p.Log.Cost)))
 	}
 	if p.Log.Note != "" {
-		parts = append(parts, picture.Clean(p.Log.Note))
+		parts = append(parts, plain.Line(p.Log.Note))
 	}
 	return strings.Join(parts, " ")
 }
