@@ -4,8 +4,8 @@
 // Package gpu checks every argument once, above this interface. A back end may
 // assume that handles are live and its own, that ranges lie inside their
 // allocations and are not empty, that arguments match a kernel's parameters, and
-// that a launch is within the device's limits. Each method is one CUDA call and
-// has that call's behaviour, implicit synchronisation included.
+// that a launch is within the device's limits. Each method has the behaviour of
+// the CUDA call that it stands for, implicit synchronisation included.
 //
 // All methods may be called from many goroutines at once, and one that blocks
 // must not hold up the others. Failures are returned as *Error or *CompileError.
