@@ -15,12 +15,16 @@ func calibrateMagic() Magic {
 		Doc: "Times copies, launches and calls on the real card for a few seconds, and writes FILE, by default\n" +
 			"card.profile. On a machine with no GPU, %device sim:FILE then simulates this card. The file is text,\n" +
 			"and says of each number whether it was measured. Let nothing else use the card meanwhile.",
-		Line: calibrateCard,
-	}
+	}.asLine(parseCalibrate)
 }
 
-func calibrateCard(_ Host, c Call) error {
-	path, err := pathArgument(cmp.Or(c.Args, "card.profile"))
+func parseCalibrate(c Call) (command, error) {
+	file := pathArgument(cmp.Or(c.Args, "card.profile"))
+	return command{run: func(Host) error { return calibrateCard(file) }, export: calling("‹magic›", "calibrate", c.Args)}, nil
+}
+
+func calibrateCard(file pathArgument) error {
+	path, err := file.resolve()
 	if err != nil {
 		return err
 	}

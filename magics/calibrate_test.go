@@ -29,7 +29,7 @@ func TestCalibrateRefusesBeforeMeasuring(t *testing.T) {
 		"nowhere/lab.profile": "no folder nowhere",
 		`"my notes"`:          "exists and is not a valid profile",
 	} {
-		if err := calibrateCard(nil, Call{Args: args}); err == nil || !strings.Contains(err.Error(), want) {
+		if err := calibrateMagic().Line(nil, Call{Args: args}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", args, err, want)
 		}
 	}

@@ -1,11 +1,10 @@
 package magics
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"strings"
 )
 
 func cdMagic() Magic {
@@ -14,21 +13,29 @@ func cdMagic() Magic {
 		Usage:   "%cd [DIR | -]",
 		Summary: "change the working directory",
 		Doc:     "With no argument, goes to the home directory; - goes back to the last one.\nThe directory outlasts a crash.",
-		Line:    changeDirectory,
-	}
+	}.asLine(parseCD)
 }
 
-func changeDirectory(_ Host, c Call) error {
-	dir := c.Args
-	switch dir {
-	case "":
-		dir = "~"
-	case "-":
-		if dir = os.Getenv("OLDPWD"); dir == "" {
+func parseCD(c Call) (command, error) {
+	to := pathArgument(cmp.Or(c.Args, "~"))
+	return command{
+		run: func(Host) error { return changeDirectory(to) },
+		export: func(p Program) (string, error) {
+			if to == "-" {
+				return p.Code("‹cd›(‹os›.Getenv(`OLDPWD`))\n"), nil
+			}
+			return p.Code("‹cd›(") + to.export(p) + ")\n", nil
+		},
+	}, nil
+}
+
+func changeDirectory(to pathArgument) error {
+	if to == "-" {
+		if to = pathArgument(os.Getenv("OLDPWD")); to == "" {
 			return usagef("%%cd -: there is no earlier directory")
 		}
 	}
-	dir, err := pathArgument(dir)
+	dir, err := to.resolve()
 	if err != nil {
 		return usagef("%%cd: %v", err)
 	}
@@ -41,17 +48,4 @@ func changeDirectory(_ Host, c Call) error {
 	}
 	fmt.Println(dir)
 	return errors.Join(os.Setenv("OLDPWD", from), os.Setenv("PWD", dir))
-}
-
-// pathArgument reads a path as people type one: perhaps quoted, perhaps from ~.
-func pathArgument(arg string) (string, error) {
-	path := Unquoted(arg)
-	if path == arg {
-		path = strings.ReplaceAll(path, `\ `, " ")
-	}
-	if path != "~" && !strings.HasPrefix(path, "~/") {
-		return path, nil
-	}
-	home, err := os.UserHomeDir()
-	return filepath.Join(home, path[1:]), err
 }

@@ -5,7 +5,9 @@ import (
 	"go/token"
 	"go/types"
 	"os"
+	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/gpunb/gpunb/gpu"
@@ -27,9 +29,8 @@ compiled by itself: put what several need in a header, with %%writefile.
 
 What a kernel prints with printf appears at the next wait, such as gpu.Sync(). On the
 simulator, where NVRTC is installed, code that a card would refuse gets a warning.`,
-		Cell:    runCUDA,
 		Restore: true,
-	}
+	}.asCell(parseCUDA)
 }
 
 var optionWord = regexp.MustCompile(`(?:[^\s"']|"[^"]*"|'[^']*')+`)
@@ -44,17 +45,24 @@ func CompileOptions(args string) []string {
 	return options
 }
 
-func runCUDA(h Host, c Call) error {
+func parseCUDA(c Call) (command, error) {
 	if strings.TrimSpace(c.Body) == "" {
-		return usagef("%%%%cuda needs CUDA C++ on the lines below it")
+		return command{}, usagef("%%%%cuda needs CUDA C++ on the lines below it")
 	}
 	if strings.TrimSpace(optionWord.ReplaceAllString(c.Args, "")) != "" {
-		return usagef("%%%%cuda: a quote in the options is not closed")
+		return command{}, usagef("%%%%cuda: a quote in the options is not closed")
 	}
 	options := CompileOptions(c.Args)
 	if len(options) > 0 && !strings.HasPrefix(options[0], "-") {
-		return usagef("%%%%cuda takes compiler options such as -DN=4, not %q; the code goes on the lines below", options[0])
+		return command{}, usagef("%%%%cuda takes compiler options such as -DN=4, not %q; the code goes on the lines below", options[0])
 	}
+	return command{
+		run:    func(h Host) error { return runCUDA(h, c, options) },
+		export: func(p Program) (string, error) { return exportCUDA(p, c, options) },
+	}, nil
+}
+
+func runCUDA(h Host, c Call, options []string) error {
 	var m *gpu.Module
 	file := fmt.Sprintf("In[%d]", c.Cell)
 	if !c.Restoring { // the warning has been given, or the check was what ended the worker
@@ -81,6 +89,67 @@ func runCUDA(h Host, c Call) error {
 		}
 	}
 	return nil
+}
+
+// exportCUDA puts the cell in a file of its own, which the program embeds and compiles.
+func exportCUDA(p Program, c Call, options []string) (string, error) {
+	var kernels []string
+	for _, text := range withHeaders(p, c.Body, options) {
+		for _, name := range host.KernelNames(text) {
+			if !strings.Contains(name, "<") && !slices.Contains(kernels, name) {
+				kernels = append(kernels, name)
+			}
+		}
+	}
+	file := fmt.Sprintf("cuda/cell%d.cu", c.Cell)
+	if len(kernels) > 0 && regexp.MustCompile(`^\w{1,64}$`).MatchString(kernels[0]) {
+		file = fmt.Sprintf("cuda/cell%d-%s.cu", c.Cell, kernels[0])
+	}
+	source := p.Embed(fmt.Sprint("cuda", c.Cell), file, strings.TrimRight(c.Body, "\n")+"\n")
+	text := p.Code("‹gpu›.Compile(") + source + ", " + literals(options...) + ")\n"
+	if len(kernels) == 0 {
+		return text, nil
+	}
+	module := p.Local(fmt.Sprint("module", c.Cell))
+	text = module + " := " + text
+	for _, name := range kernels {
+		variable, err := p.Define(KernelVariable(name), (*gpu.Kernel)(nil))
+		if err != nil {
+			return "", err
+		}
+		text += variable + " = " + module + ".Kernel(" + literals(name) + ")\n"
+	}
+	return text, nil
+}
+
+// withHeaders returns some CUDA and the local headers that it includes.
+func withHeaders(p Program, text string, options []string) []string {
+	folders := []string{"."}
+	for i, option := range options {
+		if folder, ok := strings.CutPrefix(option, "-I"); ok || i > 0 && options[i-1] == "-I" {
+			folders = append(folders, folder)
+		}
+	}
+	include := regexp.MustCompile(`(?m)^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"`)
+	texts, files := []string{text}, []string{""}
+	find := func(included, home string) {
+		for _, folder := range append([]string{home}, folders...) {
+			file := path.Join(folder, included)
+			if header, found := p.Header(file); found {
+				if !slices.Contains(files, file) {
+					texts, files = append(texts, header), append(files, file)
+				}
+				return
+			}
+		}
+		p.Note("the header %s is not in the notebook's folder, so it is not copied", included)
+	}
+	for i := 0; i < len(texts); i++ {
+		for _, m := range include.FindAllStringSubmatch(texts[i], -1) {
+			find(m[1], path.Dir(files[i]))
+		}
+	}
+	return texts
 }
 
 // KernelVariable returns a kernel's name in Go. It avoids the names that cells cannot do without.

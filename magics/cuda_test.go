@@ -67,7 +67,7 @@ func useSimulated(t *testing.T, profile string) {
 func TestCUDADeclaresKernelsAndPTXShowsThem(t *testing.T) {
 	useSimulated(t, "t4")
 	h := &kernelHost{}
-	out, err := printedBy(t, runCUDA, h, Call{Args: `-D "VALUE=(4 + 3)"`, Body: `
+	out, err := printedBy(t, cudaMagic().Cell, h, Call{Args: `-D "VALUE=(4 + 3)"`, Body: `
 		__global__ void set(int *x) { *x = VALUE; }
 		__global__ void map() {}
 		namespace ns { template <int N> __global__ void t() {} }`})
@@ -84,7 +84,7 @@ func TestCUDADeclaresKernelsAndPTXShowsThem(t *testing.T) {
 		t.Errorf("declared %s, set %v, printed %q", got, x.Download(), out)
 	}
 
-	out, err = printedBy(t, runPTX, h, Call{Args: "set"})
+	out, err = printedBy(t, ptxMagic().Line, h, Call{Args: "set"})
 	if err != nil && strings.Contains(err.Error(), "was not found") && os.Getenv("CI") != "true" {
 		t.Skip(err)
 	}
@@ -100,14 +100,14 @@ func TestGPUMagicsExplainMistakes(t *testing.T) {
 		call Call
 		want string
 	}{
-		{runCUDA, Call{Body: " \n"}, "needs CUDA C++"},
-		{runCUDA, Call{Args: `-D"X`, Body: "x"}, "not closed"},
-		{runCUDA, Call{Args: "__global__ void k() {}", Body: "x"}, "takes compiler options"},
-		{runCUDA, Call{Cell: 9, Line: 2, Body: "\r\n__global__ void k() { oops; }"}, "In[9]:4"},
-		{runPTX, Call{}, "needs a kernel"},
-		{runPTX, Call{Args: "n"}, "n is not a kernel"},
-		{runMem, Call{Args: "all"}, "no arguments"},
-		{runDevice, Call{Args: "tpu"}, "a device is auto"},
+		{cudaMagic().Cell, Call{Body: " \n"}, "needs CUDA C++"},
+		{cudaMagic().Cell, Call{Args: `-D"X`, Body: "x"}, "not closed"},
+		{cudaMagic().Cell, Call{Args: "__global__ void k() {}", Body: "x"}, "takes compiler options"},
+		{cudaMagic().Cell, Call{Cell: 9, Line: 2, Body: "\r\n__global__ void k() { oops; }"}, "In[9]:4"},
+		{ptxMagic().Line, Call{}, "needs a kernel"},
+		{ptxMagic().Line, Call{Args: "n"}, "n is not a kernel"},
+		{memMagic().Line, Call{Args: "all"}, "no arguments"},
+		{deviceMagic().Line, Call{Args: "tpu"}, "a device is auto"},
 	} {
 		if _, err := printedBy(t, test.run, &kernelHost{}, test.call); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%+v: got %v, want %q", test.call, err, test.want)
@@ -126,7 +126,7 @@ func mustMatch(t *testing.T, out string, patterns ...string) {
 
 func TestDeviceSaysWhatOverlaps(t *testing.T) {
 	useSimulated(t, "gtx750ti")
-	out, err := printedBy(t, runDevice, nil, Call{})
+	out, err := printedBy(t, deviceMagic().Line, nil, Call{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -143,7 +143,7 @@ func TestMemListsLiveAllocationsByCell(t *testing.T) {
 	callsite.Mark(5, 1)
 	gpu.Alloc[byte](1 << 20)
 	gpu.Mapped[byte](1 << 20)
-	out, err := printedBy(t, runMem, &kernelHost{variables: []Variable{{Name: "parts", Value: parts}, {Name: "tail", Value: xs[5:]}, {Name: "none"}}}, Call{})
+	out, err := printedBy(t, memMagic().Line, &kernelHost{variables: []Variable{{Name: "parts", Value: parts}, {Name: "tail", Value: xs[5:]}, {Name: "none"}}}, Call{})
 	if err != nil || strings.Contains(out, "In[5]") {
 		t.Errorf("%v\n%s", err, out)
 	}
@@ -158,11 +158,11 @@ func TestCUDADoesNotWaitForTheCardsOpinion(t *testing.T) {
 	cardChecks.last = slow // an earlier check that never ends
 	defer close(slow)
 	h := &kernelHost{}
-	if _, err := printedBy(t, runCUDA, h, Call{Body: "__global__ void k() {}"}); err != nil || len(h.variables) != 1 {
+	if _, err := printedBy(t, cudaMagic().Cell, h, Call{Body: "__global__ void k() {}"}); err != nil || len(h.variables) != 1 {
 		t.Errorf("declared %v, %v", h.variables, err)
 	}
 	pending := cardChecks.last
-	if _, err := printedBy(t, runCUDA, h, Call{Body: "__global__ void k() {}", Restoring: true}); err != nil || cardChecks.last != pending {
+	if _, err := printedBy(t, cudaMagic().Cell, h, Call{Body: "__global__ void k() {}", Restoring: true}); err != nil || cardChecks.last != pending {
 		t.Errorf("a restored cell was checked again, or failed: %v", err)
 	}
 }

@@ -23,20 +23,27 @@ and buffers stay with the device that made them, so make them again.
 
 auto is the first card, or the simulator where there is none. PROFILE is a built-in
 card or a file from %calibrate.`,
-		Line:    runDevice,
 		Restore: true,
-	}
+	}.asLine(parseDevice)
 }
 
-func runDevice(_ Host, c Call) error {
-	if c.Args != "" {
-		d, err := gpu.Open(strings.Trim(c.Args, `"'`))
-		if err != nil {
-			return err
-		}
-		fmt.Println("Using", d)
-		return nil
+func parseDevice(c Call) (command, error) {
+	if c.Args == "" {
+		return command{run: describeDevice, export: calling("‹magic›", "device", "")}, nil
 	}
+	name := strings.Trim(c.Args, `"'`)
+	return command{run: func(Host) error { return useDevice(name) }, export: calling("‹useDevice›", name)}, nil
+}
+
+func useDevice(name string) error {
+	d, err := gpu.Open(name)
+	if err == nil {
+		fmt.Println("Using", d)
+	}
+	return err
+}
+
+func describeDevice(Host) error {
 	d := gpu.Current()
 	p := d.Properties()
 	fmt.Printf("%v\n\n", d)

@@ -16,36 +16,44 @@ func envMagic() Magic {
 variables, such as CUDA_VISIBLE_DEVICES, when the device is first used, so set
 them before that. The list hides values whose names suggest a secret, since
 notebooks get shared; %env NAME shows one.`,
-		Line: runEnv,
-	}
+	}.asLine(parseEnv)
 }
 
-func runEnv(_ Host, c Call) error {
-	if c.Args == "" {
+func parseEnv(c Call) (command, error) {
+	at := strings.IndexFunc(c.Args, func(r rune) bool { return r == '=' || isBlank(r) })
+	if at < 0 {
+		return command{run: func(Host) error { return showEnv(c.Args) }}, nil
+	}
+	name := c.Args[:at]
+	value := Unquoted(strings.TrimFunc(strings.TrimPrefix(strings.TrimFunc(c.Args[at:], isBlank), "="), isBlank))
+	run, call := func(Host) error { return os.Unsetenv(value) }, "Unsetenv("+literals(value)
+	if name != "-u" {
+		if name == "" || strings.Contains(c.Args, "\x00") {
+			return command{}, usagef("%%env: %q is not of the form NAME=VALUE", c.Args)
+		}
+		call = "Setenv(" + literals(name, value)
+		run = func(Host) error {
+			fmt.Printf("%s=%s\n", name, concealed(name, value))
+			return os.Setenv(name, value)
+		}
+	}
+	return command{run: run, export: func(p Program) (string, error) { return p.Code("‹must›(‹os›.") + call + "))\n", nil }}, nil
+}
+
+// showEnv prints one variable, or all of them if name is empty.
+func showEnv(name string) error {
+	if name == "" {
 		for _, pair := range slices.Sorted(slices.Values(os.Environ())) {
 			name, value, _ := strings.Cut(pair, "=")
 			fmt.Printf("%s=%s\n", name, concealed(name, value))
 		}
 		return nil
 	}
-	at := strings.IndexFunc(c.Args, func(r rune) bool { return r == '=' || isBlank(r) })
-	if at < 0 {
-		value, ok := os.LookupEnv(c.Args)
-		if !ok {
-			return usagef("%%env: %s is not set", c.Args)
-		}
-		fmt.Println(value)
-		return nil
+	value, ok := os.LookupEnv(name)
+	if !ok {
+		return usagef("%%env: %s is not set", name)
 	}
-	name := c.Args[:at]
-	value := Unquoted(strings.TrimFunc(strings.TrimPrefix(strings.TrimFunc(c.Args[at:], isBlank), "="), isBlank))
-	if name == "-u" {
-		return os.Unsetenv(value)
-	}
-	if os.Setenv(name, value) != nil {
-		return usagef("%%env: %q is not of the form NAME=VALUE", c.Args)
-	}
-	fmt.Printf("%s=%s\n", name, concealed(name, value))
+	fmt.Println(value)
 	return nil
 }
 

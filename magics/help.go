@@ -10,23 +10,25 @@ func helpMagic() Magic {
 		Name:    "help",
 		Usage:   "%help [NAME]",
 		Summary: "list the magics, or explain one",
-		Line: func(_ Host, c Call) error {
-			if c.Args == "" {
-				fmt.Print(overview())
-				return nil
-			}
-			name := strings.TrimLeft(c.Args, "%")
-			m, ok := Lookup(name)
-			if strings.HasPrefix(name, "!") {
-				m, ok = shellMagic(), true
-			}
-			if !ok {
-				return unknown(name, strings.HasPrefix(c.Args, "%%"))
-			}
-			fmt.Println(m.Help())
-			return nil
-		},
+	}.asLine(parseHelp)
+}
+
+func parseHelp(c Call) (command, error) {
+	name := strings.TrimLeft(c.Args, "%")
+	m, ok := Lookup(name)
+	if strings.HasPrefix(name, "!") {
+		m, ok = shellMagic(), true
 	}
+	text := overview()
+	if ok {
+		text = m.Help() + "\n"
+	} else if c.Args != "" {
+		return command{}, unknown(name, strings.HasPrefix(c.Args, "%%"))
+	}
+	return command{run: func(Host) error {
+		fmt.Print(text)
+		return nil
+	}}, nil
 }
 
 // Help returns what %help says of the magic.

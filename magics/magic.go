@@ -1,6 +1,10 @@
 // Package magics holds the notebook's % and %% commands. One table drives
-// dispatch, %help and completion. A magic sees its arguments and a Host, never a
-// wire message.
+// dispatch, %help, completion and export.
+//
+// A magic is one file, and a line in [All]. The file has its help, and one function that
+// reads its arguments into a command. A command can be run, on a [Host], or written as Go,
+// into a [Program], so the kernel and `gpunb export` cannot read the arguments differently.
+// A magic never sees a wire message.
 //
 // The magics' names and arguments are stable. The Go API of this package serves
 // gpunb's own kernel and may change in any release.
@@ -23,6 +27,39 @@ type Magic struct {
 	Restore bool
 	// GoBody says that the arguments of the line form, or the body of the cell form, are Go.
 	GoBody bool
+
+	parse argumentParser
+}
+
+// An argumentParser reads a magic's arguments, and has no effects. An error is a *UsageError.
+type argumentParser func(Call) (command, error)
+
+// command is one use of a magic, whose arguments are sound.
+type command struct {
+	run func(Host) error
+	// export returns the statements that do the same in a program. If it is nil, or
+	// returns none, the magic works only in a notebook.
+	export func(Program) (string, error)
+}
+
+func (parse argumentParser) run(h Host, c Call) error {
+	cmd, err := parse(c)
+	if err != nil {
+		return err
+	}
+	return cmd.run(h)
+}
+
+// asLine gives a magic the form %name.
+func (m Magic) asLine(parse argumentParser) Magic {
+	m.Line, m.parse = parse.run, parse
+	return m
+}
+
+// asCell gives a magic the form %%name. One with both forms has one parser.
+func (m Magic) asCell(parse argumentParser) Magic {
+	m.Cell, m.parse = parse.run, parse
+	return m
 }
 
 // Call is one use of a magic.
@@ -60,6 +97,15 @@ type Host interface {
 	Reset() error
 	// Replay runs the cells that have succeeded again, in order.
 	Replay() error
+}
+
+// evaluate runs Go once, and returns its last expression's values.
+func evaluate(h Host, code string, line int) ([]any, error) {
+	run, err := h.Prepare(code, line)
+	if err != nil {
+		return nil, err
+	}
+	return run()
 }
 
 // UsageError reports a magic that was called wrongly.

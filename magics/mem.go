@@ -19,8 +19,7 @@ func memMagic() Magic {
 		Summary: "list live device and pinned memory by the cell that allocated it",
 		Doc: `Memory that no variable can reach any longer is not listed. If the device is idle,
 it is released first.`,
-		Line: runMem,
-	}
+	}.asLine(parseMem)
 }
 
 // A memoryRow sums the like allocations of one line.
@@ -30,10 +29,14 @@ type memoryRow struct {
 	names []string
 }
 
-func runMem(h Host, c Call) error {
+func parseMem(c Call) (command, error) {
 	if c.Args != "" {
-		return usagef("%%mem takes no arguments")
+		return command{}, usagef("%%mem takes no arguments")
 	}
+	return command{run: listMemory}, nil
+}
+
+func listMemory(h Host) error {
 	if gpu.Opened() == nil {
 		fmt.Println("No device is open, so nothing is allocated.")
 		return nil

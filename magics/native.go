@@ -14,21 +14,24 @@ taken at their latest versions unless the arguments name others.
 
 It needs the Go release that built gpunb, and a C compiler, on the PATH. Builds
 are cached by content.`,
-		Cell:    compileNative,
 		Restore: true,
 		GoBody:  true,
-	}
+	}.asCell(parseNative)
 }
 
-func compileNative(h Host, c Call) error {
-	if c.Args == "" {
-		return h.Native(c.Body, c.Line+1)
-	}
-	for arg := range strings.FieldsSeq(c.Args) {
+func parseNative(c Call) (command, error) {
+	modules := strings.Fields(c.Args)
+	for _, arg := range modules {
 		if path, version, _ := strings.Cut(arg, "@"); path == "" || version == "" {
-			return usagef("%q is not a module and a version, such as gonum.org/v1/gonum@v0.17.0; Go code starts on the line below %s", arg, "%%native")
+			return command{}, usagef("%q is not a module and a version, such as gonum.org/v1/gonum@v0.17.0; Go code starts on the line below %s", arg, "%%native")
 		}
 	}
-	// The directive takes the magic's own line, so the others keep their numbers.
-	return h.Native("//gpunb:require "+c.Args+"\n"+strings.TrimPrefix(c.Body, "\uFEFF"), c.Line)
+	code, line := c.Body, c.Line+1
+	if len(modules) > 0 { // The directive takes the magic's own line, so the others keep their numbers.
+		code, line = "//gpunb:require "+c.Args+"\n"+strings.TrimPrefix(c.Body, "\uFEFF"), c.Line
+	}
+	return command{
+		run:    func(h Host) error { return h.Native(code, line) },
+		export: func(p Program) (string, error) { return p.Native(modules, c.Body, c.Line+1) },
+	}, nil
 }

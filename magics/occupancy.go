@@ -24,21 +24,21 @@ func occupancyMagic() Magic {
 			"    %occupancy sum.Of(\"float\") 128 16<<10\n" +
 			"    %occupancy scale gpu.Cover(n, 96)\n\n" +
 			"Without THREADS, blocks have 256. On the simulator the registers are estimated from the source.",
-		Line:   showOccupancy,
 		GoBody: true,
-	}
+	}.asLine(parseOccupancy)
 }
 
-func showOccupancy(h Host, c Call) error {
+func parseOccupancy(c Call) (command, error) {
 	words := goExpressions(c.Args)
 	if len(words) == 0 || len(words) > 3 {
-		return usagef("usage: %s", occupancyUsage)
+		return command{}, usagef("usage: %s", occupancyUsage)
 	}
-	run, err := h.Prepare("[]any{"+strings.Join(words, ", ")+"}", c.Line)
-	if err != nil {
-		return err
-	}
-	values, err := run()
+	code := "[]any{" + strings.Join(words, ", ") + "}"
+	return command{run: func(h Host) error { return showOccupancy(h, words, code, c.Line) }, export: rerunning("occupancy", c, code)}, nil
+}
+
+func showOccupancy(h Host, words []string, code string, line int) error {
+	values, err := evaluate(h, code, line)
 	if err != nil {
 		return err
 	}

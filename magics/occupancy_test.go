@@ -88,7 +88,7 @@ __global__ void __launch_bounds__(128) bounded(float *x) { x[0] = 1; }`)
 		{"k 2048", []any{plain, 2048}, "1 to 1024 threads, not 2048"},
 		{"k shape", []any{plain, gpu.Grid(1, 32).Shared(1 << 20)}, "0 to 166912 bytes"},
 	} {
-		if err := showOccupancy(valuesHost{values: c.values}, Call{Args: c.args}); err == nil || !strings.Contains(err.Error(), c.want) {
+		if err := occupancyMagic().Line(valuesHost{values: c.values}, Call{Args: c.args}); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%q: got %v, want %q", c.args, err, c.want)
 		}
 	}

@@ -1,12 +1,12 @@
 package magics
 
 import (
+	"cmp"
 	"fmt"
 	"go/token"
 	"strings"
 
-	"github.com/gpunb/gpunb/gpu"
-	"github.com/gpunb/gpunb/gpu/host"
+	"github.com/gpunb/gpunb/gpu/hook"
 	"github.com/gpunb/gpunb/kernel/display"
 	"github.com/gpunb/gpunb/kernel/provenance"
 )
@@ -21,31 +21,45 @@ gpu.Random, and the raw samples of everything that bench and %timeit have measur
 Name constants or variables to record their values as parameters.
 
 Put it in the last cell and save; gpunb compare then reads the notebook.`,
-		Line: runProvenance,
-	}
+	}.asLine(parseProvenance)
 }
 
 const maxParameterText = 1000
 
-func runProvenance(h Host, call Call) error {
+// Recorder returns the observer whose record %provenance shows. It ignores progress.
+//
+// Deprecated: Use [provenance.Observer].
+func Recorder() hook.Observer { return provenance.Observer() }
+
+func parseProvenance(c Call) (command, error) {
+	names := strings.Fields(strings.ReplaceAll(c.Args, ",", " "))
+	for _, name := range names {
+		if !token.IsIdentifier(name) {
+			return command{}, usagef("%%provenance takes the names of constants and variables, not %q", name)
+		}
+	}
+	return command{
+		run: func(h Host) error { return showProvenance(h, names, c.Line) },
+		export: func(p Program) (_ string, err error) { // A program keeps no record, but a wrong name is still wrong.
+			for _, name := range names {
+				err = cmp.Or(err, p.Check(name, c.Line))
+			}
+			return "", err
+		},
+	}, nil
+}
+
+func showProvenance(h Host, names []string, line int) error {
 	awaitCardChecks() // this ends a notebook, and every gpunb run
 	parameters := map[string]string{}
-	for name := range strings.FieldsSeq(strings.ReplaceAll(call.Args, ",", " ")) {
-		if !token.IsIdentifier(name) {
-			return usagef("%%provenance takes the names of constants and variables, not %q", name)
-		}
-		run, err := h.Prepare(name, call.Line)
-		if err != nil {
-			return err
-		}
-		values, err := run()
+	for _, name := range names {
+		values, err := evaluate(h, name, line)
 		if err != nil {
 			return err
 		}
 		parameters[name] = fmt.Sprintf("%.*s", maxParameterText, fmt.Sprint(values...))
 	}
-	record := recorded.record(parameters)
-	record.Device = deviceProvenance()
+	record := provenance.Collect(parameters)
 
 	var rows [][]string
 	for _, fact := range record.Facts() {
@@ -62,28 +76,4 @@ func runProvenance(h Host, call Call) error {
 	bundle.Data[provenance.MIME] = record
 	display.Show(bundle)
 	return nil
-}
-
-func deviceProvenance() *provenance.Device {
-	device := gpu.Opened()
-	if device == nil {
-		return nil
-	}
-	p := device.Properties()
-	d := &provenance.Device{Name: p.Name, Simulated: p.Simulated, Capability: fmt.Sprintf("%d.%d", p.Major, p.Minor)}
-	if p.Simulated {
-		d.Profile, d.Compiler = p.Profile, host.Compiler().Version
-		return d
-	}
-	d.Driver = "CUDA " + p.Driver
-	for _, library := range host.Libraries() {
-		switch {
-		case library.Version == "":
-		case library.Name == "NVRTC":
-			d.Compiler = "NVRTC " + library.Version
-		case library.Name == "CUDA driver":
-			d.Driver = library.Version
-		}
-	}
-	return d
 }

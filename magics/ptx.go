@@ -13,20 +13,19 @@ func ptxMagic() Magic {
 		Summary: "show the PTX that NVRTC generates for a kernel's cell",
 		Doc: `KERNEL is a Go expression, such as scale or sum.Of("float"). On the simulator this
 needs NVRTC, but no card.`,
-		Line:   runPTX,
 		GoBody: true,
-	}
+	}.asLine(parsePTX)
 }
 
-func runPTX(h Host, c Call) error {
+func parsePTX(c Call) (command, error) {
 	if c.Args == "" {
-		return usagef("%%ptx needs a kernel, as in %%ptx scale")
+		return command{}, usagef("%%ptx needs a kernel, as in %%ptx scale")
 	}
-	run, err := h.Prepare(c.Args, c.Line)
-	if err != nil {
-		return err
-	}
-	values, err := run()
+	return command{run: func(h Host) error { return showPTX(h, c) }, export: rerunning("ptx", c, c.Args)}, nil
+}
+
+func showPTX(h Host, c Call) error {
+	values, err := evaluate(h, c.Args, c.Line)
 	if err != nil {
 		return err
 	}

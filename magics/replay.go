@@ -9,11 +9,14 @@ func replayMagic() Magic {
 interrupted are left out, as are those from before a %reset that other cells have
 followed. Each cell runs in the directory that it first ran in, and does again all
 that it did, such as writing files. The replay stops at the first error.`,
-		Line: func(h Host, c Call) error {
-			if c.Args != "" {
-				return usagef("%%replay takes no arguments")
-			}
-			return h.Replay()
-		},
+	}.asLine(parseReplay)
+}
+
+func parseReplay(c Call) (command, error) {
+	if c.Args != "" {
+		return command{}, usagef("%%replay takes no arguments")
 	}
+	return command{run: Host.Replay, export: func(p Program) (string, error) {
+		return p.LeaveOut("%replay", "so the earlier cells run only once"), nil
+	}}, nil
 }

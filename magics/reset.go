@@ -7,11 +7,15 @@ func resetMagic() Magic {
 		Summary: "forget every variable and declaration",
 		Doc: `The device, the directory, the environment and running goroutines stay as they
 are. To end those too, restart the kernel.`,
-		Line: func(h Host, c Call) error {
-			if c.Args != "" && c.Args != "-f" { // IPython's way to skip a question that isn't asked here
-				return usagef("%%reset takes no arguments; it forgets everything")
-			}
-			return h.Reset()
-		},
+	}.asLine(parseReset)
+}
+
+func parseReset(c Call) (command, error) {
+	if c.Args != "" && c.Args != "-f" { // IPython's way to skip a question that isn't asked here
+		return command{}, usagef("%%reset takes no arguments; it forgets everything")
 	}
+	return command{run: Host.Reset, export: func(p Program) (string, error) {
+		p.Reset()
+		return "// %reset: from here on, names start afresh.\n", nil
+	}}, nil
 }

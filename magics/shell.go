@@ -21,19 +21,22 @@ func shellMagic() Magic {
 		Doc: `The command runs in bash, or sh where there is none, with no standard input.
 A backslash at the end of a line carries it on. As in IPython, a command that
 fails doesn't fail the cell; its exit status is printed.`,
-		Line: runShell,
-	}
+	}.asLine(parseShell)
 }
 
-func runShell(_ Host, c Call) error {
+func parseShell(c Call) (command, error) {
 	if c.Args == "" {
-		return usagef("! needs a command, such as !nvidia-smi")
+		return command{}, usagef("! needs a command, such as !nvidia-smi")
 	}
+	return command{run: func(Host) error { return runShell(c.Args) }, export: calling("‹shell›", c.Args)}, nil
+}
+
+func runShell(line string) error {
 	shell, err := exec.LookPath("bash")
 	if err != nil {
 		shell = "/bin/sh"
 	}
-	cmd := exec.Command(shell, "-c", c.Args)
+	cmd := exec.Command(shell, "-c", line)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // so that a whole pipeline can be stopped
 	if err := cmd.Start(); err != nil {

@@ -17,10 +17,8 @@ func timeMagic() Magic {
 		Doc: "The code is compiled, and earlier GPU work has ended, before the clock starts. On the simulator\n" +
 			"the time is the modelled one. Code that makes no GPU call is timed by the wall clock.\n" +
 			"One run is noisy; %timeit gives a figure to trust.",
-		Line:   runTime,
-		Cell:   runTime,
 		GoBody: true,
-	}
+	}.asLine(parseTime).asCell(parseTime)
 }
 
 // goCode returns the Go that a timing magic was given, and the line on which it
@@ -38,11 +36,31 @@ func goCode(c Call, onLine, example string) (code string, line int, err error) {
 	return onLine, c.Line, nil
 }
 
-func runTime(h Host, c Call) error {
+// measured returns a function literal that runs code. If the code has values to show,
+// it keeps them, and show is the statement that passes them to a function afterwards.
+func measured(p Program, code string, line int, function string) (literal, show string, err error) {
+	body, err := p.Go(code, line, func(values string) string {
+		show = p.Code(function + "(‹kept›...)\n")
+		return p.Code("‹keep›(") + values + ")"
+	})
+	return "func() {\n" + body + "}", show, err
+}
+
+func parseTime(c Call) (command, error) {
 	code, line, err := goCode(c, c.Args, "%time gpu.Copy(dev, host)")
-	if err != nil {
-		return err
-	}
+	return command{
+		run: func(h Host) error { return runTime(h, code, line) },
+		export: func(p Program) (string, error) {
+			f, show, err := measured(p, code, line, "‹show›")
+			if err != nil {
+				return "", err
+			}
+			return p.Code("‹timed›(") + f + ")\n" + show, nil
+		},
+	}, err
+}
+
+func runTime(h Host, code string, line int) error {
 	run, err := h.Prepare(code, line)
 	if err != nil {
 		return err

@@ -82,7 +82,7 @@ func TestTime(t *testing.T) {
 		{plain, `^[\d.]+ \S?s\n$`, true},
 		{func() error { gpu.NewStream().Callback(func() { gpu.Work(time.Second) }); return nil }, `^1 s \(simulated\) until the device was idle; the code returned after [\d.]+ µs`, true},
 	} {
-		got, err := runTimed(t, &timedHost{work: c.work}, runTime, "f()", "")
+		got, err := runTimed(t, &timedHost{work: c.work}, timeMagic().Cell, "f()", "")
 		if err != nil || !regexp.MustCompile(c.want).MatchString(got) || (gpu.Opened() != nil) != c.open {
 			t.Errorf("got %q, %v, device %v; want %s", got, err, gpu.Opened(), c.want)
 		}
@@ -92,11 +92,11 @@ func TestTime(t *testing.T) {
 func TestTimeit(t *testing.T) {
 	withNoDevice(t)
 	h := &timedHost{work: func() error { return nil }}
-	if _, err := runTimed(t, h, runTimeit, "-n 2 f( 1,  2)", ""); err != nil || gpu.Opened() != nil || h.line != 4 || h.results[0].(*bench.Result).Name != "f( 1, 2)" {
+	if _, err := runTimed(t, h, timeitMagic().Cell, "-n 2 f( 1,  2)", ""); err != nil || gpu.Opened() != nil || h.line != 4 || h.results[0].(*bench.Result).Name != "f( 1, 2)" {
 		t.Errorf("plain Go: %v, %+v, device %v", err, h, gpu.Opened())
 	}
 	h.work = threeMilliseconds
-	if _, err := runTimed(t, h, runTimeit, `-N=3  --bytes 3MB -name "a b" -warm -o r // why`, "f()\n"); err != nil {
+	if _, err := runTimed(t, h, timeitMagic().Cell, `-N=3  --bytes 3MB -name "a b" -warm -o r // why`, "f()\n"); err != nil {
 		t.Fatal(err)
 	}
 	r := h.defined["r"].(*bench.Result)
@@ -109,7 +109,7 @@ func TestTimeline(t *testing.T) {
 	withNoDevice(t)
 	host, dev := gpu.Pinned[byte](1<<20), gpu.Alloc[byte](1<<20)
 	h := &timedHost{work: func() error { gpu.Copy(dev, host); return nil }}
-	if _, err := runTimed(t, h, runTimeline, "-engines run", "f()"); err != nil {
+	if _, err := runTimed(t, h, timelineMagic().Cell, "-engines run", "f()"); err != nil {
 		t.Fatal(err)
 	}
 	if tr, text := h.defined["run"].(*trace.Trace), h.results[0].(*trace.Timeline).String(); tr.Elapsed() > time.Millisecond || !strings.Contains(text, "upload [") || h.line != 5 {
@@ -123,21 +123,21 @@ func TestTimingMagicsRefuse(t *testing.T) {
 		magic            func(Host, Call) error
 		args, body, want string
 	}{
-		{runTime, "", " \n", "no code"},
-		{runTime, "f()", "g()", `"f()" is not expected`},
-		{runTime, "f()", "", "the code failed"},
-		{runTimeit, "f()", "", "the code failed"},
-		{runTimeit, "-n 5", "", "no code"},
-		{runTimeit, "-n", "f()", "-n needs a value"},
-		{runTimeit, "-n 0 f()", "", "from 1 to"},
-		{runTimeit, "-t 5 f()", "", "such as 5s"},
-		{runTimeit, "-bytes 1e99 f()", "", "such as 4096"},
-		{runTimeit, "-o 1x f()", "", "name of a variable"},
-		{runTimeit, "-r 7 f()", "", "no option -r"},
-		{runTimeline, "a b", "f()", `"b" is not expected`},
-		{runTimeline, "func", "f()", `"func" is not expected`},
-		{runTimeline, "", "", "no code"},
-		{runTimeline, "kept", "f()", "the code failed"},
+		{timeMagic().Cell, "", " \n", "no code"},
+		{timeMagic().Cell, "f()", "g()", `"f()" is not expected`},
+		{timeMagic().Cell, "f()", "", "the code failed"},
+		{timeitMagic().Cell, "f()", "", "the code failed"},
+		{timeitMagic().Cell, "-n 5", "", "no code"},
+		{timeitMagic().Cell, "-n", "f()", "-n needs a value"},
+		{timeitMagic().Cell, "-n 0 f()", "", "from 1 to"},
+		{timeitMagic().Cell, "-t 5 f()", "", "such as 5s"},
+		{timeitMagic().Cell, "-bytes 1e99 f()", "", "such as 4096"},
+		{timeitMagic().Cell, "-o 1x f()", "", "name of a variable"},
+		{timeitMagic().Cell, "-r 7 f()", "", "no option -r"},
+		{timelineMagic().Cell, "a b", "f()", `"b" is not expected`},
+		{timelineMagic().Cell, "func", "f()", `"func" is not expected`},
+		{timelineMagic().Cell, "", "", "no code"},
+		{timelineMagic().Cell, "kept", "f()", "the code failed"},
 	} {
 		h := &timedHost{work: func() error { return errors.New("the code failed") }}
 		if out, err := runTimed(t, h, c.magic, c.args, c.body); err == nil || !strings.Contains(err.Error(), c.want) || out != "" || h.results != nil || h.defined != nil {
@@ -151,7 +151,7 @@ func FuzzParseTimeit(f *testing.F) {
 		f.Add(s)
 	}
 	f.Fuzz(func(t *testing.T, s string) {
-		if args, err := parseTimeit(s); err == nil && !strings.HasSuffix(strings.TrimSpace(s), args.code) {
+		if args, err := readTimeitOptions(s); err == nil && !strings.HasSuffix(strings.TrimSpace(s), args.code) {
 			t.Errorf("the code %q is not the end of %q", args.code, s)
 		}
 	})

@@ -2,6 +2,7 @@ package magics
 
 import (
 	"cmp"
+	"fmt"
 	"go/token"
 	"regexp"
 	"strconv"
@@ -26,28 +27,43 @@ func timeitMagic() Magic {
 			"  -end-to-end    time by the host's clock, issuing included\n" +
 			"  -name NAME     the name by which `gpunb compare` matches the result; the default is the code\n" +
 			"  -o r           keep the *bench.Result in a variable",
-		Line:   runTimeit,
-		Cell:   runTimeit,
 		GoBody: true,
-	}
+	}.asLine(parseTimeit).asCell(parseTimeit)
 }
 
 type timeitArguments struct {
 	options        []bench.Option
+	spelled        string // the same options as Go, each after a comma
 	name, variable string
 	code           string // what follows the options
+	line           int    // where the code starts
 }
 
-func runTimeit(h Host, c Call) (err error) {
-	args, err := parseTimeit(c.Args)
+func parseTimeit(c Call) (command, error) {
+	args, err := readTimeitOptions(c.Args)
 	if err != nil {
-		return err
+		return command{}, err
 	}
-	code, line, err := goCode(c, args.code, "%timeit s.CopyAsync(dev, host)")
+	args.code, args.line, err = goCode(c, args.code, "%timeit s.CopyAsync(dev, host)")
+	args.name = cmp.Or(args.name, NameOfCode(args.code))
+	return command{run: args.run, export: args.export}, err
+}
+
+func (a *timeitArguments) export(p Program) (string, error) {
+	body, err := p.Go(a.code, a.line, nil)
 	if err != nil {
-		return err
+		return "", err
 	}
-	run, err := h.Prepare(code, line)
+	run := p.Code("‹bench›.Run(") + literals(a.name) + ", func() {\n" + body + "}" + p.Code(a.spelled) + ")"
+	if a.variable == "" {
+		return p.Code("‹show›(") + run + ")\n", nil
+	}
+	variable, err := p.Define(a.variable, (*bench.Result)(nil))
+	return variable + " = " + run + "\n" + p.Code("‹show›(") + variable + ")\n", err
+}
+
+func (a *timeitArguments) run(h Host) (err error) {
+	run, err := h.Prepare(a.code, a.line)
 	if err != nil {
 		return err
 	}
@@ -60,13 +76,13 @@ func runTimeit(h Host, c Call) (err error) {
 			panic(p)
 		}
 	}()
-	r := bench.Run(cmp.Or(args.name, NameOfCode(code)), func() {
+	r := bench.Run(a.name, func() {
 		if _, err := run(); err != nil {
 			panic(failure{err})
 		}
-	}, args.options...)
-	if args.variable != "" {
-		if err := h.Define(args.variable, r); err != nil {
+	}, a.options...)
+	if a.variable != "" {
+		if err := h.Define(a.variable, r); err != nil {
 			return err
 		}
 	}
@@ -96,7 +112,7 @@ var (
 	optionValue  = regexp.MustCompile(`^(?:"([^"]*)"|(\S+))\s*`)
 )
 
-func parseTimeit(text string) (args timeitArguments, err error) {
+func readTimeitOptions(text string) (args timeitArguments, err error) {
 	for args.code = strings.TrimSpace(text); ; {
 		m := timeitOption.FindStringSubmatch(args.code)
 		if m == nil {
@@ -106,9 +122,9 @@ func parseTimeit(text string) (args timeitArguments, err error) {
 		args.code = strings.TrimSpace(args.code[len(m[0]):])
 		switch option {
 		case "warm":
-			args.options = append(args.options, bench.WarmCache())
+			args.add(bench.WarmCache(), "WarmCache()")
 		case "end-to-end":
-			args.options = append(args.options, bench.EndToEnd())
+			args.add(bench.EndToEnd(), "EndToEnd()")
 		case "n", "t", "bytes", "name", "o":
 			if m = optionValue.FindStringSubmatch(args.code); m == nil {
 				return args, usagef("-%s needs a value; %%help timeit shows it", option)
@@ -123,6 +139,12 @@ func parseTimeit(text string) (args timeitArguments, err error) {
 	}
 }
 
+// add takes an option, and the call of package bench that spells it.
+func (a *timeitArguments) add(option bench.Option, format string, args ...any) {
+	a.options = append(a.options, option)
+	a.spelled += ", ‹bench›." + fmt.Sprintf(format, args...)
+}
+
 func (a *timeitArguments) set(option, value string) error {
 	switch option {
 	case "n":
@@ -130,19 +152,19 @@ func (a *timeitArguments) set(option, value string) error {
 		if err != nil || n < 1 || n > 1_000_000 {
 			return usagef("-n takes a number of samples from 1 to 1000000, not %q", value)
 		}
-		a.options = append(a.options, bench.Samples(n))
+		a.add(bench.Samples(n), "Samples(%d)", n)
 	case "t":
 		d, err := time.ParseDuration(strings.ToLower(value))
 		if err != nil || d < time.Millisecond {
 			return usagef("-t takes a time of at least 1ms, such as 5s, not %q", value)
 		}
-		a.options = append(a.options, bench.Budget(d))
+		a.add(bench.Budget(d), "Budget(%d * ‹time›.Microsecond)", d.Microseconds())
 	case "bytes":
 		n, ok := units.ParseBytes(value, units.Decimal)
 		if !ok {
 			return usagef("-bytes takes a size such as 4096, 64MiB or 1.5GB, not %q", value)
 		}
-		a.options = append(a.options, bench.Bytes(int(n)))
+		a.add(bench.Bytes(int(n)), "Bytes(%d)", n)
 	case "name":
 		a.name = value
 	case "o":

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gpunb/gpunb/gpu"
+	"github.com/gpunb/gpunb/gpu/trace"
 	"github.com/gpunb/gpunb/kernel/display"
 )
 
@@ -17,28 +18,53 @@ func timelineMagic() Magic {
 			"VARIABLE keeps the *trace.Trace, as for trace.Compare(\"before\", a, \"after\", b).\n" +
 			"-engines starts with a lane for each engine, not for each stream.\n\n" +
 			"Point at a span for its details. Ctrl+wheel or Shift+drag zooms, a drag pans, and a double-click shows all.",
-		Cell:   runTimeline,
 		GoBody: true,
-	}
+	}.asCell(parseTimeline)
 }
 
-func runTimeline(h Host, c Call) error {
-	variable, engines := "", false
+type timelineArguments struct {
+	Call
+	variable string
+	engines  bool
+}
+
+func parseTimeline(c Call) (command, error) {
+	a := timelineArguments{Call: c}
 	args, _, _ := strings.Cut(c.Args, "//")
 	for _, arg := range strings.Fields(args) {
 		switch {
 		case strings.EqualFold(arg, "-engines"), strings.EqualFold(arg, "--engines"):
-			engines = true
-		case variable == "" && token.IsIdentifier(arg):
-			variable = arg
+			a.engines = true
+		case a.variable == "" && token.IsIdentifier(arg):
+			a.variable = arg
 		default:
-			return usagef("%q is not expected here; %%%%timeline takes -engines and one variable's name, and the code goes below", arg)
+			return command{}, usagef("%q is not expected here; %%%%timeline takes -engines and one variable's name, and the code goes below", arg)
 		}
 	}
 	if strings.TrimSpace(c.Body) == "" {
-		return usagef("there is no code to trace; write it on the lines below %%%%timeline")
+		return command{}, usagef("there is no code to trace; write it on the lines below %%%%timeline")
 	}
-	run, err := h.Prepare(c.Body, c.Line+1)
+	return command{run: a.run, export: a.export}, nil
+}
+
+func (a timelineArguments) export(p Program) (string, error) {
+	f, show, err := measured(p, a.Body, a.Line+1, "‹display›.Show")
+	if err != nil {
+		return "", err
+	}
+	variable, assign, view := p.Local("traced"), " := ", ".Timeline()"
+	if a.variable != "" {
+		variable, err = p.Define(a.variable, (*trace.Trace)(nil))
+		assign = " = "
+	}
+	if a.engines {
+		view += ".ByEngine()"
+	}
+	return variable + assign + p.Code("‹gpu›.Trace(") + f + ")\n" + show + p.Code("‹show›(") + variable + view + ")\n", err
+}
+
+func (a timelineArguments) run(h Host) error {
+	run, err := h.Prepare(a.Body, a.Line+1)
 	if err != nil {
 		return err
 	}
@@ -47,8 +73,8 @@ func runTimeline(h Host, c Call) error {
 	if err != nil {
 		return err
 	}
-	if variable != "" {
-		if err := h.Define(variable, t); err != nil {
+	if a.variable != "" {
+		if err := h.Define(a.variable, t); err != nil {
 			return err
 		}
 	}
@@ -56,7 +82,7 @@ func runTimeline(h Host, c Call) error {
 		display.Show(values...)
 	}
 	view := t.Timeline()
-	if engines {
+	if a.engines {
 		view = view.ByEngine()
 	}
 	h.Result([]any{view})

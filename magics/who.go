@@ -16,12 +16,14 @@ func whoMagic() Magic {
 		Usage:   "%who [TYPE ...]",
 		Summary: "list the variables, with their types",
 		Doc:     "With arguments, lists only the variables whose type contains one of them, as in %who Buffer.",
-		Line:    listVariables,
-	}
+	}.asLine(parseWho)
 }
 
-func listVariables(h Host, c Call) error {
-	wanted := strings.Fields(c.Args)
+func parseWho(c Call) (command, error) {
+	return command{run: func(h Host) error { return listVariables(h, strings.Fields(c.Args)) }}, nil
+}
+
+func listVariables(h Host, wanted []string) error {
 	rows := table.Table{Left: true}
 	for _, v := range h.Variables() {
 		if len(wanted) == 0 || slices.ContainsFunc(wanted, func(t string) bool { return strings.Contains(v.Type, t) }) {

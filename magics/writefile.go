@@ -18,11 +18,10 @@ func writefileMagic() Magic {
 		Summary: "write the rest of the cell to a file",
 		Doc: `-a appends. Otherwise the file is replaced in one step, and keeps its
 permissions. The text gets a final newline if it lacks one.`,
-		Cell: writeCell,
-	}
+	}.asCell(parseWritefile)
 }
 
-func writeCell(_ Host, c Call) error {
+func parseWritefile(c Call) (command, error) {
 	name, appending := c.Args, false
 	for _, flag := range []string{"-a", "--append"} {
 		if rest, ok := strings.CutPrefix(name+" ", flag+" "); ok {
@@ -32,13 +31,27 @@ func writeCell(_ Host, c Call) error {
 		}
 	}
 	if name == "" || name[0] == '-' {
-		return usagef("usage: %s", "%%writefile [-a] FILE")
+		return command{}, usagef("usage: %s", "%%writefile [-a] FILE")
 	}
 	text := c.Body
 	if text != "" && !strings.HasSuffix(text, "\n") {
 		text += "\n"
 	}
-	path, err := pathArgument(name)
+	return command{
+		run: func(Host) error { return writeCell(pathArgument(name), text, appending) },
+		export: func(p Program) (string, error) {
+			mode := ", ‹os›.O_TRUNC, "
+			if appending {
+				mode = ", ‹os›.O_APPEND, "
+			}
+			p.Writes(Unquoted(name), text, appending)
+			return p.Code("‹writeFile›(") + pathArgument(name).export(p) + p.Code(mode) + literals(text) + ")\n", nil
+		},
+	}, nil
+}
+
+func writeCell(file pathArgument, text string, appending bool) error {
+	path, err := file.resolve()
 	verb := "Wrote"
 	if err == nil {
 		verb, err = writeText(path, text, appending)

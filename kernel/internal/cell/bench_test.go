@@ -60,7 +60,7 @@ func square(x int) int { return x * x }
 			if err != nil {
 				b.Fatal(err)
 			}
-			cell := prepared(b, NewSession(), declarations+loop.code)
+			cell := prepared(b, NewSession(nil), declarations+loop.code)
 			var ours, theirs []float64
 			for b.Loop() {
 				ours, theirs = append(ours, timed(cell)), append(theirs, timed(run.Interface().(func())))
@@ -76,7 +76,7 @@ func square(x int) int { return x * x }
 // of Launch's signature that does nothing. Launch itself is spared the list's allocation.
 func BenchmarkLaunch(b *testing.B) {
 	const n = 1000
-	s := NewSession()
+	s := NewSession(nil)
 	if err := s.Define("launch", func(*gpu.Stream, *gpu.Kernel, gpu.Shape, ...any) {}); err != nil {
 		b.Fatal(err)
 	}
@@ -94,7 +94,7 @@ func BenchmarkLaunch(b *testing.B) {
 // 999, each of which declared a new variable, function and type.
 func BenchmarkThousandthCell(b *testing.B) {
 	aged := func(cells int) *Session {
-		s := NewSession()
+		s := NewSession(nil)
 		for i := range cells {
 			prepared(b, s, fmt.Sprintf("type T%d struct{ n int }\nfunc f%[1]d(t T%[1]d) int { return t.n }\nv%[1]d := T%[1]d{n: %[1]d}", i))()
 		}

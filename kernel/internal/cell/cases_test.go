@@ -56,7 +56,7 @@ func execute(s *Session, cell int, code string) ([]any, error) {
 // runCells returns what the cells print. One that starts with "// expect-error" must fail.
 func runCells(t *testing.T, cells []string) string {
 	t.Helper()
-	s := NewSession()
+	s := NewSession(nil)
 	stdout, _ := capture(t, func() {
 		for i, code := range cells {
 			_, err := execute(s, i+1, code)

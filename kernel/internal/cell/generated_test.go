@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/progen"
+	"github.com/gpunb/gpunb/kernel/internal/front"
 )
 
 var (
@@ -60,7 +61,7 @@ func TestGeneratedProgramsAgreeWithGoRun(t *testing.T) {
 			batch[i] = progen.Generate(*firstSeed + done + i)
 		}
 		wanted := strings.Split(goRun(t, progen.File(batch), "-gcflags=-N -l"), progen.Separator)
-		s := NewSession() // a program's names are its own, but instances of generics are shared
+		s := NewSession(nil) // a program's names are its own, but instances of generics are shared
 		if _, err := execute(s, 0, progen.Prelude); err != nil {
 			t.Fatal(err)
 		}
@@ -73,7 +74,7 @@ func TestGeneratedProgramsAgreeWithGoRun(t *testing.T) {
 					}
 				}
 			})
-			if e, ok := errors.AsType[*Error](err); ok && e.Name == Unsupported {
+			if e, ok := errors.AsType[*front.Error](err); ok && e.Name == front.Unsupported {
 				refused++
 			}
 			if err != nil || got != wanted[i] {

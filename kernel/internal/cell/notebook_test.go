@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/gpunb/gpunb/kernel/internal/front"
 )
 
 // transcript runs cells and returns, joined by "|", each one's results or error.
@@ -14,7 +16,7 @@ func transcript(t *testing.T, s *Session, cells ...string) string {
 	capture(t, func() {
 		for i, code := range cells {
 			values, err := execute(s, i+1, code)
-			if e, ok := errors.AsType[*Error](err); ok {
+			if e, ok := errors.AsType[*front.Error](err); ok {
 				parts = append(parts, fmt.Sprintf("%s %d:%d", e.Name, e.Cell, e.Line))
 				t.Log(e)
 			} else if len(values) > 0 {
@@ -37,7 +39,7 @@ func notebook(name, want string, cells ...string) notebookCase {
 func testNotebooks(t *testing.T, cases ...notebookCase) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
-			if got := transcript(t, NewSession(), c.cells...); got != c.want {
+			if got := transcript(t, NewSession(nil), c.cells...); got != c.want {
 				t.Errorf("got  %s\nwant %s", got, c.want)
 			}
 		})

@@ -3,13 +3,15 @@ package cell
 import (
 	"strings"
 	"testing"
+
+	"github.com/gpunb/gpunb/kernel/internal/front"
 )
 
 func TestLimits(t *testing.T) {
 	nested := func(n int) string { return strings.Repeat("(", n) + "1" + strings.Repeat(")", n) }
 	testNotebooks(t,
-		notebook("size", "CompileError 1:1", strings.Repeat(" ", MaxSize+1)),
-		notebook("nesting", "1|CompileError 2:1|CompileError 3:1", nested(MaxNesting-10), nested(MaxNesting), nested(MaxSize/4)),
+		notebook("size", "CompileError 1:1", strings.Repeat(" ", front.MaxSize+1)),
+		notebook("nesting", "1|CompileError 2:1|CompileError 3:1", nested(front.MaxNesting-10), nested(front.MaxNesting), nested(front.MaxSize/4)),
 		notebook("long table", "20000", "len([]int{"+strings.Repeat("1,", 20000)+"})"),
 		notebook("many statements", "2000", "n := 0\n"+strings.Repeat("if n >= 0 { n++ }\n", 2000)+"n"),
 		notebook("huge value", "Unsupported 1:1|Unsupported 2:1|0", "var a [1 << 40]byte", "func f() { var a [1 << 40]int; a[0] = 1 }", "x := [1]int{}\n(*[1 << 40]int)(unsafe.Pointer(&x))[0]"),

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
+	"github.com/gpunb/gpunb/kernel/internal/front"
 )
 
 // Program is a compiled cell.
@@ -17,9 +18,8 @@ type Program struct {
 
 	session       *Session
 	cell, line    int
-	fileVariables []*declaration // those that start at zero before anything runs
+	fileVariables []*front.Declaration // those that start at zero before anything runs
 	functions     []unsafe.Pointer
-	result        *result
 	values        []any
 }
 
@@ -28,9 +28,10 @@ type Program struct {
 // The caller brackets it with interrupt.Begin to make it interruptible.
 func (p *Program) Run() ([]any, error) {
 	for _, d := range p.fileVariables {
-		d.variable.Zero()
-		d.variable.Lost.Store(false)
-		p.session.set(d.variable.Name, d)
+		v := variableOf(d.Entity)
+		v.Zero()
+		v.Lost.Store(false)
+		p.session.Declare(d)
 	}
 	defer func() { p.values = nil }()
 	for _, fn := range p.functions {
@@ -41,14 +42,26 @@ func (p *Program) Run() ([]any, error) {
 	return p.values, nil
 }
 
+// receiver returns the function that a cell passes its result to, which keeps the values that are shown.
+func (p *Program) receiver(showing []front.Showing) func(...any) {
+	return func(values ...any) {
+		p.values = nil
+		for i, v := range values {
+			if showing[i] == front.Always || showing[i] == front.UnlessNil && v != nil {
+				p.values = append(p.values, v)
+			}
+		}
+	}
+}
+
 // explain returns the error for a failure, which is nil if the cell chose to end.
 func (p *Program) explain(failure *machine.Failure) error {
-	e := &Error{Name: Panic, Message: failure.Message(), Value: failure.Value, Cell: p.cell, Line: p.line}
+	e := &front.Error{Name: front.Panic, Message: failure.Message(), Value: failure.Value, Cell: p.cell, Line: p.line}
 	switch failure.Kind {
 	case machine.Goexited:
 		return nil
 	case machine.Interrupted:
-		e.Name = Interrupted
+		e.Name = front.Interrupted
 	case machine.Exited:
 		if failure.Value == machine.Exit(0) {
 			return nil
@@ -56,7 +69,7 @@ func (p *Program) explain(failure *machine.Failure) error {
 		e.Message = fmt.Sprintf("%v: the cell has stopped, and the kernel goes on", failure.Value)
 	}
 	for _, place := range failure.Stack {
-		e.Stack = append(e.Stack, Frame(place))
+		e.Stack = append(e.Stack, front.Frame(place))
 	}
 	if len(e.Stack) > 0 {
 		e.Cell, e.Line = e.Stack[0].Cell, e.Stack[0].Line

@@ -11,10 +11,11 @@ import (
 
 	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/progen"
+	"github.com/gpunb/gpunb/kernel/internal/front"
 )
 
 func TestRestoreBringsBackDeclarationsOnly(t *testing.T) {
-	s := NewSession()
+	s := NewSession(nil)
 	for i, code := range []string{
 		"import str \"strings\"\ntype P struct{ N int }\np, n := P{1}, 2\npanic(\"must not run\")",
 		"var a, b = 1, 2\nvar c = 3\nfunc init() { panic(\"nor this\") }",
@@ -41,7 +42,7 @@ func TestRestoreBringsBackDeclarationsOnly(t *testing.T) {
 }
 
 func TestDefineVariablesAndReset(t *testing.T) {
-	s := NewSession()
+	s := NewSession(nil)
 	define := func(v any) {
 		if err := s.Define("d", v); err != nil {
 			t.Fatal(err)
@@ -70,7 +71,7 @@ func TestDefineVariablesAndReset(t *testing.T) {
 }
 
 func TestAProgramRunsAgain(t *testing.T) {
-	s := NewSession()
+	s := NewSession(nil)
 	transcript(t, s, "n := 0")
 	p, err := s.Prepare("const by = 2\nvar fresh int\nfresh += by\nn += fresh\nn", 2, 1)
 	if err != nil || !p.Restorable || !slices.Equal(p.Variables, []string{"fresh"}) {
@@ -84,7 +85,7 @@ func TestAProgramRunsAgain(t *testing.T) {
 }
 
 func TestCompiledCodeKnowsTheCallingLine(t *testing.T) {
-	s := NewSession()
+	s := NewSession(nil)
 	var sites []string
 	if err := s.Define("note", func() { sites = append(sites, callsite.Marked().String()) }); err != nil {
 		t.Fatal(err)
@@ -96,7 +97,7 @@ func TestCompiledCodeKnowsTheCallingLine(t *testing.T) {
 }
 
 func TestAnalyzeSeesIntoUnfinishedCells(t *testing.T) {
-	s := NewSession()
+	s := NewSession(nil)
 	transcript(t, s, "// T counts.\ntype T int\nearlier := T(1)")
 	for code, want := range map[string]string{
 		"x := earlier\n‸":                       "main.T",
@@ -106,12 +107,12 @@ func TestAnalyzeSeesIntoUnfinishedCells(t *testing.T) {
 	} {
 		before, after, _ := strings.Cut(code, "‸")
 		a := s.Analyze(before + after)
-		_, obj := a.Scope(len(before)).LookupParent("x", 0)
-		if offset, _ := a.Offset(a.Pos(len(before))); obj == nil || obj.Type().String() != want || offset != len(before) {
+		_, obj := a.ScopeAt(len(before)).LookupParent("x", 0)
+		if offset := a.Offset(a.Pos(len(before))); obj == nil || obj.Type().String() != want || offset != len(before) {
 			t.Errorf("%q: x is %v at %d, want %s", code, obj, offset, want)
 		}
 	}
-	if s.Scope().Lookup("T").Type().(*types.Named).NumMethods() != 0 || s.Doc("T") != "T counts.\n" {
+	if s.Lookup("T").Type().(*types.Named).NumMethods() != 0 || s.Doc("T") != "T counts.\n" {
 		t.Error("analysis changed the session")
 	}
 }
@@ -122,13 +123,13 @@ func FuzzPrepare(f *testing.F) {
 		f.Add(code)
 	}
 	f.Fuzz(func(t *testing.T, code string) {
-		s := NewSession()
+		s := NewSession(nil)
 		if _, err := s.Prepare("type T struct{ x int }\ntype G[E any] []E\nv := T{}", 1, 1); err != nil {
 			t.Fatal(err)
 		}
-		s.Analyze(code).Scope(len(code) / 2)
+		s.Analyze(code).ScopeAt(len(code) / 2)
 		_, err := s.Prepare(code, 2, 1)
-		if e, ok := errors.AsType[*Error](err); ok && (strings.HasPrefix(e.Message, "gpunb cannot") || e.Line == 0) {
+		if e, ok := errors.AsType[*front.Error](err); ok && (strings.HasPrefix(e.Message, "gpunb cannot") || e.Line == 0) {
 			t.Error(err)
 		}
 	})

@@ -15,12 +15,13 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/gpunb/gpunb/gpu/hook/interrupt"
+	"github.com/gpunb/gpunb/kernel/internal/front"
 )
 
 // interruptible returns a session in which soon() asks for an interrupt a moment
 // later, by when the cell is usually waiting. Either order must give the same.
 func interruptible(t *testing.T) *Session {
-	s := NewSession()
+	s := NewSession(nil)
 	if err := s.Define("soon", func() { time.AfterFunc(2*time.Millisecond, interrupt.Raise) }); err != nil {
 		t.Fatal(err)
 	}
@@ -75,7 +76,7 @@ func (spin) String() string { for {} }`
 }
 
 func TestInterruptNamesTheLoop(t *testing.T) {
-	p, err := NewSession().Prepare("n := 0\n\nfor {}", 1, 1)
+	p, err := NewSession(nil).Prepare("n := 0\n\nfor {}", 1, 1)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -109,7 +110,7 @@ func TestAGoroutinesFailureIsReported(t *testing.T) {
 		"context.AfterFunc": "ctx, cancel := context.WithCancel(context.Background()); context.AfterFunc(ctx, fail); cancel()",
 	} {
 		t.Run(name, func(t *testing.T) {
-			s, before := NewSession(), goleak.IgnoreCurrent()
+			s, before := NewSession(nil), goleak.IgnoreCurrent()
 			_, stderr := capture(t, func() {
 				if _, err := execute(s, 1, "ran := make(chan int)\nfunc fail() { defer close(ran); panic(\"boom\") }\n"+start+"\n<-ran;"); err != nil {
 					t.Error(err)
@@ -124,15 +125,15 @@ func TestAGoroutinesFailureIsReported(t *testing.T) {
 }
 
 func TestPanicCarriesItsValueAndStack(t *testing.T) {
-	s := NewSession()
+	s := NewSession(nil)
 	transcript(t, s, "type T struct{}\nfunc (T) Fail() { panic(io.EOF) }")
 	p, err := s.Prepare("\nfunc() {\n\tT{}.Fail()\n}()", 5, 10)
 	if err != nil {
 		t.Fatal(err)
 	}
 	_, err = p.Run()
-	e, _ := errors.AsType[*Error](err)
-	want := []Frame{{"T.Fail", 1, 2}, {"func literal", 5, 12}, {"", 5, 13}}
+	e, _ := errors.AsType[*front.Error](err)
+	want := []front.Frame{{Function: "T.Fail", Cell: 1, Line: 2}, {Function: "func literal", Cell: 5, Line: 12}, {Function: "", Cell: 5, Line: 13}}
 	if !errors.Is(err, io.EOF) || !slices.Equal(e.Stack, want) || err.Error() != "In[1]:2: panic: EOF" {
 		t.Errorf("got %v with the stack %v, want %v", err, e.Stack, want)
 	}
@@ -159,7 +160,7 @@ func typicalCell(i int) string {
 }
 
 func TestMemoryStaysFlat(t *testing.T) {
-	s, run := NewSession(), 0
+	s, run := NewSession(nil), 0
 	after := func(cells int) uint64 {
 		for ; run < cells; run++ {
 			if _, err := execute(s, run+1, typicalCell(run)); err != nil {
@@ -179,7 +180,7 @@ func TestMemoryStaysFlat(t *testing.T) {
 var cells = flag.Int("cells", 2000, "how many cells the memory test runs")
 
 func TestOneCollectionFreesARedeclaredVariablesOldValue(t *testing.T) {
-	s := NewSession()
+	s := NewSession(nil)
 	values, err := execute(s, 1, "big := new([1 << 20]byte)\nfunc size(b []byte) int { return len(b) }\nbig")
 	if err != nil {
 		t.Fatal(err)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gpunb/gpunb/kernel/internal/cell"
+	"github.com/gpunb/gpunb/kernel/internal/front"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib"
 )
 
@@ -89,7 +90,7 @@ func (c *proposals) add(obj types.Object) {
 	}
 	m := Match{Text: obj.Name(), Kind: "instance"}
 	if obj.Type() != types.Typ[types.Invalid] {
-		m.Signature = types.TypeString(obj.Type(), qualifier)
+		m.Signature = types.TypeString(obj.Type(), front.Qualifier)
 	}
 	switch obj := obj.(type) {
 	case *types.Func, *types.Builtin:
@@ -133,16 +134,16 @@ func (c *proposals) names(at site) {
 			}
 		}
 	}
-	for scope := at.Scope(at.offset); scope != nil; scope = scope.Parent() {
+	for scope := at.ScopeAt(at.offset); scope != nil; scope = scope.Parent() {
 		for _, name := range scope.Names() {
 			if obj := scope.Lookup(name); at.visible(obj) {
 				c.add(obj)
 			}
 		}
 	}
-	for _, name := range hostlib.AutoNames() {
+	for _, name := range at.session.AutoNames() {
 		if c.wants(name) {
-			path, _ := hostlib.AutoImport(name)
+			path, _ := at.session.AutoImport(name)
 			c.Matches = append(c.Matches, Match{Text: name, Kind: "module", Signature: path})
 		}
 	}
@@ -151,12 +152,4 @@ func (c *proposals) names(at site) {
 			c.Matches = append(c.Matches, Match{Text: tok.String(), Kind: "keyword"})
 		}
 	}
-}
-
-// qualifier writes types as a cell would.
-func qualifier(pkg *types.Package) string {
-	if pkg.Path() == "main" {
-		return ""
-	}
-	return pkg.Name()
 }

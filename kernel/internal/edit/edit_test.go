@@ -13,7 +13,7 @@ import (
 )
 
 func session(t testing.TB) *cell.Session {
-	s := cell.NewSession()
+	s := cell.NewSession(nil)
 	p, err := s.Prepare(`
 import str "strings"
 
@@ -163,9 +163,8 @@ func (w *watcher) Import(path string) (*types.Package, error) {
 }
 
 func TestEditingBuildsNothing(t *testing.T) {
-	s, w := session(t), &watcher{}
-	hostlib.Extend(w)
-	defer hostlib.Extend(nil)
+	w := &watcher{}
+	s := cell.NewSession(w)
 	const code = "import \"a.example/x\"\nimport y `a.example/y`\nimport (\n\t\"os\"\n\t. \"expvar\"\n)\nos.Getw"
 	if c := Complete(s, code, len(code)); len(c.Matches) != 1 || len(w.imported) > 0 {
 		t.Errorf("got %v after importing %v", c.Matches, w.imported)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gpunb/gpunb/kernel/internal/cell"
+	"github.com/gpunb/gpunb/kernel/internal/front"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib/stub"
 )
@@ -96,7 +97,7 @@ func (at site) object(name string) (obj types.Object, owner types.Type) {
 }
 
 func (at site) describe(obj types.Object, owner types.Type) Help {
-	h := Help{Name: obj.Name(), Declaration: types.ObjectString(obj, qualifier)}
+	h := Help{Name: obj.Name(), Declaration: types.ObjectString(obj, front.Qualifier)}
 	key := obj.Name()
 	switch obj := obj.(type) {
 	case *types.PkgName:
@@ -119,7 +120,7 @@ func (at site) describe(obj types.Object, owner types.Type) Help {
 	switch {
 	case obj.Pkg() == nil:
 		h.Doc = hostlib.Doc("builtin", key)
-	case obj.Pkg().Path() != "main":
+	case !front.FromCell(obj):
 		h.Doc = hostlib.Doc(obj.Pkg().Path(), key)
 	case obj.Pkg() != at.Package:
 		h.Doc = at.session.Doc(key)
@@ -130,7 +131,7 @@ func (at site) describe(obj types.Object, owner types.Type) Help {
 }
 
 func typeName(t types.Type) string {
-	if named, ok := types.Unalias(pointee(t)).(*types.Named); ok {
+	if named := front.NamedOf(t); named != nil {
 		return named.Obj().Name()
 	}
 	return ""
@@ -150,26 +151,26 @@ func describeType(name *types.TypeName) string {
 	t := name.Type()
 	var fields, methods strings.Builder
 	for _, member := range members(t) {
-		typ := types.TypeString(member.Type(), qualifier)
+		typ := types.TypeString(member.Type(), front.Qualifier)
 		if _, isField := member.(*types.Var); isField {
 			fmt.Fprintf(&fields, "\t%s %s\n", member.Name(), typ)
 		} else {
 			fmt.Fprintf(&methods, "\n\t%s%s", member.Name(), strings.TrimPrefix(typ, "func"))
 		}
 	}
-	text := "type " + types.TypeString(t, qualifier)
+	text := "type " + types.TypeString(t, front.Qualifier)
 	switch t.Underlying().(type) {
 	case *types.Interface:
 		if methods.Len() > 0 {
 			return text + " interface {" + methods.String() + "\n}"
 		}
-		return types.ObjectString(name, qualifier)
+		return types.ObjectString(name, front.Qualifier)
 	case *types.Struct:
 		if text += " struct"; fields.Len() > 0 {
 			text += " {\n" + fields.String() + "}"
 		}
 	default:
-		text = types.ObjectString(name, qualifier)
+		text = types.ObjectString(name, front.Qualifier)
 	}
 	if methods.Len() > 0 {
 		text += "\nmethods:" + methods.String()

@@ -23,7 +23,7 @@ func TestEverySelectorOfTheLessons(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		s := cell.NewSession()
+		s := cell.NewSession(nil)
 		for i, c := range nb.Cells {
 			code := strings.TrimPrefix(c.Source, "%%timeline")
 			if c.Type != "code" || strings.HasPrefix(code, "%") {

@@ -30,7 +30,6 @@ type outline struct {
 	open           []bracket // the cell, then the brackets that are still open
 	last, previous lexeme    // the final tokens, less comments and automatic semicolons
 	ends           []int     // where the lines end that finish a statement or a declaration
-	imports        []lexeme  // the paths
 	inComment      bool      // the code ends inside a comment
 	inLiteral      bool      // the code ends inside a string or a rune
 	multiline      bool      // that comment or literal may go on in the next line
@@ -82,10 +81,6 @@ func (o *outline) add(next lexeme) {
 	case token.DEFINE, token.ASSIGN:
 		if !inner.inClauses {
 			inner.clauses = map[bool]string{true: ";;", false: "; true"}[inner.isFor]
-		}
-	case token.STRING:
-		if inner.imports || o.last.token == token.IMPORT || o.previous.token == token.IMPORT {
-			o.imports = append(o.imports, next)
 		}
 	case token.RANGE:
 		inner.clauses = ""

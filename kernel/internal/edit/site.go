@@ -8,12 +8,13 @@ import (
 	"strings"
 
 	"github.com/gpunb/gpunb/kernel/internal/cell"
+	"github.com/gpunb/gpunb/kernel/internal/front"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib"
 )
 
 // site is an identifier of a cell, with what the type checker knows around it.
 type site struct {
-	*cell.Analysis
+	*front.Cell
 	session *cell.Session
 	code    string
 	offset  int
@@ -37,7 +38,7 @@ func locate(s *cell.Session, code string, start, end int, word string) site {
 }
 
 func analyze(s *cell.Session, code string, offset int) site {
-	at := site{Analysis: s.Analyze(withoutBuilds(code)), session: s, code: code, offset: offset}
+	at := site{Cell: s.Analyze(code), session: s, code: code, offset: offset}
 	pos := at.Pos(offset)
 	for _, file := range at.Files {
 		ast.PreorderStack(file, nil, func(n ast.Node, stack []ast.Node) bool {
@@ -51,21 +52,6 @@ func analyze(s *cell.Session, code string, offset int) site {
 		})
 	}
 	return at
-}
-
-// withoutBuilds blanks the imports that would fetch, compile and initialise a module.
-// A key press must do none of that; the package is known once the cell has run.
-func withoutBuilds(code string) string {
-	if !strings.Contains(code, "import") {
-		return code
-	}
-	text := []byte(code)
-	for _, path := range scan(code).imports {
-		if !hostlib.Ready(strings.Trim(path.text, "\"`")) && len(path.text) > 2 {
-			copy(text[path.offset+1:], strings.Repeat("_", len(path.text)-2))
-		}
-	}
-	return string(text)
 }
 
 // resolved reports whether the identifier was parsed and, after a dot, whether what
@@ -89,7 +75,7 @@ func (at site) operand() ast.Expr {
 
 // lookup finds a name that is in scope at the identifier.
 func (at site) lookup(name string) types.Object {
-	for scope := at.Scope(at.offset); scope != nil; scope = scope.Parent() {
+	for scope := at.ScopeAt(at.offset); scope != nil; scope = scope.Parent() {
 		if obj := scope.Lookup(name); obj != nil && at.visible(obj) {
 			return obj
 		}
@@ -119,8 +105,8 @@ func (at site) packages(x ast.Expr) (pkgs []*types.Package) {
 	if obj != nil && !imported {
 		return nil
 	}
-	paths := hostlib.AutoImports(id.Name)
-	if imported && (len(paths) < 2 || at.session.Scope().Lookup(id.Name) != nil || strings.Contains(at.code, strconv.Quote(name.Imported().Path()))) {
+	paths := at.session.AutoImports(id.Name)
+	if imported && (len(paths) < 2 || at.session.Lookup(id.Name) != nil || strings.Contains(at.code, strconv.Quote(name.Imported().Path()))) {
 		return []*types.Package{name.Imported()}
 	}
 	for _, path := range paths {
@@ -175,7 +161,7 @@ func pointee(t types.Type) types.Type {
 
 // accessible reports whether a cell may use a member of a package or of a type.
 func accessible(obj types.Object) bool {
-	return obj.Exported() || obj.Name() != "_" && obj.Pkg() != nil && obj.Pkg().Path() == "main"
+	return obj.Exported() || obj.Name() != "_" && front.FromCell(obj)
 }
 
 // members lists the fields and methods of t, promoted ones included.

@@ -15,7 +15,7 @@ var rounds = flag.Int("rounds", 150, "how many mixed notebooks to try")
 
 // accepted reports whether a session compiles the cells.
 func accepted(cells []string) bool {
-	s := cell.NewSession()
+	s := cell.NewSession(nil)
 	for i, code := range cells {
 		if s.Restore(code, i+1, 1) != nil {
 			return false

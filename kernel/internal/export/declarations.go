@@ -7,154 +7,186 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpunb/gpunb/kernel/internal/rewrite"
+	"github.com/gpunb/gpunb/kernel/internal/front"
+	"github.com/gpunb/gpunb/kernel/internal/gotext"
 )
 
-// declarations adds the constants, types and functions to the current cell. For a
-// whole file it also returns what Go would run: initialisers, init functions and main.
-func (t *translation) declarations(b *probe) (after string) {
-	for _, s := range t.own {
-		if s.kind == kindFunc {
-			s.version = t.newSymbol(kindVersion, s.name)
-			s.version.same = s
+// bindDeclarations gives symbols to all that the code declares outside its statements.
+func (t *translation) bindDeclarations() {
+	for _, imported := range t.Imports {
+		if path := imported.Imported().Path(); imported.Name() == "_" {
+			t.blankImports[path] = true
+		} else if imported.Name() != "." {
+			t.latest[imported.Name()] = t.imported(imported.Name(), path)
 		}
 	}
-	b.direct = t.native
-	b.refer(t.patch, b.decls, (*symbol).hoist)
-	var calls []string
-	for _, decl := range b.decls.Decls {
-		start := b.offset(decl.Pos())
-		if start < 0 {
-			continue
+	for _, name := range t.Package.Scope().Names() {
+		obj := t.Package.Scope().Lookup(name)
+		if t.Unchanged[name] {
+			t.objects[obj] = t.objects[t.scope.Lookup(name)]
+		} else if d := t.Declared[name]; d != nil && d.Entity == nil {
+			s := t.newSymbol(kindFixed, name)
+			t.objects[obj], t.latest[name] = s, s
+			if _, isType := obj.(*types.TypeName); isType {
+				s.typeOfCell = t.current.number
+			}
 		}
-		whole := t.src.decls[slices.IndexFunc(t.src.decls, func(d span) bool { return start < d.end })]
-		switch decl := decl.(type) {
-		case *ast.FuncDecl:
-			if call := t.function(b, decl, whole); decl.Name.Name == "init" {
-				calls = append(calls, call)
-			} else if call != "" && !t.src.callsMain {
-				after = call
-			}
-		case *ast.GenDecl:
-			if decl.Tok == token.VAR {
-				t.packageVariables(b, decl)
-				continue
-			}
-			for _, s := range t.own {
-				if obj := b.pkg.Scope().Lookup(s.name); s.kind == kindFixed && obj != nil && decl.Pos() <= obj.Pos() && obj.Pos() < decl.End() {
-					s.header = t.text(b, decl)
+	}
+	for _, decl := range t.Declarations { // after the types, which these may precede
+		if f, ok := decl.(*ast.FuncDecl); ok && f.Name.Name != "_" {
+			t.bindFunction(t.Info.Defs[f.Name].(*types.Func))
+		} else if g, ok := decl.(*ast.GenDecl); ok && g.Tok == token.VAR {
+			t.packageVariables(g)
+		}
+	}
+}
+
+// packageVariables declares a file's variables. Their initialisers run with the cell.
+func (t *translation) packageVariables(decl *ast.GenDecl) {
+	for _, spec := range decl.Specs {
+		for _, id := range spec.(*ast.ValueSpec).Names {
+			if obj := t.Info.Defs[id]; id.Name != "_" {
+				s := t.variable(id.Name, t.Entities[obj], obj.Type())
+				if s.hoist(); s.step != t.step {
+					t.before = append(t.before, s.ref()+" = "+zero(obj.Type(), s.typ)+"\n")
 				}
 			}
-			t.current.declare(t.patch.Slice(whole.start, whole.end))
 		}
 	}
-	var initialisers strings.Builder
-	for _, in := range b.info.InitOrder {
-		if b.fset.File(in.Rhs.Pos()) != b.fset.File(b.decls.Pos()) { // an earlier cell's
-			continue
+}
+
+// bindFunction makes a function or method a version of the earlier one that it replaces, or of a new one.
+func (t *translation) bindFunction(obj *types.Func) {
+	entity := t.Entities[obj]
+	f, owner := t.entities[entity], (*symbol)(nil)
+	if obj.Signature().Recv() != nil {
+		owner = t.objects[front.ReceiverOf(obj).Obj()]
+		for _, m := range owner.methods {
+			if m.Name() == obj.Name() && front.SameMethod(m.Signature(), obj.Signature()) {
+				f = t.objects[m]
+			}
 		}
+		owner.methods = append(owner.methods, obj)
+	}
+	generic := front.IsGeneric(obj) // so that no variable could hold it
+	if f != nil && generic {
+		t.Note("the generic %s is declared again; in the program, earlier cells' functions keep the old one", obj.Name())
+	}
+	if f == nil || generic || owner == nil && obj.Name() == "main" {
+		f = t.newSymbol(kindFunc, obj.Name())
+		f.owner = owner
+	}
+	if entity != nil {
+		t.entities[entity] = f
+	}
+	version := t.newSymbol(kindVersion, obj.Name())
+	version.function = f
+	f.versions = append(f.versions, version)
+	t.objects[obj], t.versions[obj], t.latest[f.key()] = f, version, f
+}
+
+// declarations moves the constants, types and functions to the current cell. It puts what
+// Go would run first, initialisers and init functions, in before, and returns the call of main.
+func (t *translation) declarations() (after string) {
+	var calls string
+	for _, decl := range t.Declarations {
+		t.refer(decl, (*symbol).hoist)
+		start, end := t.Extent(decl)
+		if f, ok := decl.(*ast.FuncDecl); ok && f.Name.Name != "_" {
+			call := t.function(f, start, end).ref() + "()\n"
+			if f.Recv == nil && f.Name.Name == "init" {
+				calls += call
+			} else if f.Recv == nil && f.Name.Name == "main" && t.CallsMain {
+				after = call
+			}
+		} else if ok || t.declaresAnew(decl.(*ast.GenDecl)) {
+			t.current.declare(t.patch.Slice(start, end))
+		}
+	}
+	t.before = append(t.before, t.initialisers(), calls)
+	for _, decl := range t.Declarations {
+		start, end := t.Extent(decl)
+		if strings.HasPrefix(t.Text[end:], "\n") && t.Text[end-1] != ';' {
+			end++
+		}
+		t.patch.Replace(start, end, "")
+	}
+	return after
+}
+
+// declaresAnew erases the types and constants of a declaration that stay as they were,
+// and reports whether any are left.
+func (t *translation) declaresAnew(decl *ast.GenDecl) (left bool) {
+	for _, spec := range decl.Specs {
+		switch spec := spec.(type) {
+		case *ast.TypeSpec:
+			if t.Unchanged[spec.Name.Name] {
+				t.replace(spec.Pos(), spec.End(), "")
+			} else {
+				left = true
+			}
+		case *ast.ValueSpec:
+			if slices.ContainsFunc(spec.Names, func(id *ast.Ident) bool { return t.Unchanged[id.Name] }) {
+				return false // constants stay or change as a group
+			}
+			left = decl.Tok == token.CONST
+		}
+	}
+	return left
+}
+
+// initialisers returns the assignments that give a file's variables their values, in Go's order.
+func (t *translation) initialisers() (text string) {
+	for _, in := range t.Info.InitOrder {
 		var names []string
 		for _, v := range in.Lhs {
-			if s := b.symbolOf(v); s != nil {
+			if s := t.symbolOf(v); s != nil {
 				names = append(names, s.ref())
 			} else {
 				names = append(names, "_")
 			}
 		}
-		if !slices.Equal(names, []string{"_"}) || !b.info.Types[in.Rhs].IsNil() {
-			initialisers.WriteString(strings.Join(names, ", ") + " = " + t.text(b, in.Rhs) + "\n")
+		if !slices.Equal(names, []string{"_"}) || !t.Info.Types[in.Rhs].IsNil() {
+			text += strings.Join(names, ", ") + " = " + t.patch.Slice(t.Offset(in.Rhs.Pos()), t.Offset(in.Rhs.End())) + "\n"
 		}
 	}
-	for _, s := range t.own {
-		if t.scope[s.key()] == s {
-			t.scope[s.key()] = s.target()
-		}
-		if s.owner != nil && s.same == nil {
-			s.owner.methods = append(s.owner.methods, s)
-		}
-	}
-	if len(calls) > 0 || initialisers.Len() > 0 {
-		t.before = append(t.before, initialisers.String()+strings.Join(calls, ""))
-	}
-	return after
-}
-
-func (t *translation) text(b *probe, n ast.Node) string {
-	return t.patch.Slice(b.offset(n.Pos()), b.offset(n.End()))
-}
-
-// packageVariables declares a file's variables. Their initialisers run with the cell.
-func (t *translation) packageVariables(b *probe, decl *ast.GenDecl) {
-	for _, spec := range decl.Specs {
-		for _, id := range spec.(*ast.ValueSpec).Names {
-			obj := b.info.Defs[id]
-			s := b.symbolOf(obj)
-			if s == nil {
-				continue
-			}
-			if b.continues(s, obj) {
-				t.before = append(t.before, s.ref()+" = "+zero(obj.Type(), s.same.typ)+"\n")
-			} else {
-				t.declareVariable(s, b.variableType(obj.Type()))
-			}
-			s.hoist()
-		}
-	}
+	return text
 }
 
 // observed are the methods that the standard library looks for in any value.
 var observed = []string{"String", "Error", "Format", "GoString", "MarshalJSON", "MarshalText", "UnmarshalJSON", "UnmarshalText"}
 
-// function adds a function or method, and returns its call if it is init or main.
+// function adds a function or method, whose text lies from start to end.
 //
 // One that a later cell declares again with the same signature becomes a variable,
 // which each of those cells sets to its own version.
-func (t *translation) function(b *probe, decl *ast.FuncDecl, whole span) (call string) {
-	obj := b.info.Defs[decl.Name].(*types.Func)
-	s := b.symbolOf(obj)
-	if decl.Recv == nil && (decl.Name.Name == "init" || decl.Name.Name == "main") {
-		if s == nil {
-			s = t.newSymbol(kindFunc, "init")
-			s.version = t.newSymbol(kindVersion, s.name)
-			s.version.same = s
-		}
-		call = s.ref() + "()\n"
-	}
-	if s == nil { // named _
-		t.current.declare(t.patch.Slice(whole.start, whole.end))
-		return ""
-	}
-	version := s.version
-	named := func(from, to int) string {
-		return t.patch.Slice(from, b.offset(decl.Name.Pos())-1) + " " + version.ref() + t.patch.Slice(b.offset(decl.Name.End()), to)
-	}
-	if call != "" || !b.continues(s, obj) {
-		s.header = named(b.offset(decl.Pos()), b.offset(decl.Type.End())) + " { for {} }"
-		t.current.declare(t.slot(b, s, obj))
-		if s.owner != nil && s.owner.step != t.step && s.owner.shown && slices.Contains(observed, s.name) {
-			t.note("the method %s.%s comes after the type's first use; in the program, earlier cells see it too", s.owner.name, s.name)
+func (t *translation) function(decl *ast.FuncDecl, start, end int) *symbol {
+	obj := t.Info.Defs[decl.Name].(*types.Func)
+	f, version := t.objects[obj], t.versions[obj]
+	if f.step == t.step {
+		t.current.declare(t.slot(f, obj))
+		if f.owner != nil && f.owner.step != t.step && f.owner.shown && slices.Contains(observed, f.name) {
+			t.Note("the method %s.%s comes after the type's first use; in the program, earlier cells see it too", f.owner.name, f.name)
 		}
 	}
-	f := s.target()
-	f.versions = append(f.versions, version)
-	t.current.declare(named(whole.start, whole.end))
+	t.current.declare(t.patch.Slice(start, t.Offset(decl.Name.Pos())) + version.ref() + t.patch.Slice(t.Offset(decl.Name.End()), end))
 	variable, value := f.ref(), version.ref()
 	if f.owner != nil {
-		variable, value = f.slot, "("+b.namer().Type(obj.Signature().Recv().Type())+")."+value
+		variable, value = f.slot, "("+t.spell(obj.Signature().Recv().Type())+")."+value
 	}
 	t.before = append(t.before, t.ifRedeclared(f, variable+" = "+value+"\n"))
-	return call
+	return f
 }
 
 // slot returns what a function needs if it turns out to have several versions.
-func (t *translation) slot(b *probe, s *symbol, obj *types.Func) string {
+func (t *translation) slot(f *symbol, obj *types.Func) string {
 	const comment = "// Each cell that declares this sets it to its own version.\n"
-	if s.owner == nil {
-		return t.ifRedeclared(s, comment+"var "+s.ref()+" "+b.namer().Type(obj.Type()))
+	if f.owner == nil {
+		return t.ifRedeclared(f, comment+"var "+f.ref()+" "+t.spell(obj.Type()))
 	}
-	s.slot = t.newSymbol(kindOwn, s.owner.name+"_"+s.name).ref()
-	recv := b.namer().Type(obj.Signature().Recv().Type())
-	return t.ifRedeclared(s, comment+"var "+s.slot+" "+b.namer().Type(rewrite.MethodExpression(obj))+"\n\n"+b.namer().Forward(recv, s.ref(), obj.Signature(), s.slot))
+	f.slot = t.Local(f.owner.name + "_" + f.name)
+	forward := gotext.Namer(t.typeName).Forward(t.spell(obj.Signature().Recv().Type()), f.ref(), obj.Signature(), f.slot)
+	return t.ifRedeclared(f, comment+"var "+f.slot+" "+t.spell(gotext.MethodExpression(obj))+"\n\n"+forward)
 }
 
 func (t *translation) ifRedeclared(f *symbol, text string) string {

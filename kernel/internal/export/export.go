@@ -1,19 +1,25 @@
 // Package export turns a notebook into a Go module that runs the same experiment.
 //
 // Each cell becomes a function, and what it declares stands above that function. No
-// cell is run: they are type-checked in order, against what the earlier ones declared.
+// cell is run. Packages steps and front read each one just as they do for the kernel, and
+// each magic writes its own part, so what they refuse there is refused here, in the same
+// words. The limits of the interpreter and of plugins don't apply to a compiled program.
 package export
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"go/types"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
+	"github.com/gpunb/gpunb/kernel/internal/front"
+	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/native"
+	"github.com/gpunb/gpunb/kernel/internal/steps"
 	"github.com/gpunb/gpunb/protocol"
 )
 
@@ -26,17 +32,20 @@ type Module struct {
 
 // program is the notebook so far.
 type program struct {
+	scope  *front.Scope
+	walker steps.Walker
+	step   int // counts the runs of Go
+
 	symbols      []*symbol
-	scope        map[string]*symbol   // by key
-	history      map[string][]*symbol // the variables and functions that each key has meant
+	objects      map[types.Object]*symbol  // constants, types, functions and methods
+	entities     map[*front.Entity]*symbol // variables, and functions as later cells see them
+	latest       map[string]*symbol        // what each key meant last
 	imports      map[[2]string]*symbol
 	blankImports map[string]bool
-	dotImports   []string
-	helpers      map[string]*symbol
-	reporter     *symbol         // the function that runs magics, if one is needed
-	words        map[string]bool // every identifier of the notebook
-	predeclared  map[string]bool // names that the notebook's own must give way to
-	step, depth  int
+	helpers      map[string]string // references to the support functions that are used
+	support      map[string]string // their templates
+	words        map[string]bool   // every identifier of the notebook
+	predeclared  map[string]bool   // names that the notebook's own must give way to
 
 	cells   []*section
 	current *section
@@ -50,7 +59,7 @@ type program struct {
 type section struct {
 	number       int
 	prose        string // the Markdown above it
-	function     *symbol
+	function     string
 	variables    []*symbol
 	declarations []string
 	statements   string
@@ -59,18 +68,23 @@ type section struct {
 
 func (s *section) declare(template string) { s.declarations = append(s.declarations, template) }
 
-func (p *program) note(format string, args ...any) {
-	p.notes = append(p.notes, fmt.Sprintf("cell %d: ", p.current.number)+fmt.Sprintf(format, args...))
-}
+// typesOnly imports packages for checking. Unlike the kernel's compiler, it runs none of their code.
+type typesOnly struct{ native.Compiler }
+
+func (typesOnly) Import(path string) (*types.Package, error) { return native.ImportTypes(path) }
 
 // Notebook exports nb, which is the file at path. Cells are numbered as a run from
 // the top would count them. An error names the cell and line that do not compile.
 func Notebook(nb *protocol.Notebook, path string) (*Module, error) {
 	name := filepath.Base(path)
+	library := &hostlib.Loader{Compiler: typesOnly{}}
+	scope := front.NewScope(library.Import, hostlib.Paths())
 	p := &program{
-		folder: os.DirFS(filepath.Dir(path)), written: map[string]string{},
-		scope: map[string]*symbol{}, imports: map[[2]string]*symbol{}, blankImports: map[string]bool{}, helpers: map[string]*symbol{},
-		history: map[string][]*symbol{}, words: map[string]bool{}, predeclared: map[string]bool{}, files: map[string][]byte{},
+		scope: scope, walker: steps.Walker{Scope: scope},
+		objects: map[types.Object]*symbol{}, entities: map[*front.Entity]*symbol{}, latest: map[string]*symbol{},
+		imports: map[[2]string]*symbol{}, blankImports: map[string]bool{}, helpers: map[string]string{}, support: map[string]string{},
+		words: map[string]bool{}, predeclared: map[string]bool{},
+		files: map[string][]byte{}, folder: os.DirFS(filepath.Dir(path)), written: map[string]string{},
 	}
 	var prose []string
 	number := 0
@@ -98,29 +112,31 @@ func Notebook(nb *protocol.Notebook, path string) (*Module, error) {
 	return &Module{Files: p.files, Notes: p.notes}, nil
 }
 
-func (p *program) addCell(code string) error {
-	s, firstStep := p.current, p.step
-	var before map[string]*symbol
-	if s.mayFail {
-		before = maps.Clone(p.scope)
-	}
-	var err error
-	if strings.Contains(code, mark) {
-		err = errors.New("it holds a NUL character")
+func (p *program) addCell(code string) (err error) {
+	s := p.current
+	if _, asked := steps.Question(code); asked {
+		s.statements = p.LeaveOut(strings.TrimSpace(code), "as it works only in a notebook")
 	} else {
-		s.statements, err = p.steps(code, 1, p.showResult)
+		s.statements, err = p.Go(code, 1, func(values string) string { return p.helper("show") + "(" + values + ")" })
 	}
-	switch {
-	case err != nil && !s.mayFail:
-		return fmt.Errorf("cell %d: %w", s.number, err)
-	case err != nil: // as in the notebook, it changes nothing
-		p.note("left out, as it does not compile: %v", err)
-		for key, list := range p.history {
-			p.history[key] = slices.DeleteFunc(list, func(s *symbol) bool { return s.step > firstStep })
-		}
-		p.scope, s.variables, s.declarations, s.statements = before, nil, nil, ""
+	if err != nil && !s.mayFail {
+		return fmt.Errorf("cell %d: %s", s.number, describe(err))
+	} else if err != nil { // as in the notebook, the steps in front of that one have their effect
+		p.Note("left out, as it does not compile: %s", describe(err))
 	}
-	s.function = p.newSymbol(kindOwn, fmt.Sprint("cell", s.number))
+	s.function = p.Local(fmt.Sprint("cell", s.number))
 	p.cells = append(p.cells, s)
 	return nil
+}
+
+// describe returns the first of a cell's faults, with its line.
+func describe(err error) string {
+	line, message := 0, err.Error()
+	if e, ok := errors.AsType[*steps.Error](err); ok {
+		line = e.Line
+	}
+	if e, ok := errors.AsType[*front.Error](err); ok {
+		line, message = cmp.Or(e.Line, line), e.Message
+	}
+	return fmt.Sprintf("line %d: %s", line, message)
 }

@@ -134,14 +134,14 @@ func TestProgramsPrintWhatCellsDo(t *testing.T) {
 
 func TestErrorsNameTheCellAndLine(t *testing.T) {
 	for want, cells := range map[string][]string{
-		"cell 2: line 2: undefined: missing":           {"x := 1", "markdown:text", " ", "x++\nmissing()"},
-		"cell 1: line 3: undefined: y":                 {"%%native\n\nfunc f() { y++ }"},
-		"cell 1: line 2: expected operand":             {"x := 1\ny := )"},
-		"cell 1: line 2: there is no magic %nonsense":  {"x := 1\n%nonsense"},
-		"cell 1: line 2: cannot import internal/abi":   {"x := 1\nimport \"internal/abi\""},
-		"cell 1: it holds a NUL":                       {"\"\x001\x00\""},
-		"cell 2: line 1: undefined: x":                 {"// expect-error\nx := y", "x"},
-		"cell 1: line 1: magics are nested more than ": {strings.Repeat("%time ", 40) + "f()"},
+		"cell 2: line 2: undefined: missing":             {"x := 1", "markdown:text", " ", "x++\nmissing()"},
+		"cell 1: line 3: undefined: y":                   {"%%native\n\nfunc f() { y++ }"},
+		"cell 1: line 2: expected operand":               {"x := 1\ny := )"},
+		"cell 1: line 2: there is no magic %nonsense":    {"x := 1\n%nonsense"},
+		"cell 1: line 2: cannot import \"internal/abi\"": {"x := 1\nimport \"internal/abi\""},
+		"cell 1: line 1: illegal character NUL":          {"\"\x001\x00\""},
+		"cell 2: line 1: undefined: x":                   {"// expect-error\nx := y", "x"},
+		"cell 1: line 1: magics are nested more than ":   {strings.Repeat("%time ", 40) + "f()"},
 	} {
 		if _, err := Notebook(notebookOf(cells...), "bad.ipynb"); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("got  %v\nwant %s", err, want)

@@ -7,59 +7,40 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/tools/go/types/typeutil"
+	"github.com/gpunb/gpunb/kernel/internal/front"
 )
 
 // statements translates the statements. A variable that only they use stays local.
 // Any other moves to the package, and its declaration becomes an assignment.
-func (t *translation) statements(b *probe, result resultFunc) {
-	body := b.body.Decls[len(b.body.Decls)-1].(*ast.FuncDecl).Body
-	var declared []*symbol
-	for _, stmt := range body.List {
+func (t *translation) statements(result resultFunc) {
+	for _, stmt := range t.Statements {
 		for labeled, ok := stmt.(*ast.LabeledStmt); ok; labeled, ok = stmt.(*ast.LabeledStmt) {
 			stmt = labeled.Stmt
 		}
-		switch stmt := stmt.(type) {
-		case *ast.AssignStmt:
-			if stmt.Tok == token.DEFINE {
-				declared = append(declared, t.shortDeclaration(b, stmt)...)
-			}
-		case *ast.DeclStmt:
-			declared = append(declared, t.varDeclaration(b, stmt.Decl.(*ast.GenDecl))...)
-		case *ast.ExprStmt:
-			if stmt == body.List[len(body.List)-1] && result != nil {
-				t.lastExpression(b, stmt.X, result)
-			} else {
-				t.discard(b, stmt.X)
-			}
+		if assign, ok := stmt.(*ast.AssignStmt); ok && assign.Tok == token.DEFINE {
+			t.shortDeclaration(assign)
+		} else if d, ok := stmt.(*ast.DeclStmt); ok && d.Decl.(*ast.GenDecl).Tok == token.VAR {
+			t.varDeclaration(d.Decl.(*ast.GenDecl))
 		}
 	}
-	b.refer(t.patch, body, func(s *symbol) {
-		t.src.callsMain = t.src.callsMain || s.name == "main"
-		if s.shown = true; s.step != t.step {
-			s.hoist()
-		}
-	})
-	for _, s := range declared {
-		t.scope[s.name] = s.target()
+	if t.Result != nil {
+		t.lastExpression(result)
+	}
+	for _, stmt := range t.Statements {
+		t.refer(stmt, func(s *symbol) {
+			if s.shown = true; s.step != t.step {
+				s.hoist()
+			}
+		})
 	}
 }
 
 // variables returns the symbols of the names that one statement declares together.
-func (t *translation) variables(b *probe, names []*ast.Ident) (list []*symbol) {
+func (t *translation) variables(names []*ast.Ident) (list []*symbol) {
 	for _, id := range names {
-		obj := b.info.ObjectOf(id)
-		if id.Name == "_" || obj == nil {
-			continue
+		if obj := t.Info.ObjectOf(id); id.Name != "_" {
+			list = append(list, t.variable(id.Name, t.Entities[obj], obj.Type()))
 		}
-		if b.locals[obj] == nil {
-			s := t.newSymbol(kindVar, id.Name)
-			b.locals[obj] = s
-			if !b.continues(s, obj) {
-				t.declareVariable(s, b.variableType(obj.Type()))
-			}
-		}
-		list = append(list, b.locals[obj].target())
 	}
 	for _, s := range list {
 		s.partners = append(s.partners, list...)
@@ -72,10 +53,30 @@ func (t *translation) variables(b *probe, names []*ast.Ident) (list []*symbol) {
 	return list
 }
 
-// declareVariable gives s its type, and a place in the package should it need one.
-func (p *program) declareVariable(s *symbol, typ string) {
-	s.typ, s.header = typ, "var "+s.ref()+" "+typ
-	p.current.variables = append(p.current.variables, s)
+// variable returns the symbol of a variable that is being declared. A new one gets a
+// place in the package, should it need one.
+func (p *program) variable(name string, e *front.Entity, t types.Type) *symbol {
+	if p.entities[e] == nil {
+		s := p.newSymbol(kindVar, name)
+		s.typ = p.variableType(t)
+		p.entities[e], p.current.variables = s, append(p.current.variables, s)
+	}
+	p.latest[name] = p.entities[e]
+	return p.entities[e]
+}
+
+// variableType returns what follows the name where a variable of type t is declared. An
+// unexported type, such as binary.LittleEndian's, can be had only from a value.
+func (p *program) variableType(t types.Type) string {
+	if named, ok := t.(*types.Named); ok && !named.Obj().Exported() && named.Obj().Pkg() != nil && !front.FromCell(named.Obj()) {
+		pkg := named.Obj().Pkg()
+		for _, name := range pkg.Scope().Names() {
+			if v, ok := pkg.Scope().Lookup(name).(*types.Var); ok && v.Exported() && v.Type() == t {
+				return "= " + p.imported(pkg.Name(), pkg.Path()).ref() + "." + name
+			}
+		}
+	}
+	return p.spell(t)
 }
 
 // ifGlobal returns a reference to one text or the other, by where the variables end up.
@@ -88,37 +89,28 @@ func (t *translation) ifGlobal(list []*symbol, global, local string) string {
 	})
 }
 
-func (t *translation) shortDeclaration(b *probe, stmt *ast.AssignStmt) []*symbol {
+func (t *translation) shortDeclaration(stmt *ast.AssignStmt) {
 	var names []*ast.Ident
-	local := "="
 	for _, lhs := range stmt.Lhs {
 		names = append(names, lhs.(*ast.Ident))
-		if id := lhs.(*ast.Ident); id.Name != "_" && b.info.Defs[id] != nil {
-			local = ":="
-		}
 	}
-	list := t.variables(b, names)
-	at := b.offset(stmt.TokPos)
-	t.patch.Replace(at, at+len(":="), t.ifGlobal(list, "=", local))
-	return list
+	t.replace(stmt.TokPos, stmt.TokPos+token.Pos(len(":=")), t.ifGlobal(t.variables(names), "=", ":="))
 }
 
-func (t *translation) varDeclaration(b *probe, decl *ast.GenDecl) (declared []*symbol) {
-	erase := func(from, to token.Pos) { t.patch.Replace(b.offset(from), b.offset(to), "") }
+func (t *translation) varDeclaration(decl *ast.GenDecl) {
 	if decl.Lparen.IsValid() { // each line gets its own var, or none
-		erase(decl.Pos(), decl.Lparen+1)
-		erase(decl.Rparen, decl.Rparen+1)
+		t.replace(decl.Pos(), decl.Lparen+1, "")
+		t.replace(decl.Rparen, decl.Rparen+1, "")
 	} else {
-		erase(decl.Pos(), decl.Specs[0].Pos())
+		t.replace(decl.Pos(), decl.Specs[0].Pos(), "")
 	}
 	for _, spec := range decl.Specs {
 		spec := spec.(*ast.ValueSpec)
-		list := t.variables(b, spec.Names)
-		declared = append(declared, list...)
+		list := t.variables(spec.Names)
 		var names, zeros []string
 		for _, id := range spec.Names {
-			if s := b.locals[b.info.Defs[id]]; s != nil {
-				names, zeros = append(names, s.ref()), append(zeros, zero(b.info.Defs[id].Type(), s.target().typ))
+			if s := t.symbolOf(t.Info.Defs[id]); s != nil {
+				names, zeros = append(names, s.ref()), append(zeros, zero(t.Info.Defs[id].Type(), s.typ))
 			} else {
 				names, zeros = append(names, "_"), append(zeros, "0")
 			}
@@ -126,14 +118,13 @@ func (t *translation) varDeclaration(b *probe, decl *ast.GenDecl) (declared []*s
 		global, local := strings.Join(names, ", "), "var "+strings.Join(names, ", ")
 		end := spec.Names[len(spec.Names)-1].End()
 		if spec.Type != nil {
-			end, local = spec.Type.End(), local+" "+b.namer().Type(b.info.TypeOf(spec.Type))
+			end, local = spec.Type.End(), local+" "+t.spell(t.Info.TypeOf(spec.Type))
 		}
 		if len(spec.Values) == 0 {
 			global += " = " + strings.Join(zeros, ", ")
 		}
-		t.patch.Replace(b.offset(spec.Pos()), b.offset(end), t.ifGlobal(list, global, local))
+		t.replace(spec.Pos(), end, t.ifGlobal(list, global, local))
 	}
-	return declared
 }
 
 // zero returns the zero value of t, which is spelled typ.
@@ -154,46 +145,23 @@ func zero(t types.Type, typ string) string {
 	return "nil"
 }
 
-// discard makes a statement of an expression that is not shown.
-func (t *translation) discard(b *probe, x ast.Expr) {
-	if slices.ContainsFunc(b.errors, func(e types.Error) bool {
-		return x.Pos() <= e.Pos && e.Pos < x.End() && strings.HasSuffix(e.Msg, "is not used")
-	}) {
-		t.patch.Insert(b.offset(x.Pos()), "_ = ")
-	}
-}
-
-// lastExpression passes the values that a notebook would show to result.
-func (t *translation) lastExpression(b *probe, x ast.Expr, result resultFunc) {
-	values := []types.Type{b.info.TypeOf(x)}
-	if tuple, ok := values[0].(*types.Tuple); ok {
-		values = nil
-		for v := range tuple.Variables() {
-			values = append(values, v.Type())
-		}
-	}
-	if len(values) == 0 || values[0] == nil || isPrint(b, x) {
-		return
-	}
+// lastExpression passes the values that a notebook would show to result, or else makes a statement of the expression.
+func (t *translation) lastExpression(result resultFunc) {
+	x, values := t.Result.Expr, t.Result.Values
 	const hole = "\x01"
-	wrapped := result(hole)
-	if types.Identical(values[len(values)-1], types.Universe.Lookup("error").Type()) {
+	wrapped := hole
+	call, isCall := ast.Unparen(x).(*ast.CallExpr)
+	switch shown := result != nil && values[0] != front.Never; {
+	case shown && values[len(values)-1] == front.UnlessNil:
 		wrapped = result(t.helper("unlessNil") + "(" + hole + ")...")
+	case shown:
+		wrapped = result(hole)
+	case t.Info.Types[x].IsNil():
+		wrapped = "var _ any = " + hole
+	case !isCall || !t.Info.Types[call.Fun].IsValue(): // Go lets only a function's results go unused
+		wrapped = "_ = " + hole
 	}
 	before, after, _ := strings.Cut(wrapped, hole)
-	t.patch.Insert(b.offset(x.Pos()), before)
-	t.patch.Insert(b.offset(x.End()), after)
-}
-
-// isPrint reports whether x is a call whose result is a count of the bytes it wrote.
-func isPrint(b *probe, x ast.Expr) bool {
-	call, ok := ast.Unparen(x).(*ast.CallExpr)
-	if !ok {
-		return false
-	}
-	f, ok := typeutil.Callee(b.info, call).(*types.Func)
-	if !ok || f.Pkg() == b.pkg || f.Signature().Results().Len() != 2 {
-		return false
-	}
-	return slices.ContainsFunc([]string{"Print", "Fprint", "Write"}, func(prefix string) bool { return strings.HasPrefix(f.Name(), prefix) })
+	t.patch.Insert(t.Offset(x.Pos()), before)
+	t.patch.Insert(t.Offset(x.End()), after)
 }

@@ -3,36 +3,47 @@ package export
 import (
 	_ "embed" // for the support functions
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/txtar"
-
-	"github.com/gpunb/gpunb/kernel/internal/hostlib"
 )
 
 //go:embed support.txt
 var supportArchive []byte
 
-// helper returns a reference to a function of support.txt, and adds it to the program.
+// reportSource is a file of the program, once REPORT has been given its name.
+//
+//go:embed report.txt
+var reportSource string
+
+// reporter is the function in reportSource, which runs a magic itself.
+const reporter = "magic"
+
+// helper returns a reference to a package, to the reporter, or to a function of
+// support.txt, and adds it to the program.
 func (p *program) helper(name string) string {
-	if s := p.helpers[name]; s != nil {
-		return s.ref()
+	if p.helpers[name] != "" {
+		return p.helpers[name]
 	}
-	for _, f := range txtar.Parse(supportArchive).Files {
-		if f.Name == name {
-			s := p.newSymbol(kindOwn, name)
-			p.helpers[name] = s
-			s.header = p.code(string(f.Data))
-			return s.ref()
-		}
+	functions := txtar.Parse(supportArchive).Files
+	i := slices.IndexFunc(functions, func(f txtar.File) bool { return f.Name == name })
+	if i < 0 && name != reporter {
+		path, _ := p.scope.AutoImport(name)
+		return p.imported(name, path).ref()
 	}
-	path, _ := hostlib.AutoImport(name)
-	return p.imported(name, path).ref()
+	p.helpers[name] = p.Local(name)
+	if name == reporter {
+		p.predeclared["magics"], p.predeclared["magicHost"], p.predeclared["panic"] = true, true, true
+	} else {
+		p.support[name] = p.Code(string(functions[i].Data))
+	}
+	return p.helpers[name]
 }
 
-// code makes a template of Go that the exporter writes, in which a word in ‹› is a
+// Code makes a template of Go that the exporter writes, in which a word in ‹› is a
 // package or a support function. The text must hold nothing of the notebook's.
-func (p *program) code(text string) string {
+func (p *program) Code(text string) string {
 	for _, word := range regexp.MustCompile(`[a-z]\w*`).FindAllString(text, -1) {
 		if word == "len" || word == "make" || word == "recover" || word == "panic" {
 			p.predeclared[word] = true
@@ -40,6 +51,3 @@ func (p *program) code(text string) string {
 	}
 	return regexp.MustCompile(`‹\w+›`).ReplaceAllStringFunc(text, func(word string) string { return p.helper(strings.Trim(word, "‹›")) })
 }
-
-// showResult returns the statement that displays the values of a cell's last expression.
-func (p *program) showResult(values string) string { return p.helper("show") + "(" + values + ")" }

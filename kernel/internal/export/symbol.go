@@ -27,19 +27,15 @@ type symbol struct {
 	id   int
 	kind kind
 	name string // as the notebook has it
-	// same is the earlier symbol that this one turned out to be; for a version, its function.
-	same *symbol
 
-	path       string      // of an import
-	header     string      // template of a declaration that is enough to check uses against
-	typ        string      // template of a variable's type
-	slot       string      // reference to the variable that holds a method's current version
-	owner      *symbol     // the type of a method
-	methods    []*symbol   // of a type
-	versions   []*symbol   // of a function
-	definition *definition // of a type or a constant
-	version    *symbol     // the body that it was declared with
-	late       func() string
+	path     string        // of an import
+	typ      string        // template of a variable's type
+	slot     string        // reference to the variable that holds a method's current version
+	owner    *symbol       // the type of a method
+	methods  []*types.Func // all that have been declared for a type
+	versions []*symbol     // of a function
+	function *symbol       // of a version
+	late     func() string
 
 	step       int       // the run of Go that declared it first
 	typeOfCell int       // for a type, the cell that declares it
@@ -54,14 +50,6 @@ const mark = "\x00"
 
 func (s *symbol) ref() string { return mark + strconv.Itoa(s.id) + mark }
 
-// target returns the symbol that a reference to s means.
-func (s *symbol) target() *symbol {
-	if s.same != nil && s.kind != kindVersion {
-		return s.same
-	}
-	return s
-}
-
 // key is the symbol's place in a scope.
 func (s *symbol) key() string {
 	if s.owner != nil {
@@ -73,7 +61,7 @@ func (s *symbol) key() string {
 // hoist makes a variable one of the package. One statement cannot both declare a
 // local variable and assign to such a one, so its partners go along.
 func (s *symbol) hoist() {
-	if s = s.target(); s.kind == kindVar && !s.global {
+	if s.kind == kindVar && !s.global {
 		s.global = true
 		for _, partner := range s.partners {
 			partner.hoist()
@@ -104,29 +92,22 @@ func (p *program) imported(name, path string) *symbol {
 	return p.imports[key]
 }
 
-// expand replaces each reference in a template.
-func (p *program) expand(template string, text func(*symbol) string) string {
+// render returns a template as it stands in the program, and notes the imports it uses.
+func (p *program) render(template string, used map[*symbol]bool) string {
 	parts := strings.Split(template, mark)
 	for i := 1; i < len(parts); i += 2 {
 		id, _ := strconv.Atoi(parts[i])
-		parts[i] = text(p.symbols[id].target())
-	}
-	return strings.Join(parts, "")
-}
-
-// render returns a template as it stands in the program, and notes the imports it uses.
-func (p *program) render(template string, used map[*symbol]bool) string {
-	return p.expand(template, func(s *symbol) string {
-		switch {
+		s := p.symbols[id]
+		switch parts[i] = s.final; {
 		case s.kind == kindLate:
-			return p.render(s.late(), used)
-		case s.kind == kindVersion && len(s.same.target().versions) == 1:
-			return s.same.target().final
+			parts[i] = p.render(s.late(), used)
+		case s.kind == kindVersion && len(s.function.versions) == 1:
+			parts[i] = s.function.final
 		case s.kind == kindImport:
 			used[s] = true
 		}
-		return s.final
-	})
+	}
+	return strings.Join(parts, "")
 }
 
 // chooseNames gives each name to its import, or else to what it last meant. The
@@ -142,7 +123,7 @@ func (p *program) chooseNames() {
 		}
 	}
 	claim := func(s *symbol) {
-		if s.target() == s && s.final == "" && !taken[s.key()] {
+		if s.final == "" && !taken[s.key()] {
 			s.final, taken[s.key()] = s.name, true
 		}
 	}
@@ -151,7 +132,7 @@ func (p *program) chooseNames() {
 			claim(s)
 		}
 	}
-	for _, s := range p.scope {
+	for _, s := range p.latest {
 		claim(s)
 	}
 	for i := range p.symbols {
@@ -161,7 +142,7 @@ func (p *program) chooseNames() {
 	}
 	count := map[string]int{}
 	for _, s := range p.symbols {
-		if s.kind == kindLate || s.target() != s {
+		if s.kind == kindLate {
 			continue
 		}
 		base := s.name + "_"

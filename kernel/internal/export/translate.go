@@ -1,167 +1,103 @@
 package export
 
 import (
-	"fmt"
+	"cmp"
 	"go/ast"
-	"go/parser"
 	"go/token"
-	"maps"
-	"slices"
-	"strconv"
+	"go/types"
 	"strings"
 
-	"github.com/gpunb/gpunb/kernel/internal/hostlib/stub"
-	"github.com/gpunb/gpunb/kernel/internal/native"
-	"github.com/gpunb/gpunb/kernel/internal/rewrite"
+	"github.com/gpunb/gpunb/kernel/internal/front"
+	"github.com/gpunb/gpunb/kernel/internal/gotext"
 )
 
-// translation is one run of Go on its way into the program.
+// A resultFunc returns the statement that takes the values of a last expression.
+type resultFunc = func(values string) string
+
+// translation is one checked run of Go on its way into the program.
 type translation struct {
 	*program
-	src         *source
-	patch       *rewrite.Patch
-	own         []*symbol // what its declarations declare
-	definitions map[int]*definition
-	native      bool     // it is compiled on its own, so its functions call each other directly
-	before      []string // statements that go in front of its own
+	*front.Cell
+	patch    *gotext.Patch            // of the cell's Text
+	versions map[types.Object]*symbol // the bodies of its functions and methods
+	native   bool                     // it is compiled on its own, so its functions call each other directly
+	before   []string                 // statements that go in front of its own
 }
 
-// translate adds the declarations of some Go to the current cell, and returns its
-// statements. If result is set, it wraps the last expression, if that has a value.
-func (p *program) translate(code string, native bool, result resultFunc) (statements string, err error) {
+// translate commits some Go, adds its declarations to the current cell, and returns its
+// statements. If result is set, it wraps the last expression, if that has a value to show.
+func (p *program) translate(c *front.Cell, native bool, result resultFunc) string {
 	p.step++
-	t := &translation{program: p, src: split(code, native), patch: rewrite.NewPatch(code), native: native}
-	if t.src.readsAsFile() {
-		t.src = split(code, true)
-	}
-	if t.src.quiet {
-		result = nil
-	}
-	maps.Copy(p.words, t.src.words)
-	if err := t.bindDeclarations(); err != nil {
-		return "", err
-	}
-	t.recordDefinitions()
-	// Statements are checked first, for the types of the variables that they declare.
-	// Functions may use those variables, so they are checked again afterwards.
-	first := p.newProbe(t.src)
-	if err := first.check(t.own, true); err != nil {
-		return "", err
-	}
-	if err := first.failure(first.body); err != nil {
-		return "", err
-	}
-	t.statements(first, result)
-	second := p.newProbe(t.src)
-	if err := second.check(t.own, false); err != nil {
-		return "", err
-	}
-	if err := second.failure(second.decls); err != nil {
-		return "", err
-	}
-	after := t.declarations(second)
-	for _, d := range append(t.src.decls, t.src.hidden) {
-		if d.end > d.start {
-			t.patch.Replace(d.start, d.end, "")
+	t := &translation{program: p, Cell: c, patch: gotext.NewPatch(c.Text), versions: map[types.Object]*symbol{}, native: native}
+	for _, file := range c.Files {
+		for n := range ast.Preorder(file) {
+			if id, ok := n.(*ast.Ident); ok {
+				p.words[id.Name] = true
+			}
 		}
 	}
-	return strings.Join(t.before, "") + strings.TrimSpace(t.patch.String()) + "\n" + after, nil
+	// Every name has its symbol before any use of it is replaced.
+	t.bindDeclarations()
+	t.statements(result)
+	after := t.declarations()
+	for _, d := range c.Commit() {
+		p.scope.Declare(d)
+	}
+	return strings.Join(t.before, "") + strings.TrimSpace(t.patch.String()) + "\n" + after
 }
 
-// bindDeclarations gives the names that the code declares outside its statements
-// their new symbols.
-func (t *translation) bindDeclarations() error {
-	decls, _ := t.src.halves()
-	// Imports may stand anywhere in a cell, and the parser wants them first. They are
-	// read one by one, and then left out.
-	for i, d := range t.src.decls {
-		f, err := parser.ParseFile(token.NewFileSet(), "", "package main;"+decls[d.start:d.end], parser.ImportsOnly)
-		if err != nil || len(f.Decls) == 0 {
-			continue
+// symbolOf returns the symbol of an object, or nil for one that keeps its name.
+func (t *translation) symbolOf(obj types.Object) *symbol {
+	switch obj := obj.(type) {
+	case *types.PkgName:
+		return t.imported(obj.Name(), obj.Imported().Path())
+	case *types.Func:
+		return cmp.Or(t.objects[obj.Origin()], t.entities[t.Entities[obj]])
+	case *types.Var:
+		if !obj.Embedded() {
+			return t.entities[t.Entities[obj]]
 		}
-		for _, spec := range f.Imports {
-			if err := t.bindImport(spec); err != nil {
-				return &lineError{strings.Count(decls[:d.start], "\n"), err.Error()}
-			}
+		embedded := obj.Type() // which gives the field its name
+		if pointer, ok := embedded.(*types.Pointer); ok {
+			embedded = pointer.Elem()
 		}
-		t.src.dropped = append(t.src.dropped, i)
-	}
-	t.dropUnchanged()
-	decls, _ = t.src.halves()
-	file, err := t.newProbe(t.src).parse("", decls, "\n")
-	if err != nil {
-		return err
-	}
-	bind := func(k kind, id *ast.Ident, owner *symbol) {
-		if id.Name == "_" || id.Name == "init" && owner == nil {
-			return
-		}
-		s := t.newSymbol(k, id.Name)
-		s.owner = owner
-		t.scope[s.key()] = s
-		t.own = append(t.own, s)
-	}
-	for n := range ast.Preorder(withoutBodies(file)) {
-		switch n := n.(type) {
-		case *ast.TypeSpec:
-			bind(kindFixed, n.Name, nil)
-			if s := t.scope[n.Name.Name]; s != nil {
-				s.typeOfCell = t.current.number
-			}
-		case *ast.GenDecl:
-			for _, spec := range n.Specs {
-				if spec, ok := spec.(*ast.ValueSpec); ok {
-					for _, id := range spec.Names {
-						bind(map[token.Token]kind{token.CONST: kindFixed, token.VAR: kindVar}[n.Tok], id, nil)
-					}
-				}
-			}
+		if named, ok := embedded.(interface{ Obj() *types.TypeName }); ok {
+			return t.objects[named.Obj()]
 		}
 	}
-	for _, decl := range file.Decls { // after the types, which methods may precede
-		if f, ok := decl.(*ast.FuncDecl); ok && f.Recv == nil {
-			bind(kindFunc, f.Name, nil)
-		} else if ok && len(f.Recv.List) == 1 {
-			if owner := t.scope[stub.ReceiverName(f.Recv.List[0].Type)]; owner != nil {
-				bind(kindFunc, f.Name, owner)
-			}
-		}
-	}
-	return nil
+	return t.objects[obj]
 }
 
-// withoutBodies strips a file of all that could declare local names.
-func withoutBodies(file *ast.File) *ast.File {
-	for n := range ast.Preorder(file) {
-		switch n := n.(type) {
-		case *ast.FuncDecl:
-			n.Body = nil
-		case *ast.ValueSpec:
-			n.Values = nil
+// refer puts references in the place of the names in node, and tells used of each.
+func (t *translation) refer(node ast.Node, used func(*symbol)) {
+	for id, obj := range t.Names(node) {
+		if s := t.symbolOf(obj); s != nil {
+			used(s)
+			if f, ok := obj.(*types.Func); ok && t.native {
+				s = cmp.Or(t.versions[f.Origin()], s)
+			}
+			t.replace(id.Pos(), id.End(), s.ref())
+		} else if obj.Parent() == types.Universe {
+			t.predeclared[id.Name] = true
+		} else if front.DotImported(obj) {
+			t.patch.Insert(t.Offset(id.Pos()), t.imported(obj.Pkg().Name(), obj.Pkg().Path()).ref()+".")
 		}
 	}
-	return file
 }
 
-func (t *translation) bindImport(spec *ast.ImportSpec) error {
-	path, _ := strconv.Unquote(spec.Path.Value)
-	pkg, err := native.Types.Import(path)
-	if err != nil {
-		return fmt.Errorf("cannot import %s: %w", path, err)
+func (t *translation) replace(from, to token.Pos, text string) {
+	t.patch.Replace(t.Offset(from), t.Offset(to), text)
+}
+
+// spell returns the template of a type.
+func (p *program) spell(t types.Type) string { return gotext.Namer(p.typeName).Type(t) }
+
+func (p *program) typeName(obj *types.TypeName) string {
+	if s := p.objects[obj]; s != nil {
+		return s.ref()
 	}
-	name := pkg.Name()
-	if spec.Name != nil {
-		name = spec.Name.Name
+	if front.FromCell(obj) { // declared inside a function
+		return obj.Name()
 	}
-	switch name {
-	case "_":
-		t.blankImports[path] = true
-	case ".":
-		if !slices.Contains(t.dotImports, path) {
-			t.dotImports = append(t.dotImports, path)
-		}
-	default:
-		t.scope[name] = t.imported(name, path)
-	}
-	return nil
+	return p.imported(obj.Pkg().Name(), obj.Pkg().Path()).ref() + "." + obj.Name()
 }

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/format"
@@ -9,11 +10,14 @@ import (
 	"go/types"
 	"maps"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 
+	"github.com/gpunb/gpunb/kernel/internal/front"
+	"github.com/gpunb/gpunb/kernel/internal/gotext"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib"
-	"github.com/gpunb/gpunb/kernel/internal/rewrite"
+	"github.com/gpunb/gpunb/kernel/internal/native"
 )
 
 // outputFolder is where the program puts its pictures.
@@ -24,21 +28,21 @@ func (p *program) write(name, closing string) (source []byte, imports []string, 
 	var body, calls strings.Builder
 	for _, s := range p.cells {
 		body.WriteString(s.template())
+		call := s.function + "()\n"
 		if s.mayFail {
-			calls.WriteString(p.later(s.ifRuns(p, p.helper("mayFail")+"("+s.function.ref()+")\n")))
-		} else {
-			calls.WriteString(p.later(s.ifRuns(p, s.function.ref()+"()\n")))
+			call = p.helper("mayFail") + "(" + s.function + ")\n"
 		}
-		body.WriteString(p.later(s.ifRuns(p, "func "+s.function.ref()+"() {\n"+s.statements+"}\n\n")))
+		calls.WriteString(p.ifRuns(s, call))
+		body.WriteString(p.ifRuns(s, "func "+s.function+"() {\n"+s.statements+"}\n\n"))
 	}
 	body.WriteString(comment(closing) + "\n")
-	for _, name := range slices.Sorted(maps.Keys(p.helpers)) {
-		body.WriteString(p.helpers[name].header + "\n")
+	for _, name := range slices.Sorted(maps.Keys(p.support)) {
+		body.WriteString(p.support[name] + "\n")
 	}
 	setUp := ""
 	for key := range p.imports {
 		if key[1] == hostlib.Module+"/kernel/display" {
-			setUp = p.code(fmt.Sprintf("‹display›.ToFolder(%q)\n", outputFolder))
+			setUp = p.Code(fmt.Sprintf("‹display›.ToFolder(%q)\n", outputFolder))
 			break
 		}
 	}
@@ -67,8 +71,9 @@ func (p *program) write(name, closing string) (source []byte, imports []string, 
 		head += "import (\n" + groups[0] + "\n" + groups[1] + ")\n\n"
 	}
 	elsewhere := ""
-	if p.reporter != nil {
-		elsewhere, imports = p.addReportFile(), append(imports, hostlib.Module+"/magics")
+	if function := p.render(p.helpers[reporter], used); function != "" {
+		p.files["magic.go"] = []byte(strings.ReplaceAll(reportSource, "REPORT", function))
+		elsewhere, imports = "func "+function+"(name, args string, values ...any) {}", append(imports, hostlib.Module+"/magics")
 	}
 	source, err = finish(head+text, elsewhere)
 	return source, imports, err
@@ -96,13 +101,13 @@ func (s *section) template() string {
 }
 
 // ifRuns gives text if the section turns out to have statements.
-func (s *section) ifRuns(p *program, text string) func() string {
-	return func() string {
+func (p *program) ifRuns(s *section, text string) string {
+	return p.later(func() string {
 		if strings.TrimSpace(p.render(s.statements, map[*symbol]bool{})) == "" {
 			return ""
 		}
 		return text
-	}
+	})
 }
 
 const commentWidth = 96
@@ -136,15 +141,28 @@ func finish(text, elsewhere string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the cells do not make one Go program: %w", err)
 	}
-	patch := rewrite.NewPatch(text)
-	checkFiles(fset, []*ast.File{file}, nil, func(e types.Error) {
-		if err == nil && !rewrite.ExcuseUnused(patch, file, e) {
+	patch := gotext.NewPatch(text)
+	config := types.Config{Importer: front.Importer(importSpelled), Sizes: types.SizesFor("gc", runtime.GOARCH)}
+	config.Error = func(found error) {
+		if e, _ := errors.AsType[types.Error](found); gotext.IsUnused(e) {
+			gotext.ExcuseUnused(patch, file, e.Pos, fset.File(file.Pos()).Offset)
+		} else if err == nil {
 			line := strings.Split(text+elsewhere, "\n")[fset.PositionFor(e.Pos, false).Line-1]
 			err = fmt.Errorf("the cells do not make one Go program: %s, in: %s", e.Msg, strings.TrimSpace(line))
 		}
-	})
+	}
+	_, _ = config.Check("main", fset, []*ast.File{file}, nil) // config.Error has had them all
 	if err != nil {
 		return nil, err
 	}
 	return format.Source([]byte(patch.String()))
+}
+
+// importSpelled imports a package that the program names. Beyond those that cells can
+// import, the type of a variable may come from one that shows through gpunb's API.
+func importSpelled(path string) (*types.Package, error) {
+	if strings.HasPrefix(path, hostlib.Module+"/") && !strings.Contains(path, "/internal/") {
+		return hostlib.Declared(path)
+	}
+	return native.ImportTypes(path)
 }

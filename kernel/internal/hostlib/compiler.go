@@ -27,18 +27,21 @@ type Compiler interface {
 	Instantiate(generic types.Object, targs []reflect.Type) (any, error)
 }
 
-var compiler Compiler
+// Loader gives cells packages, and the functions, variables and types behind their
+// objects. All loaders return the same linked packages, which callers must not change.
+// The zero Loader has only those.
+type Loader struct {
+	Compiler Compiler // for what the binary lacks; it may be nil
 
-// Extend makes c the fall-back of Import, Value, Type, Func and Instance. Call it
-// during initialisation.
-func Extend(c Compiler) { compiler = c }
+	compiled sync.Map // path → the symbols that Compiler gave, by name
+}
 
-func compile(generic types.Object, targs []reflect.Type) (any, error) {
+func (l *Loader) compile(generic types.Object, targs []reflect.Type) (any, error) {
 	err := fmt.Errorf("%s.%s%s %w", generic.Pkg().Name(), generic.Name(), argumentList(targs), ErrNoInstance)
-	if compiler == nil {
+	if l.Compiler == nil {
 		return nil, err
 	}
-	v, compileErr := compiler.Instantiate(generic, targs)
+	v, compileErr := l.Compiler.Instantiate(generic, targs)
 	if compileErr != nil {
 		return nil, fmt.Errorf("%w, and %w", err, compileErr)
 	}

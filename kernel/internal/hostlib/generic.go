@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/gpunb/gpunb/kernel/internal/front"
 )
 
 // ErrNoInstance is wrapped by the error for generic API that this binary cannot make
@@ -38,13 +40,13 @@ func define(path string, members map[string]body) {
 
 // Func instantiates a generic function, or a method of a generic type, with any
 // type arguments. The result has the type sig, in which a method's receiver comes
-// first and generic types are as [Instance] gives them.
-func Func(fn *types.Func, targs []reflect.Type, sig reflect.Type) (reflect.Value, error) {
+// first and generic types are as [Loader.Instance] gives them.
+func (l *Loader) Func(fn *types.Func, targs []reflect.Type, sig reflect.Type) (reflect.Value, error) {
 	fn = fn.Origin()
 	path, name := fn.Pkg().Path(), fn.Name()
 	recv := fn.Signature().Recv()
 	if recv != nil {
-		name = receiverName(recv.Type()) + "." + name
+		name = front.ReceiverOf(fn).Obj().Name() + "." + name
 	}
 	var compiled reflect.Value
 	if recv == nil {
@@ -66,7 +68,7 @@ func Func(fn *types.Func, targs []reflect.Type, sig reflect.Type) (reflect.Value
 	if recv != nil && compiled.IsValid() && sameLayout(compiled.Type(), sig) {
 		return reinterpret(compiled, sig), nil
 	}
-	v, err := compile(fn, targs)
+	v, err := l.compile(fn, targs)
 	if err != nil {
 		return reflect.Value{}, err
 	}
@@ -86,15 +88,15 @@ func sameLayout(a, b reflect.Type) bool {
 
 // Instance returns the run-time type of a generic type with any type arguments. Where
 // the binary lacks that very instance it gives a carrier: a type of the same layout,
-// which instances with other arguments may share, and whose methods come from [Func].
-func Instance(generic *types.TypeName, targs []reflect.Type) (reflect.Type, error) {
+// which instances with other arguments may share, and whose methods come from [Loader.Func].
+func (l *Loader) Instance(generic *types.TypeName, targs []reflect.Type) (reflect.Type, error) {
 	if v := linkedInstance(generic, targs); v != nil {
 		return reflect.TypeOf(v).Elem(), nil
 	}
 	if carrier, ok := carriers[generic.Pkg().Path()+"."+generic.Name()]; ok {
 		return carrier(targs), nil
 	}
-	v, err := compile(generic, targs)
+	v, err := l.compile(generic, targs)
 	if err != nil {
 		return nil, err
 	}
@@ -115,16 +117,6 @@ func argumentList(targs []reflect.Type) string {
 		names[i] = strings.ReplaceAll(t.String(), "interface {}", "any")
 	}
 	return "[" + strings.Join(names, ",") + "]"
-}
-
-func receiverName(t types.Type) string {
-	if p, ok := t.(*types.Pointer); ok {
-		t = p.Elem()
-	}
-	if named, ok := types.Unalias(t).(*types.Named); ok {
-		return named.Obj().Name()
-	}
-	return ""
 }
 
 // makeFunc is reflect.MakeFunc, but converts the results to their declared types.

@@ -59,7 +59,7 @@ func TestBuffersOfDeclaredTypes(t *testing.T) {
 		reflect.TypeFor[byte]():     reflect.TypeFor[gpu.Buffer[byte]](),
 		reflect.TypeFor[particle](): reflect.TypeFor[carried]().Elem(),
 	} {
-		if got, err := Instance(buffer, []reflect.Type{elem}); got != want {
+		if got, err := new(Loader).Instance(buffer, []reflect.Type{elem}); got != want {
 			t.Errorf("Buffer[%s] is %v, %v", elem, got, err)
 		}
 	}

@@ -177,7 +177,7 @@ func TestBodiesMatchTheLibrary(t *testing.T) {
 				continue
 			}
 			want := reflect.ValueOf(compiled[path+"."+name])
-			got, err := Func(fn, []reflect.Type{reflect.TypeFor[level]()}, want.Type())
+			got, err := new(Loader).Func(fn, []reflect.Type{reflect.TypeFor[level]()}, want.Type())
 			if err != nil {
 				t.Error(err)
 				continue
@@ -195,7 +195,7 @@ func TestBodiesMatchTheLibrary(t *testing.T) {
 // instance returns path.name as Func makes it for one type argument.
 func instance[F, T any](t *testing.T, path, name string) F {
 	t.Helper()
-	f, err := Func(lookup(t, path, name).(*types.Func), []reflect.Type{reflect.TypeFor[T]()}, reflect.TypeFor[F]())
+	f, err := new(Loader).Func(lookup(t, path, name).(*types.Func), []reflect.Type{reflect.TypeFor[T]()}, reflect.TypeFor[F]())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -254,7 +254,7 @@ func TestOtherGenerics(t *testing.T) {
 }
 
 func TestMissingInstanceIsNamed(t *testing.T) {
-	_, err := Instance(lookup(t, "database/sql", "Null").(*types.TypeName), []reflect.Type{reflect.TypeFor[int]()})
+	_, err := new(Loader).Instance(lookup(t, "database/sql", "Null").(*types.TypeName), []reflect.Type{reflect.TypeFor[int]()})
 	if !errors.Is(err, ErrNoInstance) || !strings.Contains(err.Error(), "sql.Null[int]") {
 		t.Errorf("got %v", err)
 	}

@@ -39,7 +39,7 @@ func hiddenType(path, name string) (reflect.Type, bool) {
 	return nil, false
 }
 
-// Reveal lets [Type] find the named types that t mentions. It is for the types of
+// Reveal lets [Loader.Type] find the named types that t mentions. It is for the types of
 // compiled code that has been loaded since start-up.
 func Reveal(t reflect.Type) {
 	hidden.Lock()

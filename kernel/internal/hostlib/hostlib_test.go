@@ -18,7 +18,7 @@ import (
 
 func lookup(t testing.TB, path, name string) types.Object {
 	t.Helper()
-	pkg, err := NewImporter().Import(path)
+	pkg, err := new(Loader).Import(path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,7 +37,7 @@ func lookup(t testing.TB, path, name string) types.Object {
 func TestDeclarationsAgreeWithTheBinary(t *testing.T) {
 	sizes := types.SizesFor("gc", runtime.GOARCH)
 	for _, path := range Paths() {
-		pkg, err := NewImporter().Import(path)
+		pkg, err := new(Loader).Import(path)
 		if err != nil {
 			t.Error(err)
 			continue
@@ -50,7 +50,7 @@ func TestDeclarationsAgreeWithTheBinary(t *testing.T) {
 			}
 			switch obj := obj.(type) {
 			case *types.Func, *types.Var:
-				if v, ok := Value(obj); !ok {
+				if v, ok := new(Loader).Value(obj); !ok {
 					t.Errorf("%s.%s has no value", path, name)
 				} else if int64(v.Type().Size()) != sizes.Sizeof(obj.Type()) {
 					t.Errorf("%s.%s is a %s, declared as %s", path, name, v.Type(), obj.Type())
@@ -59,7 +59,7 @@ func TestDeclarationsAgreeWithTheBinary(t *testing.T) {
 				if i, ok := obj.Type().Underlying().(*types.Interface); ok && !i.IsMethodSet() {
 					continue
 				}
-				rt, ok := Type(obj)
+				rt, ok := new(Loader).Type(obj)
 				if !ok {
 					if obj.Exported() {
 						t.Errorf("%s.%s has no run-time type", path, name)
@@ -89,7 +89,7 @@ func exportedMethods(t types.Type) (n int) {
 
 func TestImportRefusesWhatIsNotLinked(t *testing.T) {
 	for _, path := range []string{"gonum.org/v1/gonum/mat", "expvar", Module + "/gpu/internal/driver"} {
-		if _, err := NewImporter().Import(path); !errors.Is(err, ErrNotLinked) {
+		if _, err := new(Loader).Import(path); !errors.Is(err, ErrNotLinked) {
 			t.Errorf("Import(%q) = %v", path, err)
 		}
 	}
@@ -97,7 +97,7 @@ func TestImportRefusesWhatIsNotLinked(t *testing.T) {
 
 func TestMistypedImportIsNotBlamedOnTheToolchain(t *testing.T) {
 	for _, path := range []string{"", "fmtt", "internal/poll"} {
-		if _, err := NewImporter().Import(path); err == nil || errors.Is(err, ErrNotLinked) {
+		if _, err := new(Loader).Import(path); err == nil || errors.Is(err, ErrNotLinked) {
 			t.Errorf("Import(%q) = %v", path, err)
 		}
 	}
@@ -128,7 +128,7 @@ func TestConstantsAreExact(t *testing.T) {
 }
 
 func TestVariablesAreTheRealOnes(t *testing.T) {
-	v, _ := Value(lookup(t, "os", "Stdout"))
+	v, _ := new(Loader).Value(lookup(t, "os", "Stdout"))
 	if v.Addr().Interface() != &os.Stdout {
 		t.Error("os.Stdout is a copy")
 	}
@@ -136,7 +136,7 @@ func TestVariablesAreTheRealOnes(t *testing.T) {
 
 func TestUnexportedTypeOfAnExportedVariable(t *testing.T) {
 	name := lookup(t, "encoding/binary", "LittleEndian").Type().(*types.Named).Obj()
-	if got, _ := Type(name); got != reflect.TypeOf(binary.LittleEndian) {
+	if got, _ := new(Loader).Type(name); got != reflect.TypeOf(binary.LittleEndian) {
 		t.Errorf("got %v", got)
 	}
 }
@@ -162,32 +162,6 @@ func TestTypeOf(t *testing.T) {
 	}
 }
 
-func TestAutoImport(t *testing.T) {
-	for use, want := range map[string]string{
-		"fmt Println":        "fmt",
-		"rand":               "math/rand/v2",
-		"rand IntN Float64":  "math/rand/v2",
-		"rand Intn":          "math/rand",
-		"rand New NewSource": "math/rand",
-		"rand Reader":        "crypto/rand",
-		"rand Read":          "crypto/rand",
-		"rand Read Seed":     "math/rand",
-		"rand Missing":       "math/rand/v2",
-		"template New":       "text/template",
-		"template New HTML":  "html/template",
-		"display Show":       Module + "/kernel/display",
-		"trace":              Module + "/gpu/trace",
-		"trace StartRegion":  "runtime/trace",
-		"v2":                 "",
-		"hook":               "",
-	} {
-		words := strings.Fields(use)
-		if got, ok := AutoImport(words[0], words[1:]...); got != want || ok != (want != "") {
-			t.Errorf("%s: got %q, want %q", use, got, want)
-		}
-	}
-}
-
 func TestDoc(t *testing.T) {
 	for _, c := range [][2]string{{Module + "/kernel/display", "Show"}, {"strings", "Builder.Len"}, {"builtin", "append"}} {
 		name := c[1][strings.IndexByte(c[1], '.')+1:]
@@ -203,7 +177,7 @@ func BenchmarkImport(b *testing.B) {
 		b.Run(strings.TrimPrefix(path, Module+"/"), func(b *testing.B) {
 			for b.Loop() {
 				checked.packages = map[string]*types.Package{"unsafe": types.Unsafe}
-				if _, err := NewImporter().Import(path); err != nil {
+				if _, err := new(Loader).Import(path); err != nil {
 					b.Fatal(err)
 				}
 			}

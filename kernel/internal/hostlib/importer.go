@@ -25,25 +25,18 @@ const Module = "github.com/gpunb/gpunb"
 // The Go toolchain may still be able to build it.
 var ErrNotLinked = errors.New("not part of the standard library or of gpunb")
 
-// Importer imports the linked packages, and others through the [Compiler].
-// All importers return the same packages, which callers must not change.
-type Importer struct{}
-
-// NewImporter returns an importer.
-func NewImporter() *Importer { return &Importer{} }
-
-// Import implements [types.Importer].
-func (*Importer) Import(path string) (*types.Package, error) {
+// Import returns a linked package, or else one that the Compiler has built and initialised.
+func (l *Loader) Import(path string) (*types.Package, error) {
 	if Linked(path) {
 		return Declared(path)
 	}
 	if err := CheckPath(path); err != nil {
 		return nil, err
 	}
-	if compiler == nil {
+	if l.Compiler == nil {
 		return nil, fmt.Errorf("package %s is %w", path, ErrNotLinked)
 	}
-	pkg, err := compiler.Import(path)
+	pkg, err := l.Compiler.Import(path)
 	if err != nil {
 		return nil, fmt.Errorf("package %s is %w, and %w", path, ErrNotLinked, err)
 	}
@@ -55,14 +48,19 @@ var onDemand = []string{"expvar", "net/http/pprof", "runtime/cgo", "time/tzdata"
 
 // CheckPath refuses a path that is neither a module's nor a standard package's.
 func CheckPath(path string) error {
-	if host, _, _ := strings.Cut(path, "/"); strings.Contains(host, ".") || Linked(path) || slices.Contains(onDemand, path) {
+	if domain, _, _ := strings.Cut(path, "/"); strings.Contains(domain, ".") || Linked(path) || slices.Contains(onDemand, path) {
 		return nil
 	}
 	return fmt.Errorf("there is no package %s in the standard library; a module's path starts with a host name", path)
 }
 
-// Ready reports whether Import would give its answer without running the toolchain.
-func Ready(path string) bool { return Linked(path) || compiler == nil || compiler.Loaded(path) }
+// ImportLoaded is Import, but fails where that would run the toolchain.
+func (l *Loader) ImportLoaded(path string) (*types.Package, error) {
+	if l.Compiler != nil && l.Compiler.Loaded(path) || Linked(path) {
+		return l.Import(path)
+	}
+	return nil, fmt.Errorf("package %s is %w", path, ErrNotLinked)
+}
 
 // Linked reports whether cells can import path without a toolchain.
 func Linked(path string) bool {
@@ -131,9 +129,6 @@ var fset = func() *token.FileSet {
 	set.AddFile("", 1<<40, 0)
 	return set
 }()
-
-// Fset returns the file set of all imported packages.
-func (*Importer) Fset() *token.FileSet { return fset }
 
 // Check returns the package that some declarations, as package stub writes them, describe.
 func Check(path, source string, imports types.Importer) (*types.Package, error) {

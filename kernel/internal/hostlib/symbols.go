@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"sync"
 
+	"github.com/gpunb/gpunb/kernel/internal/front"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib/ownapi"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib/stdapi"
 )
@@ -23,32 +24,43 @@ func index(path string) map[string]any {
 	for _, s := range ownapi.Tables()[path] {
 		m[s.Name] = s.Value
 	}
-	if _, declared := declarations()[path]; !declared && compiler != nil && path != "main" {
-		symbols, err := compiler.Symbols(path)
-		if err != nil {
-			return m // and the next call tries again
-		}
-		for _, s := range symbols {
-			m[s.Name] = s.Value
-			Reveal(reflect.TypeOf(s.Value))
-		}
-	}
 	indexes.Store(path, m)
 	return m
 }
 
-func symbol(obj types.Object) (any, bool) {
+// symbols is index for any package, linked or compiled.
+func (l *Loader) symbols(path string) map[string]any {
+	if _, declared := declarations()[path]; declared || l.Compiler == nil || path == front.PackagePath {
+		return index(path)
+	}
+	if m, ok := l.compiled.Load(path); ok {
+		return m.(map[string]any)
+	}
+	symbols, err := l.Compiler.Symbols(path)
+	if err != nil {
+		return nil // and the next call tries again
+	}
+	m := map[string]any{}
+	for _, s := range symbols {
+		m[s.Name] = s.Value
+		Reveal(reflect.TypeOf(s.Value))
+	}
+	l.compiled.Store(path, m)
+	return m
+}
+
+func (l *Loader) symbol(obj types.Object) (any, bool) {
 	if obj.Pkg() == nil || obj.Pkg().Scope().Lookup(obj.Name()) != obj {
 		return nil, false
 	}
-	v, ok := index(obj.Pkg().Path())[obj.Name()]
+	v, ok := l.symbols(obj.Pkg().Path())[obj.Name()]
 	return v, ok
 }
 
 // Value returns a package-level function that is not generic, or an addressable
 // variable. Constants have no run-time side: their objects hold their values.
-func Value(obj types.Object) (reflect.Value, bool) {
-	v, ok := symbol(obj)
+func (l *Loader) Value(obj types.Object) (reflect.Value, bool) {
+	v, ok := l.symbol(obj)
 	if ok {
 		switch obj.(type) {
 		case *types.Func:
@@ -63,13 +75,13 @@ func Value(obj types.Object) (reflect.Value, bool) {
 // Type returns the run-time type of a named type that is not generic. It also
 // finds those that cannot be named outside their package but show through its API,
 // such as the type of binary.LittleEndian.
-func Type(name *types.TypeName) (reflect.Type, bool) {
+func (l *Loader) Type(name *types.TypeName) (reflect.Type, bool) {
 	if name.Pkg() != nil && !Linked(name.Pkg().Path()) {
 		if t, ok := hiddenType(name.Pkg().Path(), name.Name()); ok {
 			return t, true // which spares building the whole of its package
 		}
 	}
-	if v, ok := symbol(name); ok {
+	if v, ok := l.symbol(name); ok {
 		return reflect.TypeOf(v).Elem(), true
 	}
 	if name.Pkg() == nil {

@@ -1,8 +1,8 @@
 package native
 
 import (
+	"cmp"
 	"fmt"
-	"go/ast"
 	"go/token"
 	"go/types"
 	"os"
@@ -10,7 +10,8 @@ import (
 	"runtime/cgo"
 	"unsafe"
 
-	"github.com/gpunb/gpunb/kernel/internal/rewrite"
+	"github.com/gpunb/gpunb/kernel/internal/front"
+	"github.com/gpunb/gpunb/kernel/internal/gotext"
 )
 
 // handleVariable is the environment variable that leads a plugin, while it is being
@@ -25,35 +26,30 @@ const handleVariable = "GPUNB_NATIVE_HANDLE"
 type borrower struct {
 	*unit
 	link      *linkFile
-	symbol    func(types.Object) (reflect.Value, bool)
 	names     map[types.Object]string
 	addresses []unsafe.Pointer
 	at        token.Pos // the use that is being served
 }
 
 func (u *unit) borrowed(obj types.Object) bool {
-	return obj.Pkg() != nil && obj.Pkg() != u.pkg && obj.Pkg().Path() == "main"
+	return front.FromCell(obj) && obj.Pkg() != u.Package
 }
 
 func (b *borrower) borrowAll() {
 	b.names, b.continued = map[types.Object]string{}, map[types.Object]bool{}
-	for _, name := range b.pkg.Scope().Names() {
-		if v, ok := b.pkg.Scope().Lookup(name).(*types.Var); ok && v.Pkg() == b.pkg {
+	for _, name := range b.Package.Scope().Names() {
+		if v, ok := b.Package.Scope().Lookup(name).(*types.Var); ok {
 			b.continueVariable(v)
 		}
 	}
-	for n := range ast.Preorder(b.file) {
-		id, ok := n.(*ast.Ident)
-		if !ok {
-			continue
-		}
-		obj := b.info.Uses[id]
-		if obj == nil || !b.continued[obj] && (!b.borrowed(obj) || b.session.Lookup(id.Name) != obj) {
+	for id, obj := range b.Names(b.file) {
+		isMember := obj.Parent() == nil // a field or a method, which comes with its type
+		if b.Info.Uses[id] == nil || !b.continued[obj] && (!b.borrowed(obj) || isMember) {
 			continue
 		}
 		b.at = id.Pos()
 		if name := b.name(obj); name != id.Name {
-			b.patch.Replace(b.offset(id.Pos()), b.offset(id.End()), name)
+			b.patch.Replace(b.Offset(id.Pos()), b.Offset(id.End()), name)
 		}
 	}
 	if len(b.addresses) > 0 {
@@ -69,16 +65,12 @@ func (b *borrower) borrowAll() {
 // one, so that earlier functions see its new value. The cell's own declaration then
 // serves only to initialise it.
 func (b *borrower) continueVariable(v *types.Var) {
-	old, ok := b.session.Lookup(v.Name()).(*types.Var)
-	if !ok || !types.Identical(old.Type(), v.Type()) {
-		return
-	}
-	if _, hasValue := b.symbol(old); !hasValue {
+	if _, hasValue := b.session.Symbol(b.Cell, v); !hasValue {
 		return
 	}
 	b.at = v.Pos()
-	storage, name := b.address(old, old.Type()), private+"set_"+v.Name()
-	b.link.declare("var %s = func() *%s { %s = %s; return &%[3]s }()", name, b.namer().Type(old.Type()), storage, v.Name())
+	storage, name := b.address(v, v.Type()), private+"set_"+v.Name()
+	b.link.declare("var %s = func() *%s { %s = %s; return &%[3]s }()", name, b.namer().Type(v.Type()), storage, v.Name())
 	b.names[v], b.continued[v] = "(*"+name+")", true
 }
 
@@ -91,7 +83,7 @@ func (b *borrower) lend() (done func(), err error) {
 	}, os.Setenv(handleVariable, fmt.Sprint(uintptr(handle)))
 }
 
-func (b *borrower) namer() rewrite.Namer {
+func (b *borrower) namer() gotext.Namer {
 	return func(obj *types.TypeName) string {
 		if b.borrowed(obj) {
 			return b.name(obj)
@@ -109,7 +101,7 @@ func (b *borrower) name(obj types.Object) string {
 		return name
 	}
 	b.names[obj] = obj.Name()
-	if isGeneric(obj) {
+	if front.IsGeneric(obj) {
 		b.refuse(b.at, "a %%%%native cell cannot use the generic %s of another cell; declare it in this cell too", obj.Name())
 		return obj.Name()
 	}
@@ -124,14 +116,8 @@ func (b *borrower) name(obj types.Object) string {
 	return b.names[obj]
 }
 
-func isGeneric(obj types.Object) bool {
-	generic, ok := obj.Type().(interface{ TypeParams() *types.TypeParamList })
-	_, isVar := obj.(*types.Var)
-	return ok && !isVar && generic.TypeParams().Len() > 0
-}
-
 func (b *borrower) address(obj types.Object, t types.Type) string {
-	v, ok := b.symbol(obj)
+	v, ok := b.session.Symbol(b.Cell, obj)
 	if !ok {
 		b.refuse(b.at, "%s has no value now; run the cell that declares it again", obj.Name())
 		return obj.Name()
@@ -151,7 +137,7 @@ func (b *borrower) address(obj types.Object, t types.Type) string {
 func (b *borrower) twin(obj *types.TypeName) {
 	name := obj.Name()
 	// A value may outlive the declaration of its type, whose name then means another.
-	if b.pkg.Scope().Lookup(name) != types.Object(obj) {
+	if _, meant := b.Package.Scope().LookupParent(name, token.NoPos); cmp.Or(meant, b.session.Lookup(name)) != types.Object(obj) {
 		name = fmt.Sprintf("%s_%d", name, len(b.names))
 	}
 	b.names[obj] = name
@@ -166,6 +152,6 @@ func (b *borrower) twin(obj *types.TypeName) {
 		if _, ok := m.Signature().Recv().Type().(*types.Pointer); ok {
 			recv = "*" + name
 		}
-		b.link.declare("%s", b.namer().Forward(recv, m.Name(), m.Signature(), b.address(m, rewrite.MethodExpression(m))))
+		b.link.declare("%s", b.namer().Forward(recv, m.Name(), m.Signature(), b.address(m, gotext.MethodExpression(m))))
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/kernel/internal/cell"
+	"github.com/gpunb/gpunb/kernel/internal/front"
 	"github.com/gpunb/gpunb/kernel/internal/show"
 )
 
@@ -22,7 +23,7 @@ type notebook struct {
 
 func newNotebook(t testing.TB) *notebook {
 	needToolchain(t)
-	return &notebook{Session: cell.NewSession()}
+	return &notebook{Session: cell.NewSession(Compiler{})}
 }
 
 func (nb *notebook) run(code string) (string, error) {
@@ -92,7 +93,7 @@ func at(xs []int, i int) int {
 		t.Errorf("doc: %q", got)
 	}
 	_, err := nb.run("at(nil, 1)")
-	if e, ok := errors.AsType[*cell.Error](err); !ok || e.Name != cell.Panic || e.Cell != 1 || e.Line != 24 {
+	if e, ok := errors.AsType[*front.Error](err); !ok || e.Name != front.Panic || e.Cell != 1 || e.Line != 24 {
 		t.Errorf("a panic gave %#v", err)
 	}
 }
@@ -175,7 +176,7 @@ func nested(begun func()) (n int) { begun(); for i := 0; i < 1<<60; i++ { for ra
 		end := interrupt.Begin()
 		_, err := nb.run(code)
 		end()
-		if e, ok := errors.AsType[*cell.Error](err); !ok || e.Name != cell.Interrupted {
+		if e, ok := errors.AsType[*front.Error](err); !ok || e.Name != front.Interrupted {
 			t.Errorf("%s gave %v", code, err)
 		}
 	}
@@ -189,7 +190,7 @@ func TestUnnamedTypesInInterfaces(t *testing.T) {
 		"fmt.Sprint(kind(common), kind([][7]int16{}), kind(rare))", "1 2 0",
 	)
 	_, err := nb.run("%%native\nfunc isRare(v any) bool { _, ok := v.([][5]int16); return ok }")
-	if e, ok := errors.AsType[*cell.Error](err); !ok || e.Name != cell.Unsupported || e.Line != 2 {
+	if e, ok := errors.AsType[*front.Error](err); !ok || e.Name != front.Unsupported || e.Line != 2 {
 		t.Errorf("got %v", err)
 	}
 }
@@ -237,23 +238,23 @@ func TestErrorsNameTheLineAndChangeNothing(t *testing.T) {
 		line       int
 		message    string
 	}{
-		{"\nfunc g() { missing() }", cell.CompileError, 4, "undefined: missing"},
-		{"func g( {", cell.CompileError, 3, "expected"},
-		{"x := 1", cell.CompileError, 3, "only declarations"},
-		{"func bodiless()", cell.CompileError, 3, "missing function body"},
-		{"func g() { var big [1 << 60]int; _ = big }", cell.CompileError, 3, "larger than address space"},
-		{"var bad = []int{}[f()]", cell.Panic, 3, "index out of range"},
-		{"func (P) M() {}", cell.Unsupported, 3, "declare P in this cell"},
-		{"type Q = P; func (*Q) M() {}", cell.Unsupported, 3, "declare P in this cell"},
-		{"var n = id(1)", cell.Unsupported, 3, "generic id"},
-		{"func g() error { return E(1) }", cell.Unsupported, 3, "type E in an interface"},
-		{"func g(v any) { _ = v.([]P) }", cell.Unsupported, 3, "type P in an interface"},
-		{"var all = []any{1, &P{}}", cell.Unsupported, 3, "type P in an interface"},
-		{"func g(v any) bool { return v == P{} }", cell.Unsupported, 3, "type P in an interface"},
-		{`var err = fmt.Errorf("%w", E(1))`, cell.Unsupported, 3, "type E in an interface"},
+		{"\nfunc g() { missing() }", front.CompileError, 4, "undefined: missing"},
+		{"func g( {", front.CompileError, 3, "expected"},
+		{"x := 1", front.CompileError, 3, "only declarations"},
+		{"func bodiless()", front.CompileError, 3, "missing function body"},
+		{"func g() { var big [1 << 60]int; _ = big }", front.CompileError, 3, "larger than address space"},
+		{"var bad = []int{}[f()]", front.Panic, 3, "index out of range"},
+		{"func (P) M() {}", front.Unsupported, 3, "declare P in this cell"},
+		{"type Q = P; func (*Q) M() {}", front.Unsupported, 3, "declare P in this cell"},
+		{"var n = id(1)", front.Unsupported, 3, "generic id"},
+		{"func g() error { return E(1) }", front.Unsupported, 3, "type E in an interface"},
+		{"func g(v any) { _ = v.([]P) }", front.Unsupported, 3, "type P in an interface"},
+		{"var all = []any{1, &P{}}", front.Unsupported, 3, "type P in an interface"},
+		{"func g(v any) bool { return v == P{} }", front.Unsupported, 3, "type P in an interface"},
+		{`var err = fmt.Errorf("%w", E(1))`, front.Unsupported, 3, "type E in an interface"},
 	} {
 		_, err := nb.run("%%native\nfunc f() int { return 2 }\n" + c.code)
-		if e, ok := errors.AsType[*cell.Error](err); !ok || e.Name != c.name || e.Cell != nb.count || e.Line != c.line || !strings.Contains(e.Message, c.message) {
+		if e, ok := errors.AsType[*front.Error](err); !ok || e.Name != c.name || e.Cell != nb.count || e.Line != c.line || !strings.Contains(e.Message, c.message) {
 			t.Errorf("%s\ngave %#v", c.code, err)
 		}
 	}
@@ -289,10 +290,10 @@ func TestMissingToolchainIsNamed(t *testing.T) {
 	defer func() { shared.workspace = saved }()
 	shared.workspace = nil
 	t.Setenv("PATH", t.TempDir())
-	nb := &notebook{Session: cell.NewSession()}
+	nb := &notebook{Session: cell.NewSession(Compiler{})}
 	for _, code := range []string{"%%native\nfunc f() {}", `import "github.com/google/uuid"`, "var n sql.Null[int8]; n"} {
 		_, err := nb.run(code)
-		if e, ok := errors.AsType[*cell.Error](err); !ok || e.Name != cell.Unsupported || !strings.Contains(e.Message, "no Go toolchain on the PATH") {
+		if e, ok := errors.AsType[*front.Error](err); !ok || e.Name != front.Unsupported || !strings.Contains(e.Message, "no Go toolchain on the PATH") {
 			t.Errorf("%s gave %v", code, err)
 		}
 	}

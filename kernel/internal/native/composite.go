@@ -9,7 +9,8 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/gpunb/gpunb/kernel/internal/rewrite"
+	"github.com/gpunb/gpunb/kernel/internal/front"
+	"github.com/gpunb/gpunb/kernel/internal/gotext"
 )
 
 // The runtime unites a plugin's types with those of the binary and of earlier plugins,
@@ -42,7 +43,7 @@ func (u *unit) noteBoxed(at ast.Expr, t types.Type) {
 	switch t.(type) {
 	case *types.Slice, *types.Array, *types.Map, *types.Pointer, *types.Chan, *types.Signature:
 		// No cell can have built on the cell's own types yet.
-		if !rewrite.Mentions(t, func(obj *types.TypeName) bool { return obj.Pkg().Path() == "main" || !obj.Exported() }) {
+		if !gotext.Mentions(t, func(obj *types.TypeName) bool { return front.FromCell(obj) || !obj.Exported() }) {
 			u.boxed = append(u.boxed, boxedType{t, at.Pos()})
 		}
 	}

@@ -1,9 +1,8 @@
 // Package native compiles Go with the toolchain and loads it into the running
 // process as a plugin, so that it shares memory with interpreted cells.
 //
-// [Cell] does that for a %%native cell. Importing this package also makes it the
-// fall-back of package hostlib, for ordinary cells that import a third-party module or
-// use generic API that the binary lacks.
+// [Cell] does that for a %%native cell. A [Compiler] does it for ordinary cells
+// that import a third-party module or use generic API that the binary lacks.
 //
 // A plugin loads only if every package that it shares with the binary was compiled
 // from the same files, in the same place, by the same compiler with the same flags.

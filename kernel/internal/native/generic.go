@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpunb/gpunb/kernel/internal/hostlib/stub"
-	"github.com/gpunb/gpunb/kernel/internal/rewrite"
+	"github.com/gpunb/gpunb/kernel/internal/front"
+	"github.com/gpunb/gpunb/kernel/internal/gotext"
 )
 
 // Compiled code has no generics, only their instances. So later cells get the source of
@@ -18,8 +18,8 @@ import (
 
 // needsGeneric reports whether a cell that used t could meet a generic type of this cell.
 func (u *unit) needsGeneric(t types.Type, seen map[*types.TypeName]bool) bool {
-	return rewrite.Mentions(t, func(obj *types.TypeName) bool {
-		if _, isParam := obj.Type().(*types.TypeParam); isParam || obj.Pkg() != u.pkg || seen[obj] {
+	return gotext.Mentions(t, func(obj *types.TypeName) bool {
+		if _, isParam := obj.Type().(*types.TypeParam); isParam || obj.Pkg() != u.Package || seen[obj] {
 			return false
 		}
 		seen[obj] = true
@@ -29,9 +29,9 @@ func (u *unit) needsGeneric(t types.Type, seen map[*types.TypeName]bool) bool {
 					return true
 				}
 			}
-			return isGeneric(obj) || u.needsGeneric(named.Underlying(), seen)
+			return front.IsGeneric(obj) || u.needsGeneric(named.Underlying(), seen)
 		}
-		return isGeneric(obj) || u.needsGeneric(types.Unalias(obj.Type()), seen)
+		return front.IsGeneric(obj) || u.needsGeneric(types.Unalias(obj.Type()), seen)
 	})
 }
 
@@ -42,14 +42,14 @@ func isConstraint(obj types.Object) bool {
 }
 
 // interpreted returns the source of the named declarations, and of their methods, on
-// their own lines. It also returns the functions that find their compiled instances.
-func (u *unit) interpreted(names []string, link *linkFile) (code string, finders []types.Object) {
-	patch := rewrite.NewPatch(u.text)
-	start := u.codeStart
+// their own lines. The functions that find their compiled instances join Declared.
+func (u *unit) interpreted(names []string, link *linkFile) string {
+	patch := gotext.NewPatch(u.Text)
+	start, finds := 0, false
 	keep := func(n ast.Node, prefix string) {
-		from := u.offset(n.Pos())
-		patch.Replace(start, from, strings.Repeat("\n", strings.Count(u.text[start:from], "\n"))+";"+prefix)
-		start = u.offset(n.End())
+		from := u.Offset(n.Pos())
+		patch.Replace(start, from, strings.Repeat("\n", strings.Count(u.Text[start:from], "\n"))+";"+prefix)
+		start = u.Offset(n.End())
 	}
 	for _, decl := range u.file.Decls {
 		switch decl := decl.(type) {
@@ -62,22 +62,22 @@ func (u *unit) interpreted(names []string, link *linkFile) (code string, finders
 		case *ast.FuncDecl:
 			name := decl.Name.Name
 			if decl.Recv != nil {
-				name = stub.ReceiverName(decl.Recv.List[0].Type)
+				name = front.ReceiverName(decl)
 			}
 			if !slices.Contains(names, name) {
 				continue
 			}
 			keep(decl, "")
 			if finder := u.findInstances(decl, patch, link); finder != nil {
-				finders = append(finders, finder)
+				u.Declared[finder.Name()], finds = u.session.NewDeclaration(finder), true
 			}
 		}
 	}
-	code = patch.Slice(u.codeStart, start)
-	if len(finders) > 0 {
+	code := patch.Slice(0, start)
+	if finds {
 		code += fmt.Sprintf("\nimport %[1]sunsafe \"unsafe\"\nfunc %[2]s[F any](p %[1]sunsafe.Pointer, _ F) F { return *(*F)(p) }", private, cast)
 	}
-	return code, finders
+	return code
 }
 
 const cast = private + "cast"
@@ -105,8 +105,8 @@ func instances(sig *types.Signature) (lists []string) {
 }
 
 // findInstances compiles instances of a generic function, and makes its source call them.
-func (u *unit) findInstances(decl *ast.FuncDecl, patch *rewrite.Patch, link *linkFile) types.Object {
-	sig := u.info.Defs[decl.Name].Type().(*types.Signature)
+func (u *unit) findInstances(decl *ast.FuncDecl, patch *gotext.Patch, link *linkFile) types.Object {
+	sig := u.Info.Defs[decl.Name].Type().(*types.Signature)
 	if sig.TypeParams().Len() == 0 || decl.Body == nil || u.needsGeneric(sig, map[*types.TypeName]bool{}) {
 		return nil
 	}
@@ -139,8 +139,8 @@ func (u *unit) findInstances(decl *ast.FuncDecl, patch *rewrite.Patch, link *lin
 	} else {
 		call += "; return"
 	}
-	patch.Insert(u.offset(decl.Body.Lbrace)+1, fmt.Sprintf("if %s := %s((func(%s))(nil)); %[1]s != nil { %[4]s };", private, finder, strings.Join(typeParams, ", "), call))
-	key := types.NewTuple(types.NewParam(token.NoPos, u.pkg, "", types.Universe.Lookup("any").Type()))
-	found := types.NewTuple(types.NewParam(token.NoPos, u.pkg, "", types.Typ[types.UnsafePointer]))
-	return types.NewFunc(token.NoPos, u.pkg, finder, types.NewSignatureType(nil, nil, nil, key, found, false))
+	patch.Insert(u.Offset(decl.Body.Lbrace)+1, fmt.Sprintf("if %s := %s((func(%s))(nil)); %[1]s != nil { %[4]s };", private, finder, strings.Join(typeParams, ", "), call))
+	key := types.NewTuple(types.NewParam(token.NoPos, u.Package, "", types.Universe.Lookup("any").Type()))
+	found := types.NewTuple(types.NewParam(token.NoPos, u.Package, "", types.Typ[types.UnsafePointer]))
+	return types.NewFunc(token.NoPos, u.Package, finder, types.NewSignatureType(nil, nil, nil, key, found, false))
 }

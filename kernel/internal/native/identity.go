@@ -8,8 +8,9 @@ import (
 
 	"golang.org/x/tools/go/types/typeutil"
 
+	"github.com/gpunb/gpunb/kernel/internal/front"
+	"github.com/gpunb/gpunb/kernel/internal/gotext"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib"
-	"github.com/gpunb/gpunb/kernel/internal/rewrite"
 )
 
 // A twin behaves as its original except inside an interface, where it is another
@@ -23,11 +24,11 @@ func (u *unit) checkIdentity() {
 	ast.PreorderStack(u.file, nil, func(n ast.Node, stack []ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.TypeAssertExpr:
-			u.refuseTwin(n.Type, u.info.TypeOf(n.Type))
+			u.refuseTwin(n.Type, u.Info.TypeOf(n.Type))
 		case *ast.TypeSwitchStmt:
 			for _, clause := range n.Body.List {
 				for _, t := range clause.(*ast.CaseClause).List {
-					u.refuseTwin(t, u.info.TypeOf(t))
+					u.refuseTwin(t, u.Info.TypeOf(t))
 				}
 			}
 		case *ast.SwitchStmt:
@@ -41,15 +42,15 @@ func (u *unit) checkIdentity() {
 		case *ast.CallExpr:
 			u.checkCall(n)
 		case *ast.AssignStmt:
-			u.assigned(n.Rhs, func(i int) types.Type { return u.info.TypeOf(n.Lhs[i]) })
+			u.assigned(n.Rhs, func(i int) types.Type { return u.Info.TypeOf(n.Lhs[i]) })
 		case *ast.ValueSpec:
-			u.assigned(n.Values, func(i int) types.Type { return u.info.TypeOf(n.Names[i]) })
+			u.assigned(n.Values, func(i int) types.Type { return u.Info.TypeOf(n.Names[i]) })
 		case *ast.SendStmt:
-			if c, ok := u.info.TypeOf(n.Chan).Underlying().(*types.Chan); ok {
+			if c, ok := u.Info.TypeOf(n.Chan).Underlying().(*types.Chan); ok {
 				u.assigned([]ast.Expr{n.Value}, always(c.Elem()))
 			}
 		case *ast.IndexExpr:
-			if m, ok := underlying(u.info.TypeOf(n.X)).(*types.Map); ok {
+			if m, ok := underlying(u.Info.TypeOf(n.X)).(*types.Map); ok {
 				u.assigned([]ast.Expr{n.Index}, always(m.Key()))
 			}
 		case *ast.ReturnStmt:
@@ -73,30 +74,23 @@ func always(t types.Type) func(int) types.Type { return func(int) types.Type { r
 func (u *unit) enclosing(stack []ast.Node) *types.Signature {
 	for _, n := range slices.Backward(stack) {
 		if lit, ok := n.(*ast.FuncLit); ok {
-			return u.info.TypeOf(lit).(*types.Signature)
+			return u.Info.TypeOf(lit).(*types.Signature)
 		}
 	}
-	return u.info.TypeOf(stack[1].(*ast.FuncDecl).Name).(*types.Signature)
+	return u.Info.TypeOf(stack[1].(*ast.FuncDecl).Name).(*types.Signature)
 }
 
 func (u *unit) compared(x, y ast.Expr) {
 	if y != nil {
-		u.assigned([]ast.Expr{x}, always(u.info.TypeOf(y)))
-		u.assigned([]ast.Expr{y}, always(u.info.TypeOf(x)))
+		u.assigned([]ast.Expr{x}, always(u.Info.TypeOf(y)))
+		u.assigned([]ast.Expr{y}, always(u.Info.TypeOf(x)))
 	}
 }
 
 // assigned checks values, or the results of one call, against the types that they are given to.
 func (u *unit) assigned(values []ast.Expr, target func(i int) types.Type) {
 	for i, value := range values {
-		list := []types.Type{u.info.TypeOf(value)}
-		if tuple, ok := list[0].(*types.Tuple); ok {
-			list = nil
-			for v := range tuple.Variables() {
-				list = append(list, v.Type())
-			}
-		}
-		for j, t := range list {
+		for j, t := range front.Values(u.Info.TypeOf(value)) {
 			to := target(i + j)
 			if _, isParam := to.(*types.TypeParam); to != nil && !isParam && types.IsInterface(to) {
 				u.refuseTwin(value, t)
@@ -106,7 +100,7 @@ func (u *unit) assigned(values []ast.Expr, target func(i int) types.Type) {
 }
 
 func (u *unit) checkCall(call *ast.CallExpr) {
-	fun := u.info.Types[call.Fun]
+	fun := u.Info.Types[call.Fun]
 	if fun.IsType() {
 		u.assigned(call.Args, always(fun.Type))
 		return
@@ -115,13 +109,13 @@ func (u *unit) checkCall(call *ast.CallExpr) {
 	if !ok {
 		return
 	}
-	if callee := typeutil.Callee(u.info, call); callee != nil && callee.Pkg() != nil {
+	if callee := typeutil.Callee(u.Info, call); callee != nil && callee.Pkg() != nil {
 		path := callee.Pkg().Path()
 		if path == "errors" && callee.Name() == "AsType" {
 			u.refuseTwin(call, sig.Results().At(0).Type())
 		}
 		wraps := path == "fmt" && callee.Name() == "Errorf" &&
-			slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return isError(u.info.TypeOf(arg)) })
+			slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return isError(u.Info.TypeOf(arg)) })
 		if !wraps && slices.ContainsFunc(indifferent, func(p string) bool { return strings.HasPrefix(path+"/", p+"/") }) {
 			return
 		}
@@ -141,7 +135,7 @@ func isError(t types.Type) bool {
 }
 
 func (u *unit) checkLiteral(lit *ast.CompositeLit) {
-	t := u.info.TypeOf(lit).Underlying()
+	t := u.Info.TypeOf(lit).Underlying()
 	if p, ok := t.(*types.Pointer); ok {
 		t = p.Elem().Underlying()
 	}
@@ -154,7 +148,7 @@ func (u *unit) checkLiteral(lit *ast.CompositeLit) {
 		switch t := t.(type) {
 		case *types.Struct:
 			if key != nil {
-				to = u.info.TypeOf(key)
+				to = u.Info.TypeOf(key)
 			} else {
 				to = t.Field(i).Type()
 			}
@@ -173,7 +167,7 @@ func (u *unit) refuseTwin(at ast.Expr, t types.Type) {
 		return
 	}
 	u.noteBoxed(at, types.Unalias(t))
-	rewrite.Mentions(types.Unalias(t), func(obj *types.TypeName) bool {
+	gotext.Mentions(types.Unalias(t), func(obj *types.TypeName) bool {
 		if !u.borrowed(obj) {
 			return false
 		}

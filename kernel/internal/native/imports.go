@@ -14,6 +14,7 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 
+	"github.com/gpunb/gpunb/kernel/internal/front"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib/stub"
 )
@@ -26,10 +27,18 @@ type foreign struct {
 	loaded     bool
 }
 
-// importerFunc makes a function a [types.Importer].
-type importerFunc func(path string) (*types.Package, error)
-
-func (f importerFunc) Import(path string) (*types.Package, error) { return f(path) }
+// ImportTypes returns a package for a native cell's import, and runs none of its code.
+// Only a package that is not linked needs the toolchain.
+func ImportTypes(path string) (pkg *types.Package, err error) {
+	if hostlib.Linked(path) {
+		return hostlib.Declared(path)
+	}
+	err = withWorkspace(func(w *workspace) (err error) {
+		pkg, err = w.importTypes(path)
+		return err
+	})
+	return pkg, err
+}
 
 // importTypes returns a package for a cell's import, and loads nothing.
 func (w *workspace) importTypes(path string) (*types.Package, error) {
@@ -89,7 +98,7 @@ func (w *workspace) declare(path string) (*types.Package, error) {
 		if err != nil {
 			return nil, err
 		}
-		declared, err := hostlib.Check(path, string(stub.Collect(compiled).Source(compiled)), importerFunc(w.declare))
+		declared, err := hostlib.Check(path, string(stub.Collect(compiled).Source(compiled)), front.Importer(w.declare))
 		if err != nil {
 			return nil, fmt.Errorf("its API cannot be described to cells: %w", err)
 		}

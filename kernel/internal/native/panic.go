@@ -16,6 +16,11 @@ type initPanic struct {
 
 func (p *initPanic) Error() string { return fmt.Sprintf("its initialisation panicked: %v", p.value) }
 
+func (p *initPanic) Unwrap() error {
+	err, _ := p.value.(error)
+	return err
+}
+
 // catchInit, when deferred, turns a panic into an *initPanic.
 func catchInit(err *error) {
 	r := recover()

@@ -15,11 +15,11 @@ func (u *unit) addPolls(link *linkFile) {
 	poll := func(loop, function *ast.BlockStmt) {
 		if !counted[function] {
 			counted[function] = true
-			u.patch.Insert(u.offset(function.Lbrace)+1, "var "+private+"rounds uint;")
+			u.patch.Insert(u.Offset(function.Lbrace)+1, "var "+private+"rounds uint;")
 		}
 		if !polled[loop] {
 			polled[loop] = true
-			u.patch.Insert(u.offset(loop.Lbrace)+1, "if "+private+"rounds++; "+private+"rounds%32 == 0 { "+pollName+"() };")
+			u.patch.Insert(u.Offset(loop.Lbrace)+1, "if "+private+"rounds++; "+private+"rounds%32 == 0 { "+pollName+"() };")
 		}
 	}
 	ast.PreorderStack(u.file, nil, func(n ast.Node, stack []ast.Node) bool {

@@ -55,6 +55,17 @@ func withWorkspace(f func(*workspace) error) (err error) {
 // Available returns nil if code can be compiled, and otherwise what is missing.
 func Available() error { return withWorkspace(func(*workspace) error { return nil }) }
 
+// Module returns a go.mod and a go.sum that settle the version of every package
+// imported so far. They are nil if the toolchain has not been needed.
+func Module() (mod, sum []byte) {
+	shared.Lock()
+	defer shared.Unlock()
+	if shared.workspace == nil {
+		return nil, nil
+	}
+	return shared.mod, shared.sum
+}
+
 func newWorkspace() (w *workspace, err error) {
 	info, ok := debug.ReadBuildInfo()
 	if !ok {

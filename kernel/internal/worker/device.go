@@ -12,9 +12,9 @@ import (
 	"github.com/gpunb/gpunb/gpu"
 	"github.com/gpunb/gpunb/gpu/hook"
 	"github.com/gpunb/gpunb/gpu/hook/interrupt"
-	gpuhost "github.com/gpunb/gpunb/gpu/host"
+	"github.com/gpunb/gpunb/gpu/host"
 	"github.com/gpunb/gpunb/kernel/display"
-	"github.com/gpunb/gpunb/kernel/internal/cell"
+	"github.com/gpunb/gpunb/kernel/internal/front"
 	"github.com/gpunb/gpunb/kernel/internal/snapshot"
 	"github.com/gpunb/gpunb/kernel/internal/wire"
 )
@@ -25,7 +25,7 @@ const betweenCells = 100 * time.Millisecond
 // letSimulatorRun gives queued work the time that it would have on a card while
 // the user turns to the next cell. The simulator's clock moves only in calls.
 func letSimulatorRun() error {
-	if d := gpu.Opened(); d == nil || !d.Simulated() || interrupt.Raised() || !gpuhost.Busy() {
+	if d := gpu.Opened(); d == nil || !d.Simulated() || interrupt.Raised() || !host.Busy() {
 		return nil
 	}
 	return guard(func() error { gpu.Work(betweenCells); return nil })
@@ -44,12 +44,12 @@ func (w *worker) noteDevice(count int) {
 // cardBusy leaves out the simulator, which stops its own kernels at an interrupt.
 func cardBusy() bool {
 	d := gpu.Opened()
-	return d != nil && !d.Simulated() && gpuhost.Busy()
+	return d != nil && !d.Simulated() && host.Busy()
 }
 
 func launchesInFlight() string {
 	var names []string
-	for _, l := range gpuhost.InFlight() {
+	for _, l := range host.InFlight() {
 		names = append(names, l.Kernel+" at "+cmp.Or(l.Site.String(), "an unknown line"))
 	}
 	if len(names) == 0 {
@@ -61,7 +61,7 @@ func launchesInFlight() string {
 func classifyGPU(f *wire.Failure, err error) {
 	if e, ok := errors.AsType[*gpu.Error](err); ok && e.Log != "" {
 		f.Name = wire.CompileError
-		if !is[*cell.Error](err) {
+		if !is[*front.Error](err) {
 			f.Sites = nil // the log has the lines; the magic's own is of no interest
 		}
 	} else if ok {
@@ -70,7 +70,7 @@ func classifyGPU(f *wire.Failure, err error) {
 }
 
 func memoryKind(p unsafe.Pointer) snapshot.Memory {
-	switch _, _, mapped, pinned := gpuhost.PinnedAt(p); {
+	switch _, _, mapped, pinned := host.PinnedAt(p); {
 	case mapped:
 		return snapshot.Mapped
 	case pinned:
@@ -80,9 +80,9 @@ func memoryKind(p unsafe.Pointer) snapshot.Memory {
 }
 
 func allocatePinned(kind snapshot.Memory, size int) (memory []byte) {
-	allocate := gpuhost.Pinned
+	allocate := host.Pinned
 	if kind == snapshot.Mapped {
-		allocate = gpuhost.Mapped
+		allocate = host.Mapped
 	}
 	_ = gpu.Try(func() { // without the memory, its variables are reported as lost
 		memory = unsafe.Slice((*byte)(allocate(reflect.TypeFor[byte](), size)), size)

@@ -1,13 +1,14 @@
 package worker
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/gpunb/gpunb/kernel/internal/edit"
 	"github.com/gpunb/gpunb/kernel/internal/show"
+	"github.com/gpunb/gpunb/kernel/internal/steps"
 	"github.com/gpunb/gpunb/kernel/internal/wire"
 	"github.com/gpunb/gpunb/magics"
 )
@@ -25,8 +26,8 @@ func viewAt(code string, offset int) view {
 	var v view
 	var blank func(from, to, depth int)
 	blank = func(from, to, depth int) {
-		steps, _ := magics.Parse(code[from:to], 0, 1) // a half-typed magic still gives a step
-		for _, s := range steps {
+		list, _ := magics.Parse(code[from:to], 0, 1) // a half-typed magic still gives a step
+		for _, s := range list {
 			if s.Magic == nil {
 				continue
 			}
@@ -39,7 +40,7 @@ func viewAt(code string, offset int) view {
 			if s.Start <= offset && (offset < s.GoStart || offset == s.GoStart && code[offset-1] != '\n') {
 				v.step = &s
 			}
-			if depth < maxNesting && s.GoStart < s.End {
+			if depth < steps.MaxNesting && s.GoStart < s.End {
 				blank(s.GoStart, s.End, depth+1)
 			}
 		}
@@ -126,37 +127,23 @@ func (w *worker) inspect(code string, offset int) string {
 	return text
 }
 
-var asksForHelp = regexp.MustCompile(`^(?:\?\??\s*(%{0,2}[\pL\pN_.]+)|(%{0,2}[\pL\pN_.]+)\s*\?\??)$`)
-
-// question answers a cell such as "gpu.Pinned?", as IPython does.
-func (w *worker) question(code string) (page string, asked bool) {
-	code = strings.TrimSpace(code)
-	if !strings.HasPrefix(code, "?") && !strings.HasSuffix(code, "?") {
-		return "", false
-	}
-	match := asksForHelp.FindStringSubmatch(code)
-	if match == nil {
-		return "", false
-	}
-	name := match[1] + match[2]
+// answer answers a cell such as "gpu.Pinned?", as IPython does.
+func (w *worker) answer(name string) string {
 	if m, ok := magics.Lookup(strings.TrimLeft(name, "%")); ok && name[0] == '%' {
-		return m.Help(), true
+		return m.Help()
 	}
-	if page = w.inspect(name, len(name)); page == "" {
-		page = "Nothing is known of " + name + "."
-	}
-	return page, true
+	return cmp.Or(w.inspect(name, len(name)), "Nothing is known of "+name+".")
 }
 
 func isComplete(code string) wire.Outcome {
-	steps, err := magics.Parse(code, 0, 1)
+	list, err := magics.Parse(code, 0, 1)
 	if err != nil {
 		return wire.Outcome{Status: string(edit.Invalid)}
 	}
-	if n := len(steps); n > 0 && steps[n-1].Magic != nil {
+	if n := len(list); n > 0 && list[n-1].Magic != nil {
 		// In a console, a blank line ends a cell magic.
 		lastLine := code[strings.LastIndexByte(code, '\n')+1:]
-		if s := steps[n-1]; s.CellForm && (s.Body == "" || strings.TrimSpace(lastLine) != "") || strings.HasSuffix(code, `\`) {
+		if s := list[n-1]; s.CellForm && (s.Body == "" || strings.TrimSpace(lastLine) != "") || strings.HasSuffix(code, `\`) {
 			return wire.Outcome{Status: string(edit.Unfinished)}
 		}
 	}

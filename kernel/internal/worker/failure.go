@@ -8,7 +8,8 @@ import (
 
 	"github.com/gpunb/gpunb/gpu/check"
 	"github.com/gpunb/gpunb/gpu/hook/interrupt"
-	"github.com/gpunb/gpunb/kernel/internal/cell"
+	"github.com/gpunb/gpunb/kernel/internal/front"
+	"github.com/gpunb/gpunb/kernel/internal/steps"
 	"github.com/gpunb/gpunb/kernel/internal/wire"
 )
 
@@ -16,14 +17,6 @@ const (
 	maxSites   = 12
 	maxMessage = 64 << 10
 )
-
-// placed is the error of a magic, with the magic's line.
-type placed struct {
-	error
-	count, line int
-}
-
-func (p *placed) Unwrap() error { return p.error }
 
 // panicked is a panic in compiled code that no cell's statement was running.
 type panicked struct{ value any }
@@ -64,16 +57,14 @@ func describe(err error) *wire.Failure {
 }
 
 func classify(f *wire.Failure, err error) {
-	if e, ok := errors.AsType[*cell.Error](err); ok {
+	if e, ok := errors.AsType[*front.Error](err); ok {
 		f.Name, f.Sites = e.Name, sitesOf(e)
 	} else {
 		if is[*panicked](err) {
 			f.Name = wire.Panic
 		}
-		for e := err; e != nil; e = errors.Unwrap(e) {
-			if p, ok := e.(*placed); ok { //nolint:errorlint // the innermost is wanted, not the first
-				f.Sites = []wire.Site{{Count: p.count, Line: p.line}}
-			}
+		if e, ok := errors.AsType[*steps.Error](err); ok {
+			f.Sites = []wire.Site{{Count: e.Cell, Line: e.Line}}
 		}
 	}
 	switch {
@@ -85,12 +76,12 @@ func classify(f *wire.Failure, err error) {
 		classifyGPU(f, err)
 	}
 	// These errors travel as panics, but to the user they are plain failures.
-	if e, ok := errors.AsType[*cell.Error](err); ok && e.Name == cell.Panic && f.Name != wire.Panic {
+	if e, ok := errors.AsType[*front.Error](err); ok && e.Name == front.Panic && f.Name != wire.Panic {
 		f.Message = strings.Replace(f.Message, e.Message, strings.TrimPrefix(e.Message, "panic: "), 1)
 	}
 }
 
-func sitesOf(e *cell.Error) []wire.Site {
+func sitesOf(e *front.Error) []wire.Site {
 	var sites []wire.Site
 	add := func(s wire.Site) {
 		if s.Line > 0 && len(sites) < maxSites && !slices.Contains(sites, s) {

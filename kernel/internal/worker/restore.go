@@ -29,11 +29,10 @@ func (w *worker) restore(journal []wire.Entry) (o wire.Outcome) {
 	w.link.send(wire.Event{Kind: wire.Restoring, Index: len(journal)})
 	w.device = gpu.Opened()
 
-	scope := w.session.Scope()
-	for _, name := range scope.Names() {
-		switch scope.Lookup(name).(type) {
+	for obj := range w.session.Objects() {
+		switch obj.(type) {
 		case *types.Const, *types.TypeName, *types.Func:
-			o.Restored = append(o.Restored, name)
+			o.Restored = append(o.Restored, obj.Name())
 		}
 	}
 	for _, v := range w.session.Variables() {
@@ -74,17 +73,17 @@ func (r *restorer) redo(e wire.Entry) error {
 
 func (r *restorer) redoMagic(e wire.Entry) error {
 	key := place{e.Count, e.Line, e.Code}
-	h := &host{worker: r.worker, count: e.Count, defined: map[string]any{}}
+	nb := &notebook{worker: r.worker, count: e.Count, defined: map[string]any{}}
 	if len(r.ran[key]) == 0 {
 		if os.Chdir(e.Dir) == nil {
 			defer func() { _ = os.Chdir(r.dir) }() // the worker has just started there
 		}
 		m, _ := magics.Lookup(e.Magic)
 		step := magics.Step{Magic: &m, CellForm: e.CellForm, Call: magics.Call{Args: e.Args, Body: e.Code, Cell: e.Count, Line: e.Line, Restoring: true}}
-		if err := step.Run(h); err != nil {
+		if err := step.Run(nb); err != nil {
 			return err
 		}
-		r.ran[key] = h.defined
+		r.ran[key] = nb.defined
 	}
 	for name, value := range r.ran[key] {
 		r.defined[name] = value

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	gpuhost "github.com/gpunb/gpunb/gpu/host"
+	"github.com/gpunb/gpunb/gpu/host"
 	"github.com/gpunb/gpunb/kernel/internal/children"
 	"github.com/gpunb/gpunb/kernel/internal/wire"
 )
@@ -26,7 +26,7 @@ func checkDevice(failure *wire.Failure) *wire.Failure {
 			}
 		}
 	}
-	fault := gpuhost.Fault()
+	fault := host.Fault()
 	if fault == nil {
 		return nil
 	}

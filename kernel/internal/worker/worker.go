@@ -19,14 +19,17 @@ import (
 	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/kernel/internal/cell"
 	"github.com/gpunb/gpunb/kernel/internal/children"
+	"github.com/gpunb/gpunb/kernel/internal/native"
 	"github.com/gpunb/gpunb/kernel/internal/outlet"
+	"github.com/gpunb/gpunb/kernel/internal/steps"
 	"github.com/gpunb/gpunb/kernel/internal/wire"
-	"github.com/gpunb/gpunb/magics"
+	"github.com/gpunb/gpunb/kernel/provenance"
 )
 
 type worker struct {
 	link    *link
 	session *cell.Session
+	walker  steps.Walker
 	stdin   *stdin
 	stdio   stdio
 	jobs    chan *job
@@ -76,10 +79,11 @@ func Main() {
 	}
 	w.stdio.renew()
 	outlet.Set(w.link)
-	hook.Observe(observer{magics.Recorder()})
+	hook.Observe(observer{provenance.Observer()})
 	go w.watchSignals()
 	go func() {
-		w.session = cell.NewSession()
+		w.session = cell.NewSession(native.Compiler{})
+		w.walker.Scope = w.session.Scope
 		w.work()
 	}()
 	w.listen(os.NewFile(wire.CommandFD, "commands"))

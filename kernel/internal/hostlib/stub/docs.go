@@ -6,13 +6,12 @@ import (
 )
 
 // Docs indexes the doc comments of a package's files by key: "" for the package,
-// "Name" for a declaration, and "Type.Member" for a method or a field.
+// "Name" for a declaration, and "Type.Member" for a method or a field. What has
+// no comment has an empty entry.
 func Docs(files []*ast.File) map[string]string {
 	docs := map[string]string{}
 	put := func(key string, groups ...*ast.CommentGroup) {
-		if text := cmp.Or(groups...).Text(); text != "" && docs[key] == "" {
-			docs[key] = text
-		}
+		docs[key] = cmp.Or(docs[key], cmp.Or(groups...).Text())
 	}
 	members := func(owner string, list *ast.FieldList) {
 		for _, f := range list.List {

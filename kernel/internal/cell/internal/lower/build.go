@@ -51,7 +51,7 @@ func (w *World) transact(change func(*build)) *Refusal {
 	}
 	b := &build{
 		World:          w,
-		program:        ssa.NewProgram(w.fset, ssa.NaiveForm|ssa.InstantiateGenerics|ssa.BareInits),
+		program:        ssa.NewProgram(w.scope.Fset, ssa.NaiveForm|ssa.InstantiateGenerics|ssa.BareInits),
 		bindings:       map[types.Object]any{},
 		landmarks:      map[token.Pos]landmark{},
 		localArguments: map[*types.TypeName][]types.Type{},

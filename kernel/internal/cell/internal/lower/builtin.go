@@ -8,6 +8,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
+	"github.com/gpunb/gpunb/kernel/internal/front"
 )
 
 func (f *function) builtin(instr *ssa.Call) {
@@ -48,7 +49,7 @@ func (f *function) builtin(instr *ssa.Call) {
 			f.step(machine.DeferStack(f.reg(instr)))
 		}
 	case "ssa:wrapnilchk":
-		t := ReceiverOf(f.fn.Object().(*types.Func))
+		t := front.ReceiverOf(f.fn.Object().(*types.Func))
 		f.step(machine.CheckReceiver(f.reg(args[0]), fmt.Sprintf("value method %s.%s called using nil *%s pointer",
 			t.Obj().Pkg().Name()+"."+t.Obj().Name(), f.fn.Object().Name(), t.Obj().Name())))
 		f.move(instr, args[0])

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
+	"github.com/gpunb/gpunb/kernel/internal/front"
 )
 
 func builtinName(call *ssa.CallCommon) string {
@@ -38,9 +39,9 @@ func (f *function) callStep(call *ssa.CallCommon, reg func(ssa.Value) machine.Re
 	if !call.IsInvoke() {
 		return machine.Call(reg(call.Value), polled(f.signature(sig)), each(call.Args, reg), results)
 	}
-	in := append([]types.Type{pointerType}, typesOf(sig.Params())...)
+	in := append([]types.Type{pointerType}, front.Values(sig.Params())...)
 	args := append([]machine.Reg{spare(pointerType)}, each(call.Args, reg)...)
-	return machine.Invoke(reg(call.Value), methodIndex(call), call.Method.Name(), polled(f.signatureOf(in, typesOf(sig.Results()))), args, results)
+	return machine.Invoke(reg(call.Value), methodIndex(call), call.Method.Name(), polled(f.signatureOf(in, front.Values(sig.Results()))), args, results)
 }
 
 // deferFollows reports whether the block's next call is deferred. An interrupt

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
+	"github.com/gpunb/gpunb/kernel/internal/front"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib"
 )
 
@@ -42,7 +43,7 @@ func (b *build) compiledFunction(obj *types.Func, fn *ssa.Function) unsafe.Point
 	if len(fn.TypeArgs()) > 0 {
 		return b.compiledInstance(obj, fn.TypeArgs(), fn.Signature)
 	}
-	v, ok := hostlib.Value(obj)
+	v, ok := b.library.Value(obj)
 	if !ok {
 		b.refuseCompiled(obj.FullName(), errNotLinked)
 	}
@@ -54,7 +55,7 @@ func (b *build) compiledMethod(obj *types.Func) unsafe.Pointer {
 	if standIn := standInFor(obj); standIn != nil {
 		return addressOf(rtype.FuncValue(reflect.ValueOf(standIn)))
 	}
-	if arguments := ReceiverOf(obj).TypeArgs(); arguments.Len() > 0 {
+	if arguments := front.ReceiverOf(obj).TypeArgs(); arguments.Len() > 0 {
 		return b.compiledInstance(obj.Origin(), slices.Collect(arguments.Types()), obj.Signature())
 	}
 	value := rtype.MethodValue(b.descriptor(obj.Signature().Recv().Type()), obj.Name())
@@ -96,9 +97,9 @@ func (b *build) fillCompiled(generic *types.Func, in *instance) {
 		return list
 	}
 	declared, sig := generic.Signature(), in.signature
-	v, err := hostlib.Func(generic, each(in.arguments, b.descriptor), reflect.FuncOf(
+	v, err := b.library.Func(generic, each(in.arguments, b.descriptor), reflect.FuncOf(
 		describe(parameters(declared), parameters(sig)),
-		describe(typesOf(declared.Results()), typesOf(sig.Results())), sig.Variadic()))
+		describe(front.Values(declared.Results()), front.Values(sig.Results())), sig.Variadic()))
 	if err != nil {
 		b.refuseCompiled(generic.FullName(), err)
 	}
@@ -116,7 +117,7 @@ func isPointerToInstance(t types.Type) bool {
 }
 
 func (b *build) compiledVariable(obj types.Object) unsafe.Pointer {
-	v, ok := hostlib.Value(obj)
+	v, ok := b.library.Value(obj)
 	if !ok {
 		b.refuseCompiled(obj.Pkg().Name()+"."+obj.Name(), errNotLinked)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
+	"github.com/gpunb/gpunb/kernel/internal/front"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib"
 )
 
@@ -60,7 +61,7 @@ func (b *build) descriptor(t types.Type) reflect.Type {
 	switch t := t.(type) {
 	case *types.Named:
 		if b.DeclaredByCell(t) {
-			return b.draft(t, b.typeName(t), PackagePath, nil)
+			return b.draft(t, b.typeName(t), front.PackagePath, nil)
 		}
 		d = b.compiledType(t)
 		// A carrier is shared by the instances that this binary lacks, so it cannot tell them apart.
@@ -103,7 +104,7 @@ func (b *build) composite(t types.Type) reflect.Type {
 		dirs := [...]reflect.ChanDir{types.SendRecv: reflect.BothDir, types.SendOnly: reflect.SendDir, types.RecvOnly: reflect.RecvDir}
 		return reflect.ChanOf(dirs[t.Dir()], b.descriptor(t.Elem()))
 	case *types.Signature:
-		return b.funcType(typesOf(t.Params()), t)
+		return b.funcType(front.Values(t.Params()), t)
 	case *types.Struct:
 		fields := make([]reflect.StructField, t.NumFields())
 		for i := range fields {
@@ -116,7 +117,7 @@ func (b *build) composite(t types.Type) reflect.Type {
 }
 
 func (b *build) funcType(in []types.Type, sig *types.Signature) reflect.Type {
-	return reflect.FuncOf(each(in, b.descriptor), each(typesOf(sig.Results()), b.descriptor), sig.Variadic())
+	return reflect.FuncOf(each(in, b.descriptor), each(front.Values(sig.Results()), b.descriptor), sig.Variadic())
 }
 
 func privatePath(obj types.Object) string {
@@ -134,13 +135,13 @@ func (b *build) compiledType(t *types.Named) reflect.Type {
 	case b.native[obj] != nil:
 		return b.native[obj]
 	case t.TypeArgs().Len() > 0:
-		d, err := hostlib.Instance(obj, each(slices.Collect(t.TypeArgs().Types()), b.descriptor))
+		d, err := b.library.Instance(obj, each(slices.Collect(t.TypeArgs().Types()), b.descriptor))
 		if err != nil {
 			b.refuseCompiled(t, err)
 		}
 		return d
 	}
-	d, ok := hostlib.Type(obj)
+	d, ok := b.library.Type(obj)
 	if !ok {
 		b.refuseCompiled(t, errNotLinked)
 	}
@@ -184,7 +185,7 @@ func (b *build) draft(t types.Type, text, pkgPath string, carrier reflect.Type) 
 			f := u.Field(i)
 			fields[i] = rtype.Field{Name: f.Name(), Tag: u.Tag(i), Type: b.descriptor(f.Type()), Embedded: f.Embedded()}
 		}
-		d.SetFields(PackagePath, fields)
+		d.SetFields(front.PackagePath, fields)
 	default:
 		d.SetUnderlying(b.composite(u))
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/script"
+	"github.com/gpunb/gpunb/kernel/internal/front"
 )
 
 // function is the lowering of one function.
@@ -81,7 +82,7 @@ func (b *build) newFunction(fn *ssa.Function, code *machine.Code) *function {
 	for _, v := range fn.FreeVars {
 		code.Free = append(code.Free, f.operand(v))
 	}
-	for _, t := range typesOf(fn.Signature.Results()) {
+	for _, t := range front.Values(fn.Signature.Results()) {
 		code.Results = append(code.Results, machine.Operand{Reg: f.temporary(t), Layout: f.layout(t)})
 	}
 	return f
@@ -95,8 +96,8 @@ func nameOf(fn *ssa.Function) string {
 		return "func literal"
 	case obj == nil || strings.HasPrefix(obj.Name(), "·"):
 		return ""
-	case obj.Signature().Recv() != nil && ReceiverOf(obj) != nil:
-		return ReceiverOf(obj).Obj().Name() + "." + obj.Name()
+	case obj.Signature().Recv() != nil && front.ReceiverOf(obj) != nil:
+		return front.ReceiverOf(obj).Obj().Name() + "." + obj.Name()
 	default:
 		return obj.Name()
 	}
@@ -209,7 +210,7 @@ func (f *function) at(pos token.Pos) {
 	if !pos.IsValid() || f.code.Wrapper {
 		return
 	}
-	if cell, line := f.locate(pos); line > 0 {
+	if cell, line := f.scope.Locate(pos); line > 0 {
 		f.pos, f.code.Cell, f.line = pos, cell, line
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
+	"github.com/gpunb/gpunb/kernel/internal/front"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib"
 )
 
@@ -86,7 +87,7 @@ func (b *build) shape(t types.Type) reflect.Type {
 		for i := range fields {
 			fields[i] = reflect.StructField{Name: "F" + strconv.Itoa(i), Type: b.layout(u.Field(i).Type()).Type}
 			if u.Field(i).Name() == "_" {
-				fields[i].Name, fields[i].PkgPath = "_", PackagePath
+				fields[i].Name, fields[i].PkgPath = "_", front.PackagePath
 			}
 		}
 		return reflect.StructOf(fields)
@@ -99,7 +100,7 @@ func (b *build) shape(t types.Type) reflect.Type {
 func (b *build) compiledStruct(t types.Type, u *types.Struct) reflect.Type {
 	fields := slices.Collect(u.Fields())
 	private := slices.IndexFunc(fields, func(f *types.Var) bool {
-		return !f.Exported() && f.Pkg() != nil && f.Pkg().Path() != PackagePath
+		return !f.Exported() && f.Pkg() != nil && f.Pkg().Path() != front.PackagePath
 	})
 	if private < 0 {
 		return nil
@@ -110,7 +111,7 @@ func (b *build) compiledStruct(t types.Type, u *types.Struct) reflect.Type {
 	}
 	if n := owner.TypeParams().Len(); n > 0 {
 		// Every instance has the same layout, so one that cannot be recursive will do.
-		compiled, err := hostlib.Instance(owner.Obj(), slices.Repeat([]reflect.Type{reflect.TypeFor[int]()}, n))
+		compiled, err := b.library.Instance(owner.Obj(), slices.Repeat([]reflect.Type{reflect.TypeFor[int]()}, n))
 		if err != nil {
 			b.refuseCompiled(t, err)
 		}
@@ -155,20 +156,13 @@ func (b *build) fieldOffset(t types.Type, i int) uintptr {
 // parameters returns the types that a function takes, its receiver first.
 func parameters(sig *types.Signature) []types.Type {
 	if sig.Recv() != nil {
-		return append([]types.Type{sig.Recv().Type()}, typesOf(sig.Params())...)
+		return append([]types.Type{sig.Recv().Type()}, front.Values(sig.Params())...)
 	}
-	return typesOf(sig.Params())
-}
-
-func typesOf(tuple *types.Tuple) (list []types.Type) {
-	for v := range tuple.Variables() {
-		list = append(list, v.Type())
-	}
-	return list
+	return front.Values(sig.Params())
 }
 
 func (b *build) signature(sig *types.Signature) *machine.Signature {
-	return b.signatureOf(parameters(sig), typesOf(sig.Results()))
+	return b.signatureOf(parameters(sig), front.Values(sig.Results()))
 }
 
 func (b *build) signatureOf(in, out []types.Type) *machine.Signature {

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
+	"github.com/gpunb/gpunb/kernel/internal/front"
 )
 
 // declare lowers a cell's functions and methods, and puts them in their slots.
@@ -110,7 +111,7 @@ func (b *build) linkInstance(function *Function, fn *ssa.Function) unsafe.Pointe
 // do not satisfy it. go/ssa makes only those that source asks for, so it is given
 // the source "var _ = f[T0, T1]".
 func (b *build) instantiate(generic *types.Func, arguments []types.Type) *ssa.Function {
-	pkg := types.NewPackage(PackagePath, PackagePath)
+	pkg := types.NewPackage(front.PackagePath, front.PackagePath)
 	pkg.Scope().Insert(generic)
 	expr := &ast.IndexListExpr{X: ast.NewIdent(generic.Name())}
 	for i, t := range arguments {
@@ -119,26 +120,12 @@ func (b *build) instantiate(generic *types.Func, arguments []types.Type) *ssa.Fu
 		expr.Indices = append(expr.Indices, ast.NewIdent(name))
 	}
 	spec := &ast.ValueSpec{Names: []*ast.Ident{ast.NewIdent("·f")}, Values: []ast.Expr{expr}}
-	files := []*ast.File{{Name: ast.NewIdent(PackagePath), Decls: []ast.Decl{&ast.GenDecl{Tok: token.VAR, Specs: []ast.Spec{spec}}}}}
-	info := NewInfo()
-	if types.NewChecker(&types.Config{}, b.fset, pkg, info).Files(files) != nil {
+	files := []*ast.File{{Name: ast.NewIdent(front.PackagePath), Decls: []ast.Decl{&ast.GenDecl{Tok: token.VAR, Specs: []ast.Spec{spec}}}}}
+	info := front.NewInfo()
+	if types.NewChecker(&types.Config{}, b.scope.Fset, pkg, info).Files(files) != nil {
 		return nil
 	}
 	built := b.include(&Unit{Package: pkg, Files: files, Info: info})
 	built.Build()
 	return built.Func("init").Blocks[0].Instrs[0].(*ssa.Store).Val.(*ssa.Function)
-}
-
-// NewInfo returns an Info that records all that lowering needs.
-func NewInfo() *types.Info {
-	return &types.Info{
-		Types:        map[ast.Expr]types.TypeAndValue{},
-		Instances:    map[*ast.Ident]types.Instance{},
-		Defs:         map[*ast.Ident]types.Object{},
-		Uses:         map[*ast.Ident]types.Object{},
-		Implicits:    map[ast.Node]types.Object{},
-		Selections:   map[*ast.SelectorExpr]*types.Selection{},
-		Scopes:       map[ast.Node]*types.Scope{},
-		FileVersions: map[*ast.File]string{},
-	}
 }

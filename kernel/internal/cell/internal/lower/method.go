@@ -10,6 +10,7 @@ import (
 
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
+	"github.com/gpunb/gpunb/kernel/internal/front"
 )
 
 // method is a method that a cell declared, of one type that is not generic or is an instance.
@@ -19,20 +20,10 @@ type method struct {
 	slot      machine.Slot
 }
 
-// ReceiverOf returns the named type that a method belongs to, or nil if it has no valid one.
-func ReceiverOf(m *types.Func) *types.Named {
-	t := types.Unalias(m.Signature().Recv().Type())
-	if p, ok := t.(*types.Pointer); ok {
-		t = types.Unalias(p.Elem())
-	}
-	named, _ := t.(*types.Named)
-	return named
-}
-
 func (w *World) findMethod(obj *types.Func) *method {
-	list, _ := w.methods.At(ReceiverOf(obj)).([]*method)
+	list, _ := w.methods.At(front.ReceiverOf(obj)).([]*method)
 	for _, m := range list {
-		if m.name == obj.Name() && sameMethod(m.signature, obj.Signature()) {
+		if m.name == obj.Name() && front.SameMethod(m.signature, obj.Signature()) {
 			return m
 		}
 	}
@@ -44,7 +35,7 @@ func (b *build) methodSlot(obj *types.Func) (m *method, isNew bool) {
 	if m := b.findMethod(obj); m != nil {
 		return m, false
 	}
-	t := ReceiverOf(obj)
+	t := front.ReceiverOf(obj)
 	before, _ := b.methods.At(t).([]*method)
 	m = &method{name: obj.Name(), signature: obj.Signature()}
 	b.methods.Set(t, append(slices.Clip(before), m))
@@ -64,14 +55,14 @@ func (b *build) refuseGenericMethods(u *Unit) {
 			if m, ok := u.Info.ObjectOf(name).(*types.Func); ok && m.Signature().Recv() != nil && isGenericMethod(m) {
 				b.pos = name.Pos()
 				b.refuse("cells cannot declare or call a generic method such as %s.%s: use a generic function, or keep the method and its calls in a %%%%native cell",
-					ReceiverOf(m).Obj().Name(), m.Name())
+					front.ReceiverOf(m).Obj().Name(), m.Name())
 			}
 		}
 	}
 }
 
 func (b *build) declareMethod(obj *types.Func) {
-	t := ReceiverOf(obj)
+	t := front.ReceiverOf(obj)
 	if t.TypeArgs().Len() == 0 {
 		m, _ := b.methodSlot(obj)
 		b.fill(&m.slot, b.program.FuncValue(obj))
@@ -104,7 +95,7 @@ func (b *build) methodBody(selection *types.Selection) *ssa.Function {
 
 // linkMethod returns the address of a declared method's function value.
 func (b *build) linkMethod(obj *types.Func) unsafe.Pointer {
-	t := ReceiverOf(obj)
+	t := front.ReceiverOf(obj)
 	if !b.DeclaredByCell(t) {
 		if m := b.findMethod(obj); m != nil { // of a type from a native cell
 			return m.slot.Address()
@@ -114,7 +105,7 @@ func (b *build) linkMethod(obj *types.Func) unsafe.Pointer {
 	m, isNew := b.methodSlot(obj)
 	if isNew && t.TypeArgs().Len() > 0 {
 		selection := b.selectDeclared(t, obj.Name())
-		if !sameMethod(selection.Obj().(*types.Func).Signature(), obj.Signature()) {
+		if !front.SameMethod(selection.Obj().(*types.Func).Signature(), obj.Signature()) {
 			b.refuse("an earlier generic function needs the old signature of %s.%s: run its cell again", t.Obj().Name(), obj.Name())
 		}
 		b.fill(&m.slot, b.methodBody(selection))

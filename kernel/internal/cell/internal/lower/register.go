@@ -9,6 +9,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
+	"github.com/gpunb/gpunb/kernel/internal/front"
 )
 
 func (f *function) addRegister(r machine.Register) machine.Reg {
@@ -69,7 +70,7 @@ func (f *function) tuple(v ssa.Value) []machine.Reg {
 		return []machine.Reg{f.reg(v)}
 	}
 	if f.tuples[v] == nil {
-		f.tuples[v] = each(typesOf(results), func(t types.Type) machine.Reg {
+		f.tuples[v] = each(front.Values(results), func(t types.Type) machine.Reg {
 			if t == types.Typ[types.Invalid] {
 				return machine.None
 			}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
+	"github.com/gpunb/gpunb/kernel/internal/front"
 )
 
 // typeName returns a declared type's name as the compiler spells it for %T.
@@ -34,18 +35,23 @@ func (b *build) noteLocalTypes(fn *ssa.Function) {
 	if len(arguments) == 0 || fn.Syntax() == nil {
 		return
 	}
-	seen := map[types.Type]bool{}
+	var used []types.Type
 	for _, block := range fn.Blocks {
 		for _, instr := range block.Instrs {
 			if v, ok := instr.(ssa.Value); ok {
-				b.walk(v.Type(), seen, false, func(t *types.Named) {
-					if obj := t.Obj(); b.DeclaredByCell(t) && fn.Syntax().Pos() <= obj.Pos() && obj.Pos() < fn.Syntax().End() && b.localArguments[obj] == nil {
-						b.localArguments[obj] = arguments
-					}
-				})
+				used = append(used, v.Type())
 			}
 		}
 	}
+	front.Walk(used, func(t *types.Named) *types.Named {
+		if !b.DeclaredByCell(t) {
+			return nil
+		}
+		if obj := t.Obj(); fn.Syntax().Pos() <= obj.Pos() && obj.Pos() < fn.Syntax().End() && b.localArguments[obj] == nil {
+			b.localArguments[obj] = arguments
+		}
+		return t.Origin()
+	})
 }
 
 // argumentText spells a type argument, in which packages go by their paths and

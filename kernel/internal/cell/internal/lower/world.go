@@ -11,16 +11,14 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
+	"github.com/gpunb/gpunb/kernel/internal/front"
+	"github.com/gpunb/gpunb/kernel/internal/hostlib"
 )
-
-// PackagePath is the path of every cell's package. Since it is the same, cells
-// see each other's unexported fields and methods.
-const PackagePath = "main"
 
 // World is the run-time side of a session: what its cells' code shares.
 type World struct {
-	fset      *token.FileSet
-	locate    func(token.Pos) (cell, line int)
+	scope     *front.Scope
+	library   *hostlib.Loader
 	types     typeutil.Map                // to *runtimeType
 	methods   typeutil.Map                // from a named type to its []*method
 	instances map[*types.Func][]*instance // of compiled generic functions
@@ -28,21 +26,25 @@ type World struct {
 	native    map[*types.TypeName]reflect.Type
 }
 
-// NewWorld returns an empty world. Locate places the positions of fset.
-func NewWorld(fset *token.FileSet, locate func(token.Pos) (cell, line int)) *World {
-	return &World{
-		fset:      fset,
-		locate:    locate,
+// NewWorld returns an empty world for the cells of a scope.
+func NewWorld(scope *front.Scope, library *hostlib.Loader) *World {
+	w := &World{
+		scope:     scope,
+		library:   library,
 		instances: map[*types.Func][]*instance{},
 		layouts:   map[reflect.Type]*machine.Layout{},
 		native:    map[*types.TypeName]reflect.Type{},
 	}
+	scope.Retained = w.retained
+	return w
 }
 
 // Variable is the storage of a variable that outlives its cell.
 type Variable struct {
-	Name string
-	Type types.Type
+	// Entity is held so that the scope finds the variable again while any code uses it.
+	Entity *front.Entity
+	Name   string
+	Type   types.Type
 	// Lost is set while the variable has no value, because its declaration was
 	// restored but has not run.
 	Lost atomic.Bool
@@ -78,6 +80,7 @@ func (v *Variable) Zero() { v.layout.Clear(v.address) }
 // Function is a function that outlives its cell. Redefining it with the same
 // signature keeps the Function, so earlier code calls the new definition.
 type Function struct {
+	Entity    *front.Entity // held as a Variable's is
 	Signature *types.Signature
 	Generic   *types.Func // the latest definition, if it is generic
 
@@ -135,6 +138,5 @@ func unitOf(pkg *types.Package) *Unit {
 
 // DeclaredByCell reports whether a named type's methods are interpreted.
 func (w *World) DeclaredByCell(t *types.Named) bool {
-	obj := t.Obj()
-	return obj.Pkg() != nil && obj.Pkg().Path() == PackagePath && w.native[obj] == nil
+	return front.FromCell(t.Obj()) && w.native[t.Obj()] == nil
 }

@@ -1,0 +1,73 @@
+package native
+
+import (
+	"fmt"
+	"go/types"
+	"reflect"
+	"strings"
+
+	"github.com/gpunb/gpunb/kernel/internal/gotext"
+	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+)
+
+// Compiler is the [hostlib.Compiler] that builds plugins, for what an ordinary cell needs and the binary lacks.
+type Compiler struct{}
+
+// Import implements [hostlib.Compiler].
+func (Compiler) Import(path string) (pkg *types.Package, err error) {
+	err = withWorkspace(func(w *workspace) (err error) {
+		defer catchInit(&err)
+		if pkg, err = w.importTypes(path); err == nil {
+			_, err = w.loadPackage(path)
+		}
+		return err
+	})
+	return pkg, err
+}
+
+// Loaded implements [hostlib.Compiler].
+func (Compiler) Loaded(path string) bool {
+	if !shared.TryLock() { // a build is under way
+		return false
+	}
+	defer shared.Unlock()
+	return shared.workspace != nil && shared.packages[path] != nil && shared.packages[path].loaded
+}
+
+// Symbols implements [hostlib.Compiler].
+func (Compiler) Symbols(path string) (symbols []hostlib.Symbol, err error) {
+	err = withWorkspace(func(w *workspace) (err error) {
+		defer catchInit(&err)
+		symbols, err = w.loadPackage(path)
+		return err
+	})
+	return symbols, err
+}
+
+// Instantiate implements [hostlib.Compiler].
+func (Compiler) Instantiate(generic types.Object, targs []reflect.Type) (value any, err error) {
+	err = withWorkspace(func(w *workspace) (err error) {
+		defer catchInit(&err)
+		var file linkFile
+		name := gotext.Namer(func(obj *types.TypeName) string { return file.qualified(obj) })
+		var args []string
+		for _, arg := range targs {
+			t, err := hostlib.TypeIn(arg, w.declare)
+			if err != nil {
+				return fmt.Errorf("the compiler does not know the type %s; declare the type and the code that uses it in a %%%%native cell", arg)
+			}
+			args = append(args, name.Type(t))
+		}
+		instance := file.qualified(generic) + "[" + strings.Join(args, ", ") + "]"
+		if _, isType := generic.(*types.TypeName); isType {
+			instance = "(*" + instance + ")(nil)"
+		}
+		file.export("", instance)
+		symbols, err := w.load(files{"instance.go": file.source()}, false)
+		if err == nil {
+			value = symbols[0].Value
+		}
+		return err
+	})
+	return value, err
+}
