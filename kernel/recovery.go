@@ -120,11 +120,9 @@ func (s *Supervisor) restore(kept *os.File) (report string, err error) {
 }
 
 func describeRestore(variables map[string]bool, restored, kept, unrestored []string) string {
-	missing := maps.Clone(variables)
-	for _, name := range slices.Concat(restored, kept) {
-		delete(missing, name)
-	}
-	lost := slices.Collect(maps.Keys(missing))
+	lost := slices.DeleteFunc(slices.Collect(maps.Keys(variables)), func(name string) bool {
+		return slices.Contains(restored, name) || slices.Contains(kept, name)
+	})
 	lines := []string{"A new worker process has taken over."}
 	for _, part := range []struct {
 		label string

@@ -1,11 +1,8 @@
 package display
 
 import (
-	"fmt"
 	"image"
 	"reflect"
-
-	"github.com/gpunb/gpunb/kernel/internal/outlet"
 )
 
 const (
@@ -47,12 +44,12 @@ func Of(value any) Bundle {
 		}
 	}
 	if v := reflect.ValueOf(value); v.Kind() == reflect.Pointer && v.IsNil() {
-		return Bundle{Data: map[string]any{mimeText: plainText(value)}}
+		return Bundle{Data: map[string]any{mimeText: destination().Text(value)}}
 	}
 	if img, ok := value.(image.Image); ok {
 		return imageBundle(img)
 	}
-	data := map[string]any{mimeText: plainText(value)}
+	data := map[string]any{mimeText: destination().Text(value)}
 	add := func(mime, source string) {
 		if source != "" {
 			data[mime] = source
@@ -73,11 +70,4 @@ func Of(value any) Bundle {
 		}
 	}
 	return Bundle{Data: data}
-}
-
-func plainText(value any) string {
-	if o := outlet.Get(); o != nil {
-		return o.Text(value)
-	}
-	return fmt.Sprint(value)
 }

@@ -7,6 +7,7 @@
 package display
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -27,17 +28,11 @@ func HTML(source string) { Show(markup(mimeHTML, source)) }
 func Markdown(source string) { Show(markup(mimeMarkdown, source)) }
 
 // Clear removes what the cell has shown so far.
-func Clear() { clearOutput(false) }
+func Clear() { destination().Clear(false) }
 
 // ClearOnNext removes what the cell has shown once it shows something else,
 // which redraws without flicker.
-func ClearOnNext() { clearOutput(true) }
-
-func clearOutput(wait bool) {
-	if o := outlet.Get(); o != nil {
-		o.Clear(wait)
-	}
-}
+func ClearOnNext() { destination().Clear(true) }
 
 func markup(mime, source string) Bundle {
 	return Bundle{Data: map[string]any{mime: source, mimeText: source}}
@@ -48,13 +43,22 @@ func send(b Bundle, id string, update bool) {
 	if len(b.Data) == 0 {
 		return
 	}
-	if o := outlet.Get(); o != nil {
-		if err := o.Display(b.Data, b.Metadata, id, update); err != nil {
-			panic(fmt.Errorf("display: %w", err))
-		}
-		return
+	if err := destination().Display(b.Data, b.Metadata, id, update); err != nil {
+		panic(fmt.Errorf("display: %w", err))
 	}
-	if text, _ := b.Data[mimeText].(string); text != "" {
+}
+
+func destination() outlet.Outlet { return cmp.Or[outlet.Outlet](outlet.Get(), terminal{}) }
+
+// terminal is where output goes outside a kernel. It prints the plain text.
+type terminal struct{}
+
+func (terminal) Clear(bool)            {}
+func (terminal) Text(value any) string { return fmt.Sprint(value) }
+
+func (terminal) Display(data, _ map[string]any, _ string, _ bool) error {
+	if text, _ := data[mimeText].(string); text != "" {
 		fmt.Println(strings.TrimSuffix(text, "\n"))
 	}
+	return nil
 }

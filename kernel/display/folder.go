@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"github.com/google/renameio/v2"
@@ -29,6 +28,7 @@ func ToFolder(dir string) {
 }
 
 type folder struct {
+	terminal
 	dir     string
 	mu      sync.Mutex
 	count   int
@@ -39,15 +39,12 @@ var extensions = []struct{ mime, ext string }{
 	{mimePNG, ".png"}, {mimeJPEG, ".jpg"}, {mimeSVG, ".svg"}, {mimeHTML, ".html"}, {mimeMarkdown, ".md"}, {"application/json", ".json"},
 }
 
-func (*folder) Clear(bool)            {}
 func (*folder) Text(value any) string { return show.Text(value) }
 
 func (f *folder) Display(data, _ map[string]any, id string, update bool) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if text, _ := data[mimeText].(string); text != "" {
-		fmt.Println(strings.TrimSuffix(text, "\n"))
-	}
+	_ = f.terminal.Display(data, nil, id, update) // it never fails
 	number := f.numbers[id]
 	for _, form := range extensions {
 		var content []byte

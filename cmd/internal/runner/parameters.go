@@ -24,15 +24,16 @@ type parameterError struct{ error }
 type parameters struct {
 	declared  []parameter.Declaration
 	overrides []parameter.Override
-	injected  *protocol.NotebookCell // the cell that this run adds, or nil
-	last      *protocol.NotebookCell // once it has run, the parameters have their values
+	targets   []parameter.Declaration // of each override
+	injected  *protocol.NotebookCell  // the cell that this run adds, or nil
+	last      *protocol.NotebookCell  // once it has run, the parameters have their values
 	settled   bool
 }
 
 // findParameters checks the overrides' names, and adds a cell for them after the
 // parameters cell, in place of an earlier run's.
 func findParameters(nb *protocol.Notebook, overrides []parameter.Override) (*parameters, error) {
-	p := &parameters{overrides: slices.Clone(overrides), settled: len(overrides) == 0}
+	p := &parameters{overrides: overrides, settled: len(overrides) == 0}
 	if len(overrides) > 0 {
 		nb.Cells = slices.DeleteFunc(nb.Cells, func(c *protocol.NotebookCell) bool { return c.HasTag(injectedTag) })
 	}
@@ -51,12 +52,12 @@ func findParameters(nb *protocol.Notebook, overrides []parameter.Override) (*par
 		return nil, errors.New(`-p needs a code cell tagged "parameters", and this notebook has none; ` +
 			"in JupyterLab, tags are in the right sidebar under Common Tools")
 	}
-	for i, o := range overrides {
+	for _, o := range overrides {
 		d, err := parameter.Find(p.declared, o.Name)
 		if err != nil {
 			return nil, err
 		}
-		p.overrides[i].Name = d.Name
+		p.targets = append(p.targets, d)
 	}
 	p.injected = &protocol.NotebookCell{Type: "code", Source: "// Parameters", Metadata: map[string]any{"tags": []any{injectedTag}}}
 	nb.Cells = slices.Insert(nb.Cells, slices.Index(nb.Cells, p.last)+1, p.injected)
@@ -68,20 +69,16 @@ func findParameters(nb *protocol.Notebook, overrides []parameter.Override) (*par
 // so this comes after their cell has run.
 func (p *parameters) inject(k *kernel.Supervisor) error {
 	questions := map[string]string{}
-	for _, o := range p.overrides {
-		questions[o.Name] = `fmt.Sprintf("%T", ` + o.Name + ")"
+	for _, d := range p.targets {
+		questions[d.Name] = `fmt.Sprintf("%T", ` + d.Name + ")"
 	}
 	answers := k.Execute(kernel.Request{Silent: true, Expressions: questions}).Expressions
-	for _, o := range p.overrides {
-		goType, _ := answers[o.Name].Data["text/plain"].(string)
+	for i, d := range p.targets {
+		goType, _ := answers[d.Name].Data["text/plain"].(string)
 		if goType == "" {
-			return parameterError{fmt.Errorf("can't find the type of parameter %s: %w", o.Name, answers[o.Name].Error)}
+			return parameterError{fmt.Errorf("can't find the type of parameter %s: %w", d.Name, answers[d.Name].Error)}
 		}
-		d, err := parameter.Find(p.declared, o.Name)
-		if err != nil {
-			return parameterError{err}
-		}
-		statement, err := d.Statement(strings.Trim(goType, `"`), o.Value)
+		statement, err := d.Statement(strings.Trim(goType, `"`), p.overrides[i].Value)
 		if err != nil {
 			return parameterError{err}
 		}

@@ -1,9 +1,10 @@
 package labtest
 
 import (
-	"encoding/json"
 	"fmt"
 	"path/filepath"
+
+	"github.com/gpunb/gpunb/protocol"
 )
 
 // Cell is a code cell, with the MIME bundles that it is saved as having displayed.
@@ -16,20 +17,18 @@ type Cell struct {
 func (l *Lab) Write(name string, cells ...Cell) {
 	l.t.Helper()
 	type object = map[string]any
-	list := []object{}
-	for i, c := range cells {
-		outputs := []object{}
-		for _, data := range c.Outputs {
-			outputs = append(outputs, object{"output_type": "display_data", "data": data, "metadata": object{}})
-		}
-		list = append(list, object{"cell_type": "code", "id": fmt.Sprint("cell-", i), "source": c.Source, "outputs": outputs, "execution_count": nil, "metadata": object{}})
-	}
-	data, err := json.Marshal(object{"nbformat": 4, "nbformat_minor": 5, "cells": list, "metadata": object{
+	nb := &protocol.Notebook{Metadata: object{
 		"kernelspec":    object{"name": "gpunb", "display_name": "Go (gpunb)", "language": "go"},
 		"language_info": object{"name": "go"},
-	}})
-	l.check(err)
-	l.write(filepath.Join(l.Dir, name), string(data))
+	}}
+	for _, c := range cells {
+		cell := &protocol.NotebookCell{Type: "code", Source: c.Source}
+		for _, data := range c.Outputs {
+			cell.Outputs = append(cell.Outputs, object{"output_type": "display_data", "data": data, "metadata": object{}})
+		}
+		nb.Cells = append(nb.Cells, cell)
+	}
+	l.check(nb.WriteFile(filepath.Join(l.Dir, name)))
 }
 
 // Trust signs a notebook, so that its saved scripts run. Trust goes by content, not by name.
