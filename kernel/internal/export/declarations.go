@@ -121,7 +121,9 @@ func (t *translation) declaresAnew(decl *ast.GenDecl) (left bool) {
 		switch spec := spec.(type) {
 		case *ast.TypeSpec:
 			if t.Unchanged[spec.Name.Name] {
-				t.replace(spec.Pos(), spec.End(), "")
+				// It goes with its semicolon, if it has one.
+				rest := strings.TrimPrefix(strings.TrimLeft(t.Text[t.Offset(spec.End()):], " \t"), ";")
+				t.patch.Replace(t.Offset(spec.Pos()), len(t.Text)-len(rest), "")
 			} else {
 				left = true
 			}

@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -91,25 +93,22 @@ func sequences(t *testing.T) (list []sequence) {
 		cells, want, _ := strings.Cut(string(f.Data), "--->\n")
 		list = append(list, sequence{Name: f.Name, Cells: strings.Split(cells, "===\n"), Stdout: want, withResults: true})
 	}
-	return list
+	// A program is not protected from a crash as a kernel is.
+	return slices.DeleteFunc(list, func(s sequence) bool { return s.Area == "crash" })
 }
 
+// testPrograms exports each sequence, and compares what its program prints with Stdout.
 // The programs become packages of one binary, since linking each would take a minute.
-func TestProgramsPrintWhatCellsDo(t *testing.T) {
+func testPrograms(t *testing.T, list []sequence) {
 	all, err := Notebook(notebookOf("1"), "all.ipynb")
 	if err != nil {
 		t.Fatal(err)
 	}
 	var imports, calls string
-	list := sequences(t)
 	for i, s := range list {
-		if s.Area == "crash" { // a program is not protected as a kernel is
-			continue
-		}
 		m, err := Notebook(notebookOf(s.Cells...), "case.ipynb")
 		if err != nil {
-			t.Errorf("%s: %v", s.Name, err)
-			continue
+			t.Fatalf("%s: %v", s.Name, err)
 		}
 		source := strings.NewReplacer("package main\n", "package mainˍ\n", "func main() {", "func Main() {").Replace(string(m.Files["main.go"]))
 		if !s.withResults {
@@ -117,20 +116,19 @@ func TestProgramsPrintWhatCellsDo(t *testing.T) {
 		}
 		all.Files[fmt.Sprintf("c%d/main.go", i)] = []byte(source)
 		imports += fmt.Sprintf("import c%d \"notebook/all/c%[1]d\"\n", i)
-		calls += fmt.Sprintf("%q: c%d.Main,\n", s.Name, i)
+		calls += fmt.Sprintf("`%d`: c%[1]d.Main,\n", i)
 	}
 	all.Files["main.go"] = fmt.Appendf(nil, "package main\nimport \"os\"\n%sfunc main() { map[string]func(){\n%s}[os.Args[1]]() }", imports, calls)
 	dir := saveForBuilding(t, all)
 	command(t, dir, "go", "build", "-ldflags=-s -w", "-o", "all")
-	for _, s := range list {
-		if s.Area == "crash" {
-			continue
-		}
-		if got := strings.ReplaceAll(command(t, dir, "./all", s.Name), "mainˍ", "main"); got != s.Stdout {
+	for i, s := range list {
+		if got := strings.ReplaceAll(command(t, dir, "./all", strconv.Itoa(i)), "mainˍ", "main"); got != s.Stdout {
 			t.Errorf("%s:\ngot  %q\nwant %q", s.Name, got, s.Stdout)
 		}
 	}
 }
+
+func TestProgramsPrintWhatCellsDo(t *testing.T) { testPrograms(t, sequences(t)) }
 
 func TestErrorsNameTheCellAndLine(t *testing.T) {
 	for want, cells := range map[string][]string{

@@ -133,6 +133,15 @@ func currentGain() float64 { return gain }
 	)
 }
 
+func TestItReadsNamesAsOtherCellsDo(t *testing.T) {
+	newNotebook(t).expect(t,
+		"import . \"strings\"\ntype pair struct{ a, b int }\nn := 1\nfunc get() int { return n }", "",
+		`n := "another type"`, "",
+		"%%native\nvar n = pair{2, 3}.b\nimport . \"math\"\nfunc loud() string { return Repeat(`a`, int(Sqrt(4))) }", "",
+		"fmt.Sprint(get(), n, loud())", "3 3aa",
+	)
+}
+
 func TestGenericsAreCompiledForNumbers(t *testing.T) {
 	newNotebook(t).expect(t, "%%native\n"+`
 type Number interface{ ~int | ~float32 }
