@@ -54,7 +54,7 @@ linters:
           deny:
             - { pkg: github.com/gpunb/gpunb/, desc: "every layer imports gpu/hook and gpu/text, so they import no other" }
         interpreter:
-          files: ["${base-path}/kernel/internal/cell/**", "!$test"]
+          files: ["${base-path}/kernel/internal/cell/**", "${base-path}/kernel/internal/front/**", "!$test"]
           list-mode: lax
           allow: [github.com/gpunb/gpunb/gpu/hook/, github.com/gpunb/gpunb/gpu/text/]
           deny:
