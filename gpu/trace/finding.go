@@ -32,8 +32,6 @@ type Finding struct {
 	OtherCell int
 	OtherFile string
 	OtherLine int
-
-	ops []int // the operations concerned, for the timeline to mark
 }
 
 // Rules returns every name that a Finding's Rule can have.
@@ -47,7 +45,7 @@ func (t *Trace) Findings() []Finding {
 		findings = append(findings, Finding{
 			Rule: f.Rule, Cell: f.Site.Cell, File: f.Site.File, Line: f.Site.Line,
 			Cause: f.Cause, Fix: f.Fix, Count: f.Count, Gain: f.Gain, Predicted: f.Predicted, With: slices.Clone(f.With),
-			OtherCell: f.Other.Cell, OtherFile: f.Other.File, OtherLine: f.Other.Line, ops: f.Ops,
+			OtherCell: f.Other.Cell, OtherFile: f.Other.File, OtherLine: f.Other.Line,
 		})
 	}
 	return findings

@@ -61,7 +61,7 @@ func TestRandomLogs(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			tr := New(logtest.Random(seed, int(seed%60)))
 			checkSound(t, tr)
-			if diff := cmp.Diff(tr.Findings(), New(logtest.Random(seed, int(seed%60))).Findings(), cmp.AllowUnexported(Finding{})); diff != "" {
+			if diff := cmp.Diff(tr.Findings(), New(logtest.Random(seed, int(seed%60))).Findings()); diff != "" {
 				t.Errorf("two analyses of one log differ:\n%s", diff)
 			}
 

@@ -9,7 +9,6 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/trace/internal/timeline"
 )
 
@@ -76,19 +75,7 @@ func Compare(labelsAndTraces ...any) *Timeline {
 }
 
 func (t *Trace) run(label string) timeline.Run {
-	run := timeline.Run{Label: label, Log: t.log, Causes: t.causes(), Verdict: t.Verdict()}
-	for _, f := range t.Findings() {
-		where := callsite.Site{Cell: f.Cell, File: f.File, Line: f.Line}.String()
-		if other := (callsite.Site{Cell: f.OtherCell, File: f.OtherFile, Line: f.OtherLine}).String(); where == "" {
-			where = other
-		} else if other != "" && other != where {
-			where += " and " + other
-		}
-		run.Findings = append(run.Findings, timeline.Finding{
-			Rule: f.Rule, Where: where, Cause: f.Cause, Fix: f.Fix, Gain: f.Gain, Predicted: f.Predicted, Ops: f.ops,
-		})
-	}
-	return run
+	return timeline.Run{Label: label, Log: t.log, Causes: t.causes(), Verdict: t.Verdict(), Findings: t.found()}
 }
 
 // ByEngine returns the timeline with a lane for each engine, not for each stream.

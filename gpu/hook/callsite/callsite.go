@@ -17,9 +17,9 @@ import (
 
 // Site is a place in the user's code: a line of a cell, or of a Go file.
 type Site struct {
-	Cell int    // execution count of the cell; 0 in compiled Go
-	File string // path of the Go file; empty in a cell
-	Line int    // counted from 1; 0 if unknown
+	Cell int    `json:"cell,omitzero"` // execution count of the cell; 0 in compiled Go
+	File string `json:"file,omitzero"` // path of the Go file; empty in a cell
+	Line int    `json:"line,omitzero"` // counted from 1; 0 if unknown
 }
 
 // String returns "In[3]:7" or "main.go:7", or "" for an unknown site.

@@ -20,6 +20,9 @@ const (
 	Engines    // how many there are
 )
 
+// InOrderOfUse lists the engines as data passes through them.
+var InOrderOfUse = []Engine{Up, Copy, Compute, Down, HostThread}
+
 func (e Engine) String() string {
 	return [...]string{"compute", "upload", "download", "copy", "callback"}[e]
 }
@@ -64,6 +67,19 @@ func (o *Op) Blocks() int { return volume(o.Grid) }
 func (o *Op) Threads() int { return volume(o.Block) }
 
 func volume(d [3]int) int { return max(d[0], 1) * max(d[1], 1) * max(d[2], 1) }
+
+// Syncs reports whether a call of this kind is an explicit wait for the device.
+func (k CallKind) Syncs() bool { return k == SyncStream || k == SyncEvent || k == SyncDevice }
+
+// Timed returns the indexes of the operations whose times were not lost.
+func (l *Log) Timed() (ops []int) {
+	for op := range l.Ops {
+		if !l.Ops[op].Untimed {
+			ops = append(ops, op)
+		}
+	}
+	return ops
+}
 
 // Site returns the user's line for an operation, or the zero Site.
 func (l *Log) Site(op int) callsite.Site {

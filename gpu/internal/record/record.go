@@ -2,9 +2,13 @@
 // fills a Log, and package trace explains, draws and stores it.
 //
 // All times count from the start of the trace, on one clock for host and device.
+//
+// The fields' JSON names, and their order, are those of a stored trace. They stay
+// when a field is renamed, and a test holds them to a file of each version.
 package record
 
 import (
+	"encoding/json"
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/hook/callsite"
@@ -16,34 +20,33 @@ const None = -1
 
 // Log is one traced run.
 type Log struct {
-	Device  Device
-	Elapsed time.Duration // until the traced function had returned and the device was idle
-	Cost    time.Duration // host time that tracing added, in all; an estimate
-	Dropped int           // records that were lost
-	Method  string        // how device times were taken: "CUPTI", "events" or "model"
-	Note    string        // what a reader should know of the times, such as why CUPTI was not used
-	// EmptySpan is the length that events give a kernel that does nothing. It is 0 if unknown.
-	EmptySpan time.Duration
+	Device    Device        `json:"device"`
+	Method    string        `json:"method,omitzero"`     // how device times were taken: "CUPTI", "events" or "model"
+	Note      string        `json:"note,omitzero"`       // what a reader should know of the times, such as why CUPTI was not used
+	EmptySpan time.Duration `json:"empty_span,omitzero"` // the length that events give a kernel that does nothing; 0 if unknown
+	Elapsed   time.Duration `json:"elapsed"`             // until the traced function had returned and the device was idle
+	Returned  time.Duration `json:"returned,omitzero"`   // when that function returned
+	Cost      time.Duration `json:"cost,omitzero"`       // host time that tracing added, in all; an estimate
+	Dropped   int           `json:"dropped,omitzero"`    // records that were lost
+	Goroutine int64         `json:"goroutine,omitzero"`  // the one that ran the traced function
 
-	Goroutine int64         // the one that ran the traced function
-	Returned  time.Duration // when that function returned
-
-	Streams []Stream // every stream that a call or an operation names
-	Calls   []Call   // each goroutine's in the order that it made them
-	Ops     []Op     // in any order, except that one call's are in the order of issue
-	Ranges  []Range
+	Streams []Stream `json:"-"` // every stream that a call or an operation names
+	Calls   []Call   `json:"-"` // each goroutine's in the order that it made them
+	Ops     []Op     `json:"-"` // in any order, except that one call's are in the order of issue
+	Ranges  []Range  `json:"-"`
 }
 
 // Device is the card that ran the work.
 type Device struct {
-	Name            string
-	Simulated       bool
-	Major, Minor    int // compute capability
-	CopyEngines     int
-	Multiprocessors int
-	ThreadsPerSM    int     // most resident threads on one multiprocessor
-	LinkRate        float64 // the most bytes a second that its link can carry each way; 0 if unknown
-	Profile         []byte  // the card's profile as a JSON value; nil if it has none
+	Name            string          `json:"name"`
+	Simulated       bool            `json:"simulated"`
+	Major           int             `json:"major,omitzero"` // compute capability
+	Minor           int             `json:"minor,omitzero"`
+	CopyEngines     int             `json:"copy_engines"`
+	Multiprocessors int             `json:"multiprocessors,omitzero"`
+	ThreadsPerSM    int             `json:"threads_per_sm,omitzero"` // most resident threads on one multiprocessor
+	LinkRate        float64         `json:"link_rate,omitzero"`      // the most bytes a second that its link can carry each way; 0 if unknown
+	Profile         json.RawMessage `json:"profile,omitzero"`        // the card's profile as a JSON value; nil if it has none
 }
 
 // Stream describes a stream. Its ID is the number that users see.
@@ -70,15 +73,16 @@ const (
 // Call is a call that the host made. Calls made while capturing a graph are Other.
 // The wait with which tracing itself ends is not a call.
 type Call struct {
-	Kind       CallKind
-	Name       string // as the user wrote it: "CopyAsync", "Launch", "Sync", "Free"
-	Goroutine  int64
-	Site       callsite.Site
-	Start, End time.Duration
-	Stream     int      // for kinds that name a stream
-	Event      int      // for kinds that name an event: any number but 0, unique to the event
-	Blocks     bool     // an Issue that by contract returns only when its work is done, as gpu.Copy does
-	Memory     []Access // host memory that Work read or wrote
+	Kind      CallKind      `json:"-"`
+	Name      string        `json:"name,omitzero"` // as the user wrote it: "CopyAsync", "Launch", "Sync", "Free"
+	Goroutine int64         `json:"goroutine,omitzero"`
+	Site      callsite.Site `json:"site,omitzero"`
+	Start     time.Duration `json:"start"`
+	End       time.Duration `json:"end"`
+	Stream    int           `json:"stream,omitzero"`  // for kinds that name a stream
+	Event     int           `json:"event,omitzero"`   // for kinds that name an event: any number but 0, unique to the event
+	Blocks    bool          `json:"blocks,omitzero"`  // an Issue that by contract returns only when its work is done, as gpu.Copy does
+	Memory    []Access      `json:"memory,omitempty"` // host memory that Work read or wrote
 }
 
 // OpKind says what the device did.
@@ -96,34 +100,36 @@ const (
 
 // Op is a piece of work that the device ran.
 type Op struct {
-	Kind       OpKind
-	Name       string // a kernel's name; may be empty for other kinds
-	Call       int    // index of the Issue or Replay; None if issued before the trace began
-	Stream     int
-	Start, End time.Duration
-	Untimed    bool // it was issued, but the record of its times was lost
+	Kind    OpKind        `json:"-"`
+	Name    string        `json:"name,omitzero"` // a kernel's name; may be empty for other kinds
+	Call    int           `json:"call"`          // index of the Issue or Replay; None if issued before the trace began
+	Stream  int           `json:"stream,omitzero"`
+	Start   time.Duration `json:"start"`
+	End     time.Duration `json:"end"`
+	Untimed bool          `json:"untimed,omitzero"` // it was issued, but the record of its times was lost
 
-	Bytes    int64
-	Pageable bool // the host side of the copy is not pinned
-	Staged   bool // part of gpu.Upload or Buffer.Download, which stage pageable memory themselves
+	Bytes    int64 `json:"bytes,omitzero"`
+	Pageable bool  `json:"pageable,omitzero"` // the host side of the copy is not pinned
+	Staged   bool  `json:"staged,omitzero"`   // part of gpu.Upload or Buffer.Download, which stage pageable memory themselves
 
-	Grid, Block [3]int
-	Shared      int // bytes for each block, static and dynamic
-	Registers   int // for each thread; 0 if unknown
-	BlocksPerSM int // blocks that fit on one multiprocessor; 0 if unknown
+	Grid        [3]int `json:"grid,omitzero"`
+	Block       [3]int `json:"block,omitzero"`
+	Shared      int    `json:"shared,omitzero"`        // bytes for each block, static and dynamic
+	Registers   int    `json:"registers,omitzero"`     // for each thread; 0 if unknown
+	BlocksPerSM int    `json:"blocks_per_sm,omitzero"` // blocks that fit on one multiprocessor; 0 if unknown
 
-	Memory []Access
+	Memory []Access `json:"memory,omitempty"`
 
 	// After lists, for a node of a replayed graph, the nodes that it depends on,
 	// each by its position among the operations of the same Replay. Nodes with no
 	// path between them are unordered, so a chain must list each predecessor.
-	After []int
+	After []int `json:"after,omitempty"`
 	// Site is where a graph's node was captured; other operations leave it zero.
-	Site callsite.Site
+	Site callsite.Site `json:"site,omitzero"`
 
 	// Changed is set by Watch on an upload whose source the host changed: it is the
 	// time at which that was first seen. It is 0 otherwise.
-	Changed time.Duration
+	Changed time.Duration `json:"changed,omitzero"`
 }
 
 // Host is the Buffer of an Access to host memory.
@@ -132,18 +138,19 @@ const Host = 0
 // Access is a range of memory that an operation may touch. A kernel has one for
 // each buffer or mapped slice among its arguments; a const pointer only reads.
 type Access struct {
-	Buffer uint64 // a device allocation's number, never reused; or Host
-	Offset uint64 // bytes from the start of the allocation; for Host, the address
-	Bytes  uint64 // length; of one row, if there are several
-	Rows   uint64 // of a 2-D copy; 0 otherwise
-	Pitch  uint64 // bytes from one row to the next
-	Write  bool
+	Buffer uint64 `json:"buffer,omitzero"` // a device allocation's number, never reused; or Host
+	Offset uint64 `json:"offset,omitzero"` // bytes from the start of the allocation; for Host, the address
+	Bytes  uint64 `json:"bytes"`           // length; of one row, if there are several
+	Rows   uint64 `json:"rows,omitzero"`   // of a 2-D copy; 0 otherwise
+	Pitch  uint64 `json:"pitch,omitzero"`  // bytes from one row to the next
+	Write  bool   `json:"write,omitzero"`
 }
 
 // Range is a named stretch of one goroutine's time. Ranges may nest and hold calls.
 type Range struct {
-	Name       string
-	Goroutine  int64
-	Site       callsite.Site
-	Start, End time.Duration
+	Name      string        `json:"name"`
+	Goroutine int64         `json:"goroutine,omitzero"`
+	Site      callsite.Site `json:"site,omitzero"`
+	Start     time.Duration `json:"start"`
+	End       time.Duration `json:"end"`
 }

@@ -16,14 +16,24 @@
 // follows a2 in its own stream. Naming each dependency only once keeps the cost linear.
 package streams
 
+import "strconv"
+
 // Default is the ID of CUDA's legacy default stream.
 const Default = 0
 
-// Stream describes a stream. The zero Stream is the default one.
+// Name returns "default stream", or such as "stream 3".
+func Name(id int) string {
+	if id == Default {
+		return "default stream"
+	}
+	return "stream " + strconv.Itoa(id)
+}
+
+// Stream describes a stream. The zero Stream is the default one. Traces store it as JSON.
 type Stream struct {
-	ID          int
-	NonBlocking bool
-	Priority    int // as in CUDA: lower runs first
+	ID          int  `json:"id"`
+	NonBlocking bool `json:"non_blocking,omitzero"`
+	Priority    int  `json:"priority,omitzero"` // as in CUDA: lower runs first
 }
 
 // Blocking reports whether s is another stream that takes turns with the default one.

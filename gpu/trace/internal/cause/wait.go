@@ -24,12 +24,7 @@ var linkReasons = [...]Reason{order.Stream: StreamOrder, order.Event: Event, ord
 // waits blames, for each operation, the last thing to get out of its way.
 func waits(g *order.Graph) []Wait {
 	l := g.Log
-	all := ends{log: l}
-	for op := range l.Ops {
-		if !l.Ops[op].Untimed {
-			all.ops = append(all.ops, op)
-		}
-	}
+	all := ends{log: l, ops: l.Timed()}
 	slices.SortStableFunc(all.ops, func(a, b int) int { return cmp.Compare(l.Ops[a].End, l.Ops[b].End) })
 	engines := slices.Repeat([]ends{{log: l}}, int(record.Engines))
 	for _, op := range all.ops {

@@ -75,12 +75,7 @@ func Write(out io.Writer, l *record.Log, causes *cause.Analysis) error {
 // operations writes the device's work. Slices of one thread must not cross, so the
 // branches of a graph get further threads.
 func (w *writer) operations(l *record.Log, causes *cause.Analysis) {
-	var timed []int
-	for op := range l.Ops {
-		if !l.Ops[op].Untimed {
-			timed = append(timed, op)
-		}
-	}
+	timed := l.Timed()
 	slices.SortStableFunc(timed, func(a, b int) int { return cmp.Compare(l.Ops[a].Start, l.Ops[b].Start) })
 	const mostRows = 128
 	free := map[int][]time.Duration{} // when each of a stream's rows is
@@ -95,10 +90,7 @@ func (w *writer) operations(l *record.Log, causes *cause.Analysis) {
 		}
 		rows[row], free[o.Stream] = o.End, rows
 
-		name := fmt.Sprint("stream ", o.Stream)
-		if o.Stream == streams.Default {
-			name = "default stream"
-		}
+		name := streams.Name(o.Stream)
 		if row > 0 {
 			name += fmt.Sprint(", branch ", row+1)
 		}

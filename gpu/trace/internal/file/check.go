@@ -66,7 +66,7 @@ func (o *op) check(calls int) error {
 	return err
 }
 
-func checkMemory(accesses []access) error {
+func checkMemory(accesses []record.Access) error {
 	for _, a := range accesses {
 		err := cmp.Or(
 			within("offset", a.Offset, 0, math.MaxInt64),

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/text/units"
 )
@@ -41,15 +40,7 @@ func Read(r io.Reader) (*record.Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &h.Device
-	l := &record.Log{
-		Device: record.Device{
-			Name: d.Name, Simulated: d.Simulated, Major: d.Major, Minor: d.Minor,
-			CopyEngines: d.CopyEngines, Multiprocessors: d.Multiprocessors, ThreadsPerSM: d.ThreadsPerSM, LinkRate: d.LinkRate, Profile: d.Profile,
-		},
-		Note: h.Note, EmptySpan: h.EmptySpan,
-		Method: h.Method, Elapsed: h.Elapsed, Returned: h.Returned, Cost: h.Cost, Dropped: h.Dropped, Goroutine: h.Goroutine,
-	}
+	l := &h.Log
 	for read := 0; ; read++ {
 		line, err := in.next()
 		switch {
@@ -130,27 +121,26 @@ func readHeader(in *lines) (*header, error) {
 	return &h, nil
 }
 
-func add(l *record.Log, line []byte) error {
+func add(l *record.Log, line []byte) (err error) {
 	var e entry
 	if err := json.Unmarshal(line, &e); err != nil {
 		return err
 	}
 	switch {
 	case e.Stream != nil:
-		l.Streams = append(l.Streams, record.Stream(*e.Stream))
+		l.Streams = append(l.Streams, *e.Stream)
 		return within("stream", e.Stream.ID, 0, maxCount)
 	case e.Call != nil:
-		c, err := e.Call.load()
-		l.Calls = append(l.Calls, c)
+		e.Call.Kind, err = kindOf[record.CallKind](callKinds, e.Call.KindName)
+		l.Calls = append(l.Calls, e.Call.Call)
 		return errors.Join(err, e.Call.check())
 	case e.Op != nil:
-		o, err := e.Op.load()
-		l.Ops = append(l.Ops, o)
+		e.Op.Kind, err = kindOf[record.OpKind](opKinds, e.Op.KindName)
+		l.Ops = append(l.Ops, e.Op.Op)
 		return errors.Join(err, e.Op.check(len(l.Calls)))
 	case e.Range != nil:
-		r := e.Range
-		l.Ranges = append(l.Ranges, record.Range{Name: r.Name, Goroutine: r.Goroutine, Site: callsite.Site(r.Site), Start: r.Start, End: r.End})
-		return interval(r.Start, r.End)
+		l.Ranges = append(l.Ranges, *e.Range)
+		return interval(e.Range.Start, e.Range.End)
 	}
 	return errors.New("it holds no stream, call, op or range")
 }

@@ -2,6 +2,7 @@ package file
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -23,26 +24,18 @@ func Write(w io.Writer, l *record.Log) error {
 			err = encoder.Encode(line)
 		}
 	}
-	d := &l.Device
-	put(header{
-		Format: format, Version: version, Records: records, Method: l.Method, Note: l.Note, EmptySpan: l.EmptySpan,
-		Elapsed: l.Elapsed, Returned: l.Returned, Cost: l.Cost, Dropped: l.Dropped, Goroutine: l.Goroutine,
-		Device: device{d.Name, d.Simulated, d.Major, d.Minor, d.CopyEngines, d.Multiprocessors, d.ThreadsPerSM, d.LinkRate, d.Profile},
-	})
+	put(header{format, version, records, *l})
 	for _, s := range l.Streams {
-		put(entry{Stream: new(stream(s))})
+		put(entry{Stream: &s})
 	}
-	for i := range l.Calls {
-		put(entry{Call: storeCall(&l.Calls[i])})
+	for _, c := range l.Calls {
+		put(entry{Call: &call{callKinds[c.Kind], c}})
 	}
-	for i := range l.Ops {
-		put(entry{Op: storeOp(&l.Ops[i])})
+	for _, o := range l.Ops {
+		put(entry{Op: &op{opKinds[o.Kind], o}})
 	}
 	for _, r := range l.Ranges {
-		put(entry{Range: &hostRange{r.Name, r.Goroutine, site(r.Site), r.Start, r.End}})
+		put(entry{Range: &r})
 	}
-	if err != nil {
-		return err
-	}
-	return buffered.Flush()
+	return cmp.Or(err, buffered.Flush())
 }

@@ -67,7 +67,7 @@ func (gs *goroutines) returned(i int) {
 		gs.working--
 		gs.finished = append(gs.finished, i)
 	}
-	if c.Blocks || c.Kind == record.SyncStream || c.Kind == record.SyncEvent || c.Kind == record.SyncDevice {
+	if c.Blocks || c.Kind.Syncs() {
 		gs.waker = i
 	}
 }

@@ -30,9 +30,6 @@ func (s *Step) erase() {
 // Erased reports whether the step takes no time and orders nothing.
 func (s *Step) Erased() bool { return s.Kind == model.Host && s.Cost == instant }
 
-// Transfer reports whether the step is a copy between host and device.
-func (s *Step) Transfer() bool { return s.Kind == model.Upload || s.Kind == model.Download }
-
 // Queues reports whether the step puts something in its stream.
 func (s *Step) Queues() bool {
 	return s.Op != record.None || s.Kind == model.Record || s.Kind == model.Wait || s.Kind == model.Replay
@@ -126,7 +123,7 @@ func (r *Run) appendCall(steps []Step, i int) []Step {
 		s.Kind = model.Wait
 	case c.Kind == record.Free:
 		s.Kind, s.Cost = model.Free, max(s.Cost-r.Waited(i), instant)
-	case c.Kind == record.SyncStream, c.Kind == record.SyncEvent, c.Kind == record.SyncDevice:
+	case c.Kind.Syncs():
 		s.Kind = waitKinds[c.Kind]
 		if r.Waited(i) > 0 {
 			s.Cost, s.Tail = min(s.Cost, r.Card.Calls.Sync), r.afterWait(i)

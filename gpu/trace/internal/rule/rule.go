@@ -4,6 +4,7 @@
 package rule
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/hook/callsite"
@@ -21,6 +22,15 @@ type Finding struct {
 
 	Gain, Predicted time.Duration
 	With            []string // the rules whose changes this one needs before it pays
+}
+
+// Where names the finding's line, or a race's two. It is "" if none is known.
+func (f Finding) Where() string {
+	here, other := f.Site.String(), f.Other.String()
+	if here == "" || other == "" || here == other {
+		return cmp.Or(here, other)
+	}
+	return here + " and " + other
 }
 
 // proposal is a change, and the finding that it would be.
@@ -76,11 +86,5 @@ func Find(r *replay.Run) []Finding {
 
 // tooPatchy reports whether so much was lost that idle time in the trace may not have been idle.
 func tooPatchy(l *record.Log) bool {
-	untimed := 0
-	for op := range l.Ops {
-		if l.Ops[op].Untimed {
-			untimed++
-		}
-	}
-	return max(untimed, l.Dropped)*100 > len(l.Ops)
+	return max(len(l.Ops)-len(l.Timed()), l.Dropped)*100 > len(l.Ops)
 }

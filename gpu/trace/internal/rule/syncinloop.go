@@ -64,14 +64,9 @@ func syncInLoop(r *replay.Run) []proposal {
 }
 
 func asksToWait(r *replay.Run, call int) bool {
-	switch c := &r.Log.Calls[call]; c.Kind {
-	case record.SyncStream, record.SyncEvent, record.SyncDevice:
-		return true
-	case record.Issue:
-		first, end := r.Ops(call)
-		return c.Blocks && first+1 == end
-	}
-	return false
+	c := &r.Log.Calls[call]
+	first, end := r.Ops(call)
+	return c.Kind.Syncs() || c.Kind == record.Issue && c.Blocks && first+1 == end
 }
 
 // afterUnsyncing says what the waits were good for, and how to keep that.

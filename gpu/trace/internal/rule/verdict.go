@@ -2,7 +2,6 @@ package rule
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -26,7 +25,7 @@ const (
 // Verdict says in one sentence what limits a run that has these findings.
 func Verdict(l *record.Log, causes *cause.Analysis, found []Finding) string {
 	switch {
-	case len(l.Ops) > 0 && !slices.ContainsFunc(l.Ops, func(o record.Op) bool { return !o.Untimed }) && l.Method == "CUPTI":
+	case len(l.Ops) > 0 && len(l.Timed()) == 0 && l.Method == "CUPTI":
 		return "CUPTI gave no times for the device's work: trace it again, and events will take its place if it stays silent."
 	case tooPatchy(l):
 		return "Too many records were lost to say what limits the run: trace a shorter one."
@@ -76,7 +75,7 @@ func Verdict(l *record.Log, causes *cause.Analysis, found []Finding) string {
 
 // busiest returns the engine that worked longest, for how long, and the sum for all engines.
 func busiest(l *record.Log) (engine record.Engine, busy, all time.Duration) {
-	for _, e := range []record.Engine{record.Up, record.Copy, record.Compute, record.Down, record.HostThread} {
+	for _, e := range record.InOrderOfUse {
 		t := l.Busy(func(o *record.Op) bool { return l.Device.Engine(o.Kind) == e }).Total()
 		if all += t; tie*float64(t) > float64(busy) {
 			engine, busy = e, t

@@ -11,6 +11,7 @@ import (
 	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/picture"
 	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/internal/streams"
 	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
@@ -165,7 +166,7 @@ func (p *panel) describe(span int) (site, about string) {
 		at = l.Calls[call].Site
 	default:
 		o := &l.Ops[span]
-		at, about = l.Site(span), streamName(o.Stream)+", "+l.Device.Engine(o.Kind).String()+" engine"
+		at, about = l.Site(span), streams.Name(o.Stream)+", "+l.Device.Engine(o.Kind).String()+" engine"
 		if o.Kind == record.Kernel {
 			about += fmt.Sprintf("; %s blocks of %s threads", shape(o.Grid), shape(o.Block))
 		}

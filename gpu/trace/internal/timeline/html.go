@@ -89,8 +89,8 @@ func (p *panel) writeNotes(b *strings.Builder, number int) {
 		}
 		fmt.Fprintf(b, `<div class="gpunb-finding-%d-%d" style="margin:5px 14px;padding:5px 10px;font-size:13px;line-height:1.5;`+
 			`border-left:3px solid %s;background-color:rgba(128,140,160,0.1)"><b>%s</b>`, number, i, picture.Hex(accent), escape(f.Rule))
-		if f.Where != "" {
-			fmt.Fprintf(b, ` at <span style="font-family:monospace">%s</span>`, escape(f.Where))
+		if f.Where() != "" {
+			fmt.Fprintf(b, ` at <span style="font-family:monospace">%s</span>`, escape(f.Where()))
 		}
 		if gain := p.gain(f); gain != "" {
 			b.WriteString(" · " + escape(gain))

@@ -57,7 +57,7 @@ func layOut(run Run) *panel {
 		p.spans = append(p.spans, s)
 		return len(p.spans) - 1
 	}
-	streams, engines := map[int][]int{}, map[record.Engine][]int{}
+	byStream, engines := map[int][]int{}, map[record.Engine][]int{}
 	for i := range l.Ops {
 		o := &l.Ops[i]
 		if o.Untimed {
@@ -71,7 +71,7 @@ func layOut(run Run) *panel {
 		}
 		add(span{start: o.Start, end: o.End, class: opClass(o.Kind), name: name, critical: run.Causes.Critical[i]})
 		engine := l.Device.Engine(o.Kind)
-		streams[o.Stream], engines[engine] = append(streams[o.Stream], i), append(engines[engine], i)
+		byStream[o.Stream], engines[engine] = append(byStream[o.Stream], i), append(engines[engine], i)
 		p.copies = p.copies || o.Transfer()
 	}
 	hosts := map[int64][]int{l.Goroutine: nil}
@@ -88,8 +88,10 @@ func layOut(run Run) *panel {
 		delete(hosts, l.Goroutine)
 	}
 	p.addHostLanes(hosts)
-	p.addStreamLanes(streams)
-	for _, e := range []record.Engine{record.Up, record.Copy, record.Compute, record.Down, record.HostThread} {
+	eachLane(byStream, slices.Sorted(maps.Keys(byStream)), maxStreamLanes, streams.Name, func(label string, members []int) {
+		p.addLane(ByStream, lane{label: label}, members)
+	})
+	for _, e := range record.InOrderOfUse {
 		if len(engines[e]) > 0 {
 			p.addLane(ByEngine, lane{label: e.String()}, engines[e])
 		}
@@ -109,52 +111,36 @@ func (p *panel) addHostLanes(hosts map[int64][]int) {
 	}
 	first[p.Log.Goroutine] = -1
 	order := slices.SortedFunc(maps.Keys(hosts), func(a, b int64) int { return cmp.Or(cmp.Compare(first[a], first[b]), cmp.Compare(a, b)) })
-	number := 0
-	for i, g := range order {
-		label, members := "host", hosts[g]
-		if g != p.Log.Goroutine && len(order) > 1 {
+	labels, number := map[int64]string{}, 0
+	for _, g := range order {
+		if labels[g] = "host"; g != p.Log.Goroutine && len(order) > 1 {
 			number++
-			label = "goroutine " + strconv.Itoa(number)
+			labels[g] = "goroutine " + strconv.Itoa(number)
 		}
-		shared := i == maxHostLanes-1 && len(order) > maxHostLanes
-		if shared {
-			label = fmt.Sprintf("%d more", len(order)-i)
-			for _, other := range order[i+1:] {
-				members = append(members, hosts[other]...)
-			}
-		}
+	}
+	eachLane(hosts, order, maxHostLanes, func(g int64) string { return labels[g] }, func(label string, members []int) {
 		// Ranges go above calls; a stable split keeps each part in the log's order.
 		ranges := slices.DeleteFunc(slices.Clone(members), func(i int) bool { return p.spans[i].class != hostRange })
 		calls := slices.DeleteFunc(members, func(i int) bool { return p.spans[i].class == hostRange })
 		for grouping := range groupings {
 			p.addLane(grouping, lane{label: label, host: true}, ranges, calls)
 		}
-		if shared {
-			break
-		}
-	}
+	})
 }
 
-func (p *panel) addStreamLanes(streams map[int][]int) {
-	ids := slices.Sorted(maps.Keys(streams))
-	for i, id := range ids {
-		if i == maxStreamLanes-1 && len(ids) > maxStreamLanes {
-			var members []int
-			for _, other := range ids[i:] {
-				members = append(members, streams[other]...)
-			}
-			p.addLane(ByStream, lane{label: fmt.Sprintf("%d more", len(ids)-i)}, members)
-			break
+// eachLane calls add with the spans of each key in turn. Where there are more than limit, the last lane takes all the rest.
+func eachLane[K comparable](spans map[K][]int, keys []K, limit int, label func(K) string, add func(label string, members []int)) {
+	var rest []int
+	for i, key := range keys {
+		if i < limit-1 || len(keys) == limit {
+			add(label(key), spans[key])
+		} else {
+			rest = append(rest, spans[key]...)
 		}
-		p.addLane(ByStream, lane{label: streamName(id)}, streams[id])
 	}
-}
-
-func streamName(id int) string {
-	if id == streams.Default {
-		return "default stream"
+	if len(keys) > limit {
+		add(fmt.Sprintf("%d more", len(keys)-limit+1), rest)
 	}
-	return "stream " + strconv.Itoa(id)
 }
 
 // addLane adds a lane in which each tier of spans has rows of its own.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/trace/internal/cause"
+	"github.com/gpunb/gpunb/gpu/trace/internal/rule"
 )
 
 func viewOf(l *record.Log) View {
@@ -101,7 +102,7 @@ func TestAMostlyIdleLaneDoesNotLookFull(t *testing.T) {
 
 func TestGainStartsFromTheTimeBeforeItsOwnChange(t *testing.T) {
 	p := viewOf(&record.Log{Elapsed: 9 * time.Millisecond}).panels[0]
-	if got := p.gain(Finding{Gain: 3 * time.Millisecond, Predicted: time.Millisecond}); got != "saves about 3 ms: 4 ms → 1 ms" {
+	if got := p.gain(rule.Finding{Gain: 3 * time.Millisecond, Predicted: time.Millisecond}); got != "saves about 3 ms: 4 ms → 1 ms" {
 		t.Error(got)
 	}
 }

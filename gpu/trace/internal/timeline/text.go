@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpunb/gpunb/gpu/text/plain"
 	"github.com/gpunb/gpunb/gpu/text/units"
+	"github.com/gpunb/gpunb/gpu/trace/internal/rule"
 )
 
 const (
@@ -79,10 +80,10 @@ func (p *panel) verdict() string {
 }
 
 // findingHead returns such as "pageable-copy at In[3]:2 (saves about 4 ms: 9 ms → 5 ms)".
-func (p *panel) findingHead(f Finding) string {
+func (p *panel) findingHead(f rule.Finding) string {
 	s := f.Rule
-	if f.Where != "" {
-		s += " at " + f.Where
+	if f.Where() != "" {
+		s += " at " + f.Where()
 	}
 	if gain := p.gain(f); gain != "" {
 		s += " (" + gain + ")"

@@ -11,6 +11,7 @@ import (
 	"github.com/gpunb/gpunb/gpu/text/plain"
 	"github.com/gpunb/gpunb/gpu/text/units"
 	"github.com/gpunb/gpunb/gpu/trace/internal/cause"
+	"github.com/gpunb/gpunb/gpu/trace/internal/rule"
 )
 
 // Run is a trace, with what the analysis made of it.
@@ -19,14 +20,7 @@ type Run struct {
 	Log      *record.Log
 	Causes   *cause.Analysis
 	Verdict  string
-	Findings []Finding
-}
-
-// Finding is a finding as the timeline shows it.
-type Finding struct {
-	Rule, Where, Cause, Fix string
-	Gain, Predicted         time.Duration
-	Ops                     []int
+	Findings []rule.Finding
 }
 
 // Grouping says what a device lane stands for.
@@ -144,7 +138,7 @@ func (p *panel) footnote() string {
 
 // gain spells what a finding would save, or "". Where it pays only after other
 // changes, it starts from the time after those.
-func (p *panel) gain(f Finding) string {
+func (p *panel) gain(f rule.Finding) string {
 	if f.Gain <= 0 {
 		return ""
 	}
