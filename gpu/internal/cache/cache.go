@@ -4,6 +4,7 @@ package cache
 import (
 	"bytes"
 	"crypto/sha256"
+	"encoding/gob"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -72,41 +73,57 @@ func Digest(parts ...string) string {
 // Path returns the file that a key is stored in.
 func (c Folder) Path(key string) string { return filepath.Join(c.Dir, key+".v"+cacheVersion) }
 
-// Get returns what was stored under a key, if it is whole.
-func (c Folder) Get(key string) ([]byte, bool) {
-	data, err := os.ReadFile(c.Path(key))
-	if err != nil || len(data) < sha256.Size {
-		return nil, false
+// Value returns what is stored under a key. If that is missing or damaged, it stores and returns
+// what build makes, in a folder that is removed afterwards.
+func Value[T any](c Folder, key string, build func(scratch string) (T, error)) (value T, err error) {
+	path := c.Path(key)
+	if data, _ := os.ReadFile(path); len(data) >= sha256.Size {
+		sum, body := [sha256.Size]byte(data), data[sha256.Size:]
+		if sum == sha256.Sum256(body) && gob.NewDecoder(bytes.NewReader(body)).Decode(&value) == nil {
+			_ = markUsed(path) // only the order of eviction depends on it
+			return value, nil
+		}
 	}
-	_ = os.Chtimes(c.Path(key), time.Time{}, time.Now()) // only the order of eviction depends on it
-	sum := sha256.Sum256(data[sha256.Size:])
-	return data[sha256.Size:], bytes.Equal(sum[:], data[:sha256.Size])
-}
-
-// Put stores data if it can: a full disk only makes the next build slower.
-func (c Folder) Put(key string, data []byte) {
-	sum := sha256.Sum256(data)
-	_ = renameio.WriteFile(c.Path(key), append(sum[:], data...), 0o600, renameio.WithTempDir(c.Dir))
-	c.prune()
+	var body bytes.Buffer
+	err = c.inScratch(func(dir string) error {
+		if value, err = build(dir); err != nil {
+			return err
+		}
+		return gob.NewEncoder(&body).Encode(value)
+	})
+	if err == nil {
+		sum := sha256.Sum256(body.Bytes())
+		_ = renameio.WriteFile(path, append(sum[:], body.Bytes()...), 0o600, renameio.WithTempDir(c.Dir)) // a full disk only makes the next build slower
+		c.prune()
+	}
+	return value, err
 }
 
 // File returns the path of a file that must be used in place, and has build write it if it is missing.
 func (c Folder) File(name string, build func(path string) error) (string, error) {
 	path := filepath.Join(c.Dir, name)
-	if os.Chtimes(path, time.Time{}, time.Now()) == nil {
+	if markUsed(path) == nil {
 		return path, nil
 	}
+	return path, c.inScratch(func(dir string) error {
+		built := filepath.Join(dir, name)
+		if err := build(built); err != nil {
+			return err
+		}
+		c.prune()
+		return os.Rename(built, path)
+	})
+}
+
+func markUsed(path string) error { return os.Chtimes(path, time.Time{}, time.Now()) }
+
+func (c Folder) inScratch(build func(dir string) error) error {
 	dir, err := os.MkdirTemp(c.Dir, "build")
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer os.RemoveAll(dir) //nolint:errcheck // what is left is pruned later
-	built := filepath.Join(dir, name)
-	if err := build(built); err != nil {
-		return "", err
-	}
-	c.prune()
-	return path, os.Rename(built, path)
+	return build(dir)
 }
 
 // prune removes what is past the limits, and what killed processes left behind. A

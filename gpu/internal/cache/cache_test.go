@@ -17,11 +17,18 @@ func TestFolderIsPruned(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	c.Put("new", []byte("x"))
+	value := func(built string) string {
+		got, err := Value(c, "new", func(string) (string, error) { return built, nil })
+		if err != nil {
+			t.Fatal(err)
+		}
+		return got
+	}
+	value("x")
 	left, _ := os.ReadDir(c.Dir)
 	_, oldest := os.Stat(c.Path("0"))
-	if data, ok := c.Get("new"); !ok || string(data) != "x" || oldest == nil || len(left) > maxFiles {
-		t.Errorf("%d files are left; the newest holds %q", len(left), data)
+	if got := value("built again"); got != "x" || oldest == nil || len(left) > maxFiles {
+		t.Errorf("%d files are left; the newest holds %q", len(left), got)
 	}
 }
 

@@ -52,9 +52,6 @@ type Result struct {
 	ByThreads, BySlots, ByRegisters, ByShared int
 }
 
-// Fraction returns the share of the multiprocessor's warps that are resident.
-func (r Result) Fraction() float64 { return float64(r.Warps) / float64(max(r.MaxWarps, 1)) }
-
 // Of returns the occupancy of blocks b on card c.
 func Of(c Card, b Block) Result {
 	warps := (max(b.Threads, 1) + WarpSize - 1) / WarpSize

@@ -3,43 +3,27 @@ package profile
 import (
 	"fmt"
 	"math"
+	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 )
 
+// get returns the key's field as a number, which for a switch is 0 or 1.
 func (k key) get() float64 {
-	switch f := k.field.(type) {
-	case *int:
-		return float64(*f)
-	case *int64:
-		return float64(*f)
-	case *time.Duration:
-		return float64(*f)
-	case *bool:
-		if *f {
-			return 1
-		}
-		return 0
+	if on, ok := k.field.(*bool); ok {
+		return map[bool]float64{true: 1}[*on]
 	}
-	return *k.field.(*float64)
+	return reflect.ValueOf(k.field).Elem().Convert(reflect.TypeFor[float64]()).Float()
 }
 
 func (k key) set(v float64) {
-	v = math.Round(v)
-	switch f := k.field.(type) {
-	case *int:
-		*f = int(v)
-	case *int64:
-		*f = int64(v)
-	case *time.Duration:
-		*f = time.Duration(v)
-	case *bool:
-		*f = v != 0
-	case *float64:
-		*f = v
+	if on, ok := k.field.(*bool); ok {
+		*on = v != 0
+		return
 	}
+	field := reflect.ValueOf(k.field).Elem()
+	field.Set(reflect.ValueOf(math.Round(v)).Convert(field.Type()))
 }
 
 func (k key) isSwitch() bool {

@@ -1,8 +1,6 @@
 package profile
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"regexp"
@@ -10,11 +8,13 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 	"github.com/gpunb/gpunb/gpu/text/units"
+	"golang.org/x/text/encoding/charmap"
+	utf "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Version is the version of the file format.
@@ -74,17 +74,10 @@ func Parse(data []byte) (*Profile, error) {
 var trailingSource = regexp.MustCompile(`^(.*?)\s*\(([^()]*)\)$`)
 
 func (p *Profile) assign(keys []key, l line) error {
-	switch l.key {
-	case versionKey, "base":
+	if l.key == versionKey || l.key == "base" {
 		return nil
-	case "name":
-		p.Name = l.value
-		return nil
-	case "card":
-		p.Card = l.value
-		return nil
-	case "note":
-		p.Note = l.value
+	} else if text := map[string]*string{"name": &p.Name, "card": &p.Card, "note": &p.Note}[l.key]; text != nil {
+		*text = l.value
 		return nil
 	}
 	i := slices.IndexFunc(keys, func(k key) bool { return k.name == l.key })
@@ -167,26 +160,12 @@ func oneLine(s string) string {
 
 // decode reads UTF-8, UTF-16 with a byte-order mark, or else Latin-1: what editors save.
 func decode(data []byte) string {
-	var order binary.ByteOrder
-	switch {
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
-		order = binary.LittleEndian
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
-		order = binary.BigEndian
-	case utf8.Valid(data):
-		return string(data)
-	default:
-		runes := make([]rune, len(data))
-		for i, b := range data {
-			runes[i] = rune(b)
-		}
-		return string(runes)
+	unmarked := charmap.ISO8859_1.NewDecoder()
+	if utf8.Valid(data) {
+		unmarked = utf.UTF8.NewDecoder()
 	}
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
-	}
-	return string(utf16.Decode(units))
+	text, _, _ := transform.Bytes(utf.BOMOverride(unmarked), data) // decoders replace what they cannot read
+	return string(text)
 }
 
 // UnmarshalText reads a profile's file.

@@ -1,8 +1,6 @@
 package cpu
 
 import (
-	"bytes"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"os"
@@ -202,36 +200,24 @@ func anonymise(text, name string) string {
 
 func (b *build) cached(rewritten instrument.Result, flags []string) (*image, error) {
 	key := cache.Digest(append(flags, b.tools.version, rewritten.Text, fmt.Sprint(rewritten.Constants))...)
-	img := new(image)
-	if data, ok := b.tools.cache.Get(key); ok && gob.NewDecoder(bytes.NewReader(data)).Decode(img) == nil {
-		return img, nil
-	}
-	err := b.tools.inScratch(func(dir string) error {
+	return cache.Value(b.tools.cache, key, func(dir string) (*image, error) {
 		object, library := filepath.Join(dir, "kernels.o"), filepath.Join(dir, "kernels.so")
 		_, log, err := b.tool(rewritten.Text, true, append(flags, "-xc++-cpp-output", "-o", object, "-")...)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if _, _, err := b.tool("", false, "-shared", "-nostdlib", "-Wl,-Bsymbolic-functions,-z,norelro,-z,noexecstack,--eh-frame-hdr", "-o", library, object); err != nil {
-			return err
+			return nil, err
 		}
 		objectBytes, err1 := os.ReadFile(object)
 		libraryBytes, err2 := os.ReadFile(library)
 		if err := errors.Join(err1, err2); err != nil {
-			return err
+			return nil, err
 		}
-		if img, err = readImage(objectBytes, libraryBytes, len(b.source.Kernels), len(b.source.Symbols), rewritten.Constants); err == nil {
+		img, err := readImage(objectBytes, libraryBytes, len(b.source.Kernels), len(b.source.Symbols), rewritten.Constants)
+		if err == nil {
 			img.Key, img.Log = key, log
 		}
-		return err
+		return img, err
 	})
-	if err != nil {
-		return nil, err
-	}
-	var data bytes.Buffer
-	if err := gob.NewEncoder(&data).Encode(img); err != nil {
-		return nil, err
-	}
-	b.tools.cache.Put(key, data.Bytes())
-	return img, nil
 }

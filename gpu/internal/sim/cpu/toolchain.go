@@ -27,13 +27,14 @@ type toolchain struct {
 	cache   cache.Folder
 	sources string
 
-	runner func() ([]byte, error) // the runner's executable, built once
+	building   sync.Mutex
+	executable []byte // the runner, once it is built
 }
 
-var toolchains struct {
+var toolchains = struct {
 	sync.Mutex
 	found map[string]*toolchain
-}
+}{found: map[string]*toolchain{}}
 
 // Compiler returns the path and version of the C++ compiler that Compile uses,
 // or an error that says how to get one.
@@ -91,19 +92,6 @@ func findToolchain() (*toolchain, error) {
 	if err := t.identify(); err != nil {
 		return nil, err
 	}
-	var mu sync.Mutex
-	var runner []byte
-	t.runner = func() (_ []byte, err error) {
-		mu.Lock()
-		defer mu.Unlock()
-		if runner == nil {
-			runner, err = t.buildRunner()
-		}
-		return runner, err
-	}
-	if toolchains.found == nil {
-		toolchains.found = map[string]*toolchain{}
-	}
 	toolchains.found[key] = t
 	return t, nil
 }
@@ -147,13 +135,14 @@ func (t *toolchain) run(cancel <-chan struct{}, input string, args ...string) (s
 	}
 }
 
-// inScratch calls build with a folder that is removed afterwards.
-func (t *toolchain) inScratch(build func(dir string) error) error {
-	dir, err := os.MkdirTemp(t.cache.Dir, "build")
-	if err != nil {
-		return err
+// runner returns the runner's executable. A failure to build it is not remembered.
+func (t *toolchain) runner() (_ []byte, err error) {
+	t.building.Lock()
+	defer t.building.Unlock()
+	if t.executable == nil {
+		t.executable, err = t.buildRunner()
 	}
-	return errors.Join(build(dir), os.RemoveAll(dir))
+	return t.executable, err
 }
 
 func (t *toolchain) buildRunner() ([]byte, error) {
@@ -162,25 +151,13 @@ func (t *toolchain) buildRunner() ([]byte, error) {
 		"-fcf-protection=none", "-fvisibility=hidden", "-rdynamic", "-pthread", filepath.Join(t.sources, "runner", "main.cc"),
 		"-Wl,--as-needed", "-ldl",
 	}
-	key := cache.Digest(append(args, t.version)...)
-	if data, ok := t.cache.Get(key); ok {
-		return data, nil
-	}
-	var data []byte
-	err := t.inScratch(func(dir string) error {
+	return cache.Value(t.cache, cache.Digest(append(args, t.version)...), func(dir string) ([]byte, error) {
 		path := filepath.Join(dir, "runner")
-		_, log, err := t.run(nil, "", append(args, "-o", path)...)
-		if err != nil {
-			return fmt.Errorf("building the simulator's runner with %s: %w\n%s", t.command[0], err, log)
+		if _, log, err := t.run(nil, "", append(args, "-o", path)...); err != nil {
+			return nil, fmt.Errorf("building the simulator's runner with %s: %w\n%s", t.command[0], err, log)
 		}
-		data, err = os.ReadFile(path)
-		return err
+		return os.ReadFile(path)
 	})
-	if err != nil {
-		return nil, err
-	}
-	t.cache.Put(key, data)
-	return data, nil
 }
 
 // codeFlags returns the flags that turn rewritten source into an object file.
