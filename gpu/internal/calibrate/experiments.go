@@ -176,6 +176,6 @@ func (s *session) deviceMemory() {
 		s.setRate(&m.L2Bandwidth, max(speed(s.stream, s.in, cached, 2), m.Bandwidth))
 	}
 	if s.mapped != 0 {
-		s.setRate(&s.p.Link.Mapped, speed(s.gulp, s.mapped, smallest/2, 1))
+		s.setRate(&s.p.Link.Mapped, speed(s.readOnly, s.mapped, smallest/2, 1))
 	}
 }

@@ -30,12 +30,12 @@ type lab struct {
 	clock   float64 // in Hz, to turn a busy kernel's time into cycles
 	repeats int     // the most samples of one measurement
 
-	streams            []driver.Stream // the first is the default stream, the last has high priority
-	events             []driver.Event
-	in, out            driver.Ptr
-	mapped             driver.Ptr // the first pinned buffer, as kernels see it
-	pinned, pageable   [2][]byte  // for uploads and for downloads
-	busy, stream, gulp driver.Function
+	streams                []driver.Stream // the first is the default stream, the last has high priority
+	events                 []driver.Event
+	in, out                driver.Ptr
+	mapped                 driver.Ptr // the first pinned buffer, as kernels see it
+	pinned, pageable       [2][]byte  // for uploads and for downloads
+	busy, stream, readOnly driver.Function
 
 	mu      sync.Mutex
 	err     error
@@ -48,11 +48,11 @@ func newLab(dev driver.Device, size int64, cancel driver.Cancel) *lab {
 	if dev.Properties().Simulated {
 		l.repeats = 1
 	}
-	module, err := dev.Compile(driver.Source{Name: "probes.cu", Line: 1, Text: probes, Kernels: []string{"busy", "stream", "gulp"}}, cancel)
+	module, err := dev.Compile(driver.Source{Name: "probes.cu", Line: 1, Text: probes, Kernels: []string{"busy", "stream", "readOnly"}}, cancel)
 	if !l.ok(err) {
 		return l
 	}
-	l.busy, l.stream, l.gulp = module.Kernels[0].Function, module.Kernels[1].Function, module.Kernels[2].Function
+	l.busy, l.stream, l.readOnly = module.Kernels[0].Function, module.Kernels[1].Function, module.Kernels[2].Function
 
 	l.streams = []driver.Stream{driver.DefaultStream}
 	for i := 0; i <= labStreams && l.ok(nil); i++ {

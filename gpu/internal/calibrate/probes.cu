@@ -13,8 +13,8 @@ __global__ void stream(const float4 *in, float4 *out, int n) {
   if (i < n) out[i] = in[i];
 }
 
-// gulp reads each of n vectors once. The data is never negative, so it writes nothing.
-__global__ void gulp(const float4 *in, float4 *out, int n) {
+// readOnly reads each of n vectors once. The data is never negative, so it writes nothing.
+__global__ void readOnly(const float4 *in, float4 *out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= n) return;
   float4 v = in[i];

@@ -62,7 +62,7 @@ const (
 // cures are in the order in which their texts must come.
 var cures = []cure{
 	{regexp.MustCompile(`redeclaration of type name "u?int(64|ptr|max)_t"`), wideIntegers},
-	{header.MissesUsual, header.Usual},
+	{header.MissesCommonName, header.CommonNames},
 	{regexp.MustCompile(`namespace "std" has no member|(?s:(is undefined|is not a template).*using\s+namespace\s+std\b)`), libcudacxx},
 }
 

@@ -57,12 +57,12 @@ func StandIns(own fs.FS) map[string]string {
 // IsHostOnly reports whether a header is empty unless the user has a file of that name.
 func IsHostOnly(name string) bool { return slices.Contains(strings.Fields(hostOnly), name) }
 
-// Usual includes the C library's commonest names, which code written for nvcc uses without
+// CommonNames includes the C library's commonest names, which code written for nvcc uses without
 // including anything. It is added only when one is missed, since other code defines them itself.
-const Usual = "#define __GPUNB_USUAL\n#include <cstdint>\n#include <cfloat>\n#include <climits>\n#include <cmath>\n#include <cstdlib>\n"
+const CommonNames = "#define __GPUNB_USUAL\n#include <cstdint>\n#include <cfloat>\n#include <climits>\n#include <cmath>\n#include <cstdlib>\n"
 
-// MissesUsual matches an error that Usual may cure.
-var MissesUsual = regexp.MustCompile(`error: (.*['"](std|u?int(\d+|ptr)_t|uint|ushort|ulong|[A-Z0-9]+_(MAX|MIN|EPSILON)|CHAR_BIT|INFINITY|NAN|M_[A-Z0-9_]+)['"]|name followed by "::")`)
+// MissesCommonName matches an error that CommonNames may cure.
+var MissesCommonName = regexp.MustCompile(`error: (.*['"](std|u?int(\d+|ptr)_t|uint|ushort|ulong|[A-Z0-9]+_(MAX|MIN|EPSILON)|CHAR_BIT|INFINITY|NAN|M_[A-Z0-9_]+)['"]|name followed by "::")`)
 
 // An Include is an #include line.
 type Include struct {

@@ -24,7 +24,6 @@ type Card struct {
 	staged     [2]*Op        // the latest uploads through the driver's two staging buffers
 	streamed   int64         // see Call.streamed
 	calledBack time.Duration // when the latest callback ended
-	unfinished int
 }
 
 type event struct {
@@ -47,9 +46,6 @@ func New(p *profile.Profile) *Card {
 
 // Now returns the card's time.
 func (c *Card) Now() time.Duration { return c.now }
-
-// Idle reports whether all work that was issued has ended.
-func (c *Card) Idle() bool { return c.unfinished == 0 }
 
 // Next returns the time of the next event, if there is one.
 func (c *Card) Next() (at time.Duration, ok bool) {

@@ -7,7 +7,6 @@ import "github.com/gpunb/gpunb/gpu/internal/streams"
 func (c *Card) expand(op *Op) *Op {
 	begin := c.newOp(Call{Stream: op.Call.Stream})
 	begin.stream = op.stream
-	c.unfinished++
 	c.append(&c.order, begin)
 	c.joinQueue(begin)
 
@@ -27,7 +26,6 @@ func (c *Card) expand(op *Op) *Op {
 			inner.streams[call.Stream.ID] = s
 		}
 		node.stream, nodes[i] = s, node
-		c.unfinished++
 		c.append(&inner, node)
 		c.joinQueue(node)
 		c.unblock(node)

@@ -109,7 +109,6 @@ func (c *Card) waitFor(call Call) *Op {
 		op.state = done
 		return op
 	}
-	c.unfinished++
 	c.unblock(op)
 	return op
 }
@@ -119,7 +118,6 @@ func (c *Card) waitFor(call Call) *Op {
 func (c *Card) enqueue(op *Op) (first, full *Op) {
 	s := c.stream(op.Call.Stream.ID)
 	op.stream = s
-	c.unfinished++
 	if op.Call.Kind == Replay {
 		first = c.expand(op)
 	} else {

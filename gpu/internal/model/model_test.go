@@ -159,14 +159,14 @@ func TestGateHoldsUntilReleased(t *testing.T) {
 	c.Issue(Call{Cost: 5 * ms}, func(*Op) {})
 	for c.Step() {
 	}
-	if kernel.Done() || c.Idle() || c.StreamDone(1) {
+	if kernel.Done() || c.StreamDone(1) {
 		t.Fatal("the kernel passed the gate")
 	}
 	c.Release(gate)
 	for c.Step() {
 	}
-	if !c.Idle() || kernel.End.Round(ms) != 6*ms {
-		t.Errorf("idle %v, kernel ended at %v", c.Idle(), kernel.End)
+	if !c.StreamDone(1) || kernel.End.Round(ms) != 6*ms {
+		t.Errorf("idle %v, kernel ended at %v", c.StreamDone(1), kernel.End)
 	}
 }
 

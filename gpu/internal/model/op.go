@@ -207,7 +207,6 @@ func (c *Card) end(op *Op) {
 // signal makes op's end known to all that wait for it.
 func (c *Card) signal(op *Op) {
 	op.state = done
-	c.unfinished--
 	for _, next := range op.followers {
 		c.inherit(next, op, c.now)
 		c.unblock(next)

@@ -71,8 +71,8 @@ func (t *toolchain) compile(src driver.Source, arch int, cancel <-chan struct{})
 	b.probe = signature.Probe{Kernels: src.Kernels, Symbols: src.Symbols}
 	p, err := b.program()
 	var failed *failedBuild
-	if errors.As(err, &failed) && header.MissesUsual.MatchString(failed.log) {
-		b.prefix = header.Usual
+	if errors.As(err, &failed) && header.MissesCommonName.MatchString(failed.log) {
+		b.prefix = header.CommonNames
 		p, err = b.program()
 	}
 	if errors.As(err, &failed) && failed.onlyInProbe() {

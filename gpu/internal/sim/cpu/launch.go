@@ -74,7 +74,7 @@ func (m *Machine) Run(l Launch, cancel <-chan struct{}) (Result, error) {
 		p.kill()
 		killed <- true
 	}(m.process)
-	result, err := m.converse(&l)
+	result, err := m.runInProcess(&l)
 	close(finished)
 
 	if cancelled := <-killed; cancelled || err != nil {
@@ -122,7 +122,7 @@ func (m *Machine) prepare(module *Module) (err error) {
 	return nil
 }
 
-func (m *Machine) converse(l *Launch) (result Result, err error) {
+func (m *Machine) runInProcess(l *Launch) (result Result, err error) {
 	id, err := m.load(l)
 	if err != nil {
 		return result, err

@@ -44,7 +44,7 @@ func (a *allocation) hostBytes() []byte {
 	return unsafe.Slice(*(**byte)(unsafe.Pointer(&a.host)), a.size)
 }
 
-func span(size int) (used, withGap int) {
+func granulesFor(size int) (used, withGap int) {
 	used = (size + granule - 1) / granule
 	return used, used + min(max(used, 1), 256)
 }
@@ -115,7 +115,7 @@ func (m *memory) alloc(size int, label string, host []byte, flags uint32) (uint6
 	if size < 0 || size > arenaSize {
 		return 0, fmt.Errorf("cannot allocate %d bytes", size)
 	}
-	used, n := span(size)
+	used, n := granulesFor(size)
 	if m.cursor > max(quarantine, 4*m.live) {
 		m.cursor = firstUsable
 	}
@@ -151,7 +151,7 @@ func (m *memory) free(addr uint64) error {
 	if a == nil || a.addr != addr || a.freed {
 		return fmt.Errorf("%#x is not the start of allocated device memory", addr)
 	}
-	used, n := span(a.size)
+	used, n := granulesFor(a.size)
 	a.freed, a.host, m.live = true, 0, m.live-n
 	for i := range used {
 		m.publish(a.first()+i, 0)

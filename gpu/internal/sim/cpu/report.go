@@ -42,8 +42,8 @@ type report struct {
 	Text                            [512]byte
 }
 
-// A story turns a report into words.
-type story struct {
+// An explainer turns a report into words.
+type explainer struct {
 	report
 	launch *Launch
 	memory *memory
@@ -58,15 +58,15 @@ func coordinates(n uint64, size [3]int) [3]int {
 func triple(c [3]int) string { return fmt.Sprintf("(%d,%d,%d)", c[0], c[1], c[2]) }
 
 func (m *Machine) describe(l *Launch, body []byte) error {
-	s := story{launch: l, memory: m.memory}
-	if _, err := binary.Decode(body, binary.LittleEndian, &s.report); err != nil || max(s.Kind, s.OtherKind) >= uint64(len(verbs)) {
+	e := explainer{launch: l, memory: m.memory}
+	if _, err := binary.Decode(body, binary.LittleEndian, &e.report); err != nil || max(e.Kind, e.OtherKind) >= uint64(len(verbs)) {
 		return errLost
 	}
-	f := &Fault{Kernel: l.Module.Kernels[l.Kernel].Name, Block: coordinates(s.Block, l.Grid), Thread: coordinates(s.Thread, l.Block)}
-	f.File, f.Line = l.Module.locate(slices.DeleteFunc(s.PCs[:], func(pc uint64) bool { return pc == 0 })...)
+	f := &Fault{Kernel: l.Module.Kernels[l.Kernel].Name, Block: coordinates(e.Block, l.Grid), Thread: coordinates(e.Thread, l.Block)}
+	f.File, f.Line = l.Module.locate(slices.DeleteFunc(e.PCs[:], func(pc uint64) bool { return pc == 0 })...)
 	var what string
-	f.Kind, what = s.tell()
-	f.Buffer = s.buffer
+	f.Kind, what = e.explain()
+	f.Buffer = e.buffer
 	f.Message = fmt.Sprintf("kernel %s%s, block %s, thread %s: %s", f.Kernel, at(f.File, f.Line), triple(f.Block), triple(f.Thread), what)
 	return f
 }
@@ -78,30 +78,30 @@ func at(file string, line int) string {
 	return fmt.Sprintf(" at %s:%d", file, line)
 }
 
-func (s *story) tell() (FaultKind, string) {
-	other := "thread " + triple(coordinates(s.OtherThread, s.launch.Block))
+func (e *explainer) explain() (FaultKind, string) {
+	other := "thread " + triple(coordinates(e.OtherThread, e.launch.Block))
 	otherAt := ""
-	if s.OtherPC != 0 {
-		otherAt = at(s.launch.Module.locate(s.OtherPC))
+	if e.OtherPC != 0 {
+		otherAt = at(e.launch.Module.locate(e.OtherPC))
 	}
-	access := fmt.Sprintf("%s %s", verbs[s.Kind], plural(int(s.Size), "byte"))
-	switch s.Cause {
+	access := fmt.Sprintf("%s %s", verbs[e.Kind], plural(int(e.Size), "byte"))
+	switch e.Cause {
 	case badAddress:
-		return IllegalAddress, s.globalAccess(access)
+		return IllegalAddress, e.globalAccess(access)
 	case badShared:
-		v := s.sharedVariable()
+		v := e.sharedVariable()
 		hint := "check the index against the array's size"
 		if v.Name == "" {
 			hint = "ask for enough with .Shared(bytes) at the launch"
 		}
-		return IllegalAddress, fmt.Sprintf("out of bounds: %s %s; %s", access, position(int(s.Address)-v.Offset, int(s.Size), v.Size, s.buffer), hint)
+		return IllegalAddress, fmt.Sprintf("out of bounds: %s %s; %s", access, position(int(e.Address)-v.Offset, int(e.Size), v.Size, e.buffer), hint)
 	case badAlignment:
-		return Misaligned, fmt.Sprintf("misaligned address: a value that must lie at a multiple of %d bytes is at %s", s.Size, s.offset())
+		return Misaligned, fmt.Sprintf("misaligned address: a value that must lie at a multiple of %d bytes is at %s", e.Size, e.offset())
 	case constantWrite:
-		return IllegalAddress, fmt.Sprintf("%s at %s, which kernels can only read", access, s.offset())
+		return IllegalAddress, fmt.Sprintf("%s at %s, which kernels can only read", access, e.offset())
 	case race:
 		return SharedRace, fmt.Sprintf("race on shared memory: %s %s, which %s %s%s with no barrier in between; put %s between the two",
-			verbs[s.Kind], s.offset(), other, verbs[s.OtherKind], otherAt, s.cure())
+			verbs[e.Kind], e.offset(), other, verbs[e.OtherKind], otherAt, e.barrierToAdd())
 	case barrierSkipped:
 		return DivergentBarrier, fmt.Sprintf("divergent barrier: waits at __syncthreads(), but %s went past it to the kernel's end; "+
 			"every thread of a block must reach the same barrier, so move it out of the branch or loop", other)
@@ -110,9 +110,9 @@ func (s *story) tell() (FaultKind, string) {
 			"every thread of a block must reach the same barrier, so move it out of the branch or loop", other, otherAt)
 	case laneMissing:
 		return DivergentBarrier, fmt.Sprintf("divergent warp: waits in a warp operation with mask %#08x, but %s, which the mask names, waits elsewhere%s; "+
-			"name only the lanes that take this branch", s.Address, other, otherAt)
+			"name only the lanes that take this branch", e.Address, other, otherAt)
 	case assertFailed:
-		text, _, _ := bytes.Cut(s.Text[:], []byte{0})
+		text, _, _ := bytes.Cut(e.Text[:], []byte{0})
 		return Assert, fmt.Sprintf("assertion failed: %s", text)
 	case trapped:
 		return Trap, "trapped"
@@ -126,20 +126,20 @@ func (s *story) tell() (FaultKind, string) {
 		return IllegalAddress, "out of bounds: wrote past the end of a local array, in the function that ends here"
 	case stuck:
 		return Deadlock, fmt.Sprintf("waits for a change at %s that never comes: the simulator runs blocks one after another, "+
-			"so a block cannot wait for a later block, another kernel or the host", s.offset())
+			"so a block cannot wait for a later block, another kernel or the host", e.offset())
 	case badFree:
-		return IllegalAddress, fmt.Sprintf("freed %#x, which malloc did not return or is already free", s.Address)
+		return IllegalAddress, fmt.Sprintf("freed %#x, which malloc did not return or is already free", e.Address)
 	case localAtomic:
 		return IllegalAddress, "used an atomic function on a local variable; atomics work on global and shared memory only"
 	}
-	if s.Address == ^uint64(0) {
+	if e.Address == ^uint64(0) {
 		return Misaligned, "misaligned address or wild pointer: a vector such as float4 must lie at a multiple of its size"
 	}
-	return IllegalAddress, fmt.Sprintf("illegal address %#x; check pointers and the indices of local arrays", s.Address)
+	return IllegalAddress, fmt.Sprintf("illegal address %#x; check pointers and the indices of local arrays", e.Address)
 }
 
-func (s *story) cure() string {
-	if s.Thread/32 == s.OtherThread/32 {
+func (e *explainer) barrierToAdd() string {
+	if e.Thread/32 == e.OtherThread/32 {
 		return "__syncthreads() (or, within one warp, __syncwarp())"
 	}
 	return "__syncthreads()"
@@ -169,50 +169,50 @@ func position(offset, size, length int, name string) string {
 }
 
 // offset says where the address lies, in whatever memory that is.
-func (s *story) offset() string {
-	if a, ok := s.allocation(); ok {
-		return fmt.Sprintf("offset %d of %s", s.Address-a.addr, s.buffer)
+func (e *explainer) offset() string {
+	if a, ok := e.allocation(); ok {
+		return fmt.Sprintf("offset %d of %s", e.Address-a.addr, e.buffer)
 	}
-	if offset := int(s.Address); offset > -1<<36 && offset < 1<<36 {
-		return fmt.Sprintf("offset %d of %s", offset-s.sharedVariable().Offset, s.buffer)
+	if offset := int(e.Address); offset > -1<<36 && offset < 1<<36 {
+		return fmt.Sprintf("offset %d of %s", offset-e.sharedVariable().Offset, e.buffer)
 	}
-	return fmt.Sprintf("address %#x", s.Address)
+	return fmt.Sprintf("address %#x", e.Address)
 }
 
 // distance returns how far the address is from some bytes, allowing for an unsigned index that went below zero.
-func (s *story) distance(start uint64, size int) int {
-	offset := int(s.Address - start)
-	if below := int(s.Size)<<32 - offset; below > 0 && below < 1<<16 {
+func (e *explainer) distance(start uint64, size int) int {
+	offset := int(e.Address - start)
+	if below := int(e.Size)<<32 - offset; below > 0 && below < 1<<16 {
 		return below
 	}
 	return max(-offset, offset-size, 0)
 }
 
 // sharedVariable returns the kernel's shared array nearest the address. The dynamic one has no name.
-func (s *story) sharedVariable() local {
-	distance := func(v local) int { return s.distance(uint64(v.Offset), v.Size) }
-	img := s.launch.Module.image
-	nearest := local{Size: s.launch.Shared}
-	for i, j := range img.Entries[s.launch.Kernel].Shared {
+func (e *explainer) sharedVariable() local {
+	distance := func(v local) int { return e.distance(uint64(v.Offset), v.Size) }
+	img := e.launch.Module.image
+	nearest := local{Size: e.launch.Shared}
+	for i, j := range img.Entries[e.launch.Kernel].Shared {
 		// Without dynamic memory, that array is to blame only for what lands in it.
-		unused := i == 0 && s.launch.Shared == 0 && distance(nearest) > sharedAlignment/4
+		unused := i == 0 && e.launch.Shared == 0 && distance(nearest) > sharedAlignment/4
 		if v := img.Locals[j]; unused || distance(v) < distance(nearest) {
 			nearest = v
 		}
 	}
-	s.buffer = "shared array " + nearest.Name
+	e.buffer = "shared array " + nearest.Name
 	if nearest.Name == "" {
-		s.buffer = "the dynamic shared memory"
+		e.buffer = "the dynamic shared memory"
 	}
 	return nearest
 }
 
 // arguments returns the name and value of each pointer argument.
-func (s *story) arguments() (names []string, pointers []uint64) {
-	k := s.launch.Module.Kernels[s.launch.Kernel]
+func (e *explainer) arguments() (names []string, pointers []uint64) {
+	k := e.launch.Module.Kernels[e.launch.Kernel]
 	var declared []string
 	base, _, _ := strings.Cut(k.Name, "<")
-	kernels, _ := signature.Scan(s.launch.Module.source.Text)
+	kernels, _ := signature.Scan(e.launch.Module.source.Text)
 	for _, d := range kernels {
 		if d.Name == base && len(d.Params) == len(k.Params) {
 			declared = d.Params
@@ -227,57 +227,57 @@ func (s *story) arguments() (names []string, pointers []uint64) {
 		if declared != nil && declared[i] != "" {
 			name = declared[i]
 		}
-		names, pointers = append(names, name), append(pointers, binary.LittleEndian.Uint64(s.launch.Args[offsets[i]:]))
+		names, pointers = append(names, name), append(pointers, binary.LittleEndian.Uint64(e.launch.Args[offsets[i]:]))
 	}
 	return names, pointers
 }
 
-// allocation returns the memory that the address was meant for, and names it in s.buffer:
+// allocation returns the memory that the address was meant for, and names it in e.buffer:
 // the argument nearest to it, unless another allocation is nearer still.
-func (s *story) allocation() (best allocation, found bool) {
-	distance := func(a allocation) int { return s.distance(a.addr, a.size) }
+func (e *explainer) allocation() (best allocation, found bool) {
+	distance := func(a allocation) int { return e.distance(a.addr, a.size) }
 	name := ""
-	names, pointers := s.arguments()
+	names, pointers := e.arguments()
 	for i, p := range pointers {
-		if a, ok := s.memory.snapshot(p); ok && distance(a) < 1<<36 && (!a.freed || distance(a) < granule/2) && (!found || distance(a) < distance(best)) {
+		if a, ok := e.memory.snapshot(p); ok && distance(a) < 1<<36 && (!a.freed || distance(a) < granule/2) && (!found || distance(a) < distance(best)) {
 			best, name, found = a, names[i], true
 		}
 	}
-	for _, near := range []uint64{s.Address, s.Address + granule/2} {
-		if a, ok := s.memory.snapshot(near); ok && (!found || distance(a) < min(distance(best), 4096)) {
+	for _, near := range []uint64{e.Address, e.Address + granule/2} {
+		if a, ok := e.memory.snapshot(near); ok && (!found || distance(a) < min(distance(best), 4096)) {
 			best, name, found = a, "", true
 		}
 	}
 	switch {
 	case !found:
 	case name != "" && best.label != "":
-		s.buffer = name + " (" + best.label + ")"
+		e.buffer = name + " (" + best.label + ")"
 	case name != "" || best.label != "":
-		s.buffer = name + best.label
+		e.buffer = name + best.label
 	default:
-		s.buffer = fmt.Sprintf("the buffer at %#x", best.addr)
+		e.buffer = fmt.Sprintf("the buffer at %#x", best.addr)
 	}
 	return best, found
 }
 
-func (s *story) globalAccess(access string) string {
-	a, found := s.allocation()
-	offset := int(s.Address - a.addr)
+func (e *explainer) globalAccess(access string) string {
+	a, found := e.allocation()
+	offset := int(e.Address - a.addr)
 	switch {
 	case found && a.freed:
-		return fmt.Sprintf("use after free: %s at offset %d of %s, which was freed; free it only after the kernels that use it", access, offset, s.buffer)
-	case found && s.distance(a.addr, a.size) > granule:
+		return fmt.Sprintf("use after free: %s at offset %d of %s, which was freed; free it only after the kernels that use it", access, offset, e.buffer)
+	case found && e.distance(a.addr, a.size) > granule:
 		return fmt.Sprintf("out of bounds: %s far from any buffer; by the nearest argument, that is %s; check how the index is worked out",
-			access, position(offset, int(s.Size), a.size, s.buffer))
+			access, position(offset, int(e.Size), a.size, e.buffer))
 	case found:
-		return fmt.Sprintf("out of bounds: %s %s; guard the access, as in if (i < n)", access, position(offset, int(s.Size), a.size, s.buffer))
-	case s.Address < 1<<32:
-		names, pointers := s.arguments()
+		return fmt.Sprintf("out of bounds: %s %s; guard the access, as in if (i < n)", access, position(offset, int(e.Size), a.size, e.buffer))
+	case e.Address < 1<<32:
+		names, pointers := e.arguments()
 		if i := slices.Index(pointers, 0); i >= 0 {
-			s.buffer = names[i]
-			return fmt.Sprintf("illegal address: %s at %#x, through a null pointer (%s is null)", access, s.Address, names[i])
+			e.buffer = names[i]
+			return fmt.Sprintf("illegal address: %s at %#x, through a null pointer (%s is null)", access, e.Address, names[i])
 		}
-		return fmt.Sprintf("illegal address: %s at %#x, through a null pointer", access, s.Address)
+		return fmt.Sprintf("illegal address: %s at %#x, through a null pointer", access, e.Address)
 	}
-	return fmt.Sprintf("illegal address: %s at %#x, which is in no device memory; the pointer is uninitialised, or points to the host's memory", access, s.Address)
+	return fmt.Sprintf("illegal address: %s at %#x, which is in no device memory; the pointer is uninitialised, or points to the host's memory", access, e.Address)
 }

@@ -15,7 +15,7 @@ import (
 func defaultStream(r *replay.Run) []proposal {
 	l := r.Log
 	if sharedByDefault(l) {
-		proposals := uncrowding(r, streams.Default)
+		proposals := spreadingProposals(r, streams.Default)
 		for i := range proposals {
 			proposals[i].Cause = "Several goroutines issued their work on the default stream, which they all share, so it ran one operation at a time."
 			proposals[i].Fix = "Give each goroutine a stream of its own, from gpu.NewStream(), and use its Launch and CopyAsync."
@@ -82,7 +82,7 @@ func defaultStream(r *replay.Run) []proposal {
 // sharedByDefault reports whether nearly all work was on the default stream, and came
 // from several goroutines.
 func sharedByDefault(l *record.Log) bool {
-	if stream, ok := crowdedStream(l); !ok || stream != streams.Default {
+	if stream, ok := dominantStream(l); !ok || stream != streams.Default {
 		return false
 	}
 	workers := map[int64]bool{}
@@ -95,7 +95,7 @@ func sharedByDefault(l *record.Log) bool {
 }
 
 // leaveDefaultStream moves each of some calls to a stream of its piece of work, or to a new one.
-func leaveDefaultStream(p *replay.Program, calls *line) bool {
+func leaveDefaultStream(p *replay.Program, calls *blamedLine) bool {
 	chain := p.Run.Flow().Chain
 	home := map[int]model.Stream{}
 	for i := range p.Steps {

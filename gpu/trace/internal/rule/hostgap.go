@@ -125,7 +125,7 @@ func hostWorks(r *replay.Run) []hostWork {
 	})
 }
 
-func removeWork(p *replay.Program, works []hostWork, chosen *line) bool {
+func removeWork(p *replay.Program, works []hostWork, chosen *blamedLine) bool {
 	pauses, calls := map[int]time.Duration{}, map[int]bool{}
 	for _, n := range chosen.members {
 		if w := works[n]; w.pause {
@@ -144,7 +144,7 @@ func removeWork(p *replay.Program, works []hostWork, chosen *line) bool {
 }
 
 // idleDuring returns the device's idle time during some host work, which goroutines may have done at once.
-func idleDuring(r *replay.Run, works []hostWork, chosen *line) time.Duration {
+func idleDuring(r *replay.Run, works []hostWork, chosen *blamedLine) time.Duration {
 	var intervals []record.Interval
 	for _, n := range chosen.members {
 		intervals = append(intervals, works[n].Interval)

@@ -20,7 +20,7 @@ const (
 func launchBound(r *replay.Run) []proposal {
 	var launches tally
 	var running, issuing time.Duration
-	for _, stretch := range launchStorms(r, r.Steps) {
+	for _, stretch := range shortLaunchRuns(r, r.Steps) {
 		for _, i := range stretch {
 			if s := &r.Steps[i]; s.Kind == model.Launch {
 				launches.add(r.Log.Site(s.Op), s.Op, s.Cost)
@@ -45,22 +45,22 @@ func launchBound(r *replay.Run) []proposal {
 			Fix: "Capture the launches once with g := s.Capture(func() { … }) and run them with s.Replay(g), or fuse the kernels into one.",
 		},
 		apply: func(p *replay.Program) bool {
-			storms := launchStorms(r, p.Steps)
-			for _, stretch := range storms {
+			runs := shortLaunchRuns(r, p.Steps)
+			for _, stretch := range runs {
 				p.Capture(stretch)
 			}
-			return len(storms) > 0
+			return len(runs) > 0
 		},
 	}}
 }
 
-// launchStorms returns the stretches of calls that a graph could hold, and in which
+// shortLaunchRuns returns the stretches of calls that a graph could hold, and in which
 // short kernels are a good part of the work.
-func launchStorms(r *replay.Run, steps []replay.Step) [][]int {
+func shortLaunchRuns(r *replay.Run, steps []replay.Step) [][]int {
 	capturable := func(s *replay.Step) bool {
 		return s.Queues() && s.Kind != model.Replay && s.Kind != model.Callback && !s.Pageable && !s.Blocking
 	}
-	var storms [][]int
+	var runs [][]int
 	for stretch := range replay.Stretches(steps, r.Hiccup, capturable) {
 		ops, short := 0, 0
 		for n, i := range stretch {
@@ -77,8 +77,8 @@ func launchStorms(r *replay.Run, steps []replay.Step) [][]int {
 			}
 		}
 		if short >= leastInGraph && 3*short >= ops {
-			storms = append(storms, stretch)
+			runs = append(runs, stretch)
 		}
 	}
-	return storms
+	return runs
 }

@@ -78,13 +78,13 @@ func Find(r *replay.Run) []Finding {
 	found := make(chan []Finding, 1)
 	go func() { found <- races(r.Graph) }()
 	var changes []Finding
-	if len(r.Log.Ops) > 0 && !tooPatchy(r.Log) {
+	if len(r.Log.Ops) > 0 && !tooMuchLost(r.Log) {
 		changes = weigh(r)
 	}
 	return append(<-found, changes...)
 }
 
-// tooPatchy reports whether so much was lost that idle time in the trace may not have been idle.
-func tooPatchy(l *record.Log) bool {
+// tooMuchLost reports whether so much was lost that idle time in the trace may not have been idle.
+func tooMuchLost(l *record.Log) bool {
 	return max(len(l.Ops)-len(l.Timed()), l.Dropped)*100 > len(l.Ops)
 }

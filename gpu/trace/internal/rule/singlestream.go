@@ -11,22 +11,22 @@ import (
 )
 
 const (
-	// crowded is the share of the device's work on one stream from which the others don't count.
-	crowded = 0.9
-	// spreadOver is how many streams independent work is given.
-	spreadOver = 8
+	// dominantShare is the share of the device's work on one stream from which the others don't count.
+	dominantShare = 0.9
+	// streamsToUse is how many streams independent work is given.
+	streamsToUse = 8
 )
 
 // singleStream blames one stream for running, in turn, work that could run side by side.
 func singleStream(r *replay.Run) []proposal {
-	if stream, ok := crowdedStream(r.Log); ok && !sharedByDefault(r.Log) {
-		return uncrowding(r, stream)
+	if stream, ok := dominantStream(r.Log); ok && !sharedByDefault(r.Log) {
+		return spreadingProposals(r, stream)
 	}
 	return nil
 }
 
-// uncrowding proposes ways to move a stream's work to several.
-func uncrowding(r *replay.Run, stream int) []proposal {
+// spreadingProposals proposes ways to move a stream's work to several.
+func spreadingProposals(r *replay.Run, stream int) []proposal {
 	l := r.Log
 	chain := r.Flow().Chain
 	var ops, starts []int
@@ -53,7 +53,7 @@ func uncrowding(r *replay.Run, stream int) []proposal {
 			Site: l.Site(starts[1]), Ops: ops, Count: len(ops),
 			Cause: fmt.Sprintf("%s of work were all issued on %s, which runs one operation at a time, so nothing overlapped.",
 				count(len(starts), "separate piece", "separate pieces"), streamName(stream)),
-			Fix: fmt.Sprintf("Take streams := gpu.NewStreams(%d), and issue piece i on streams[i%%len(streams)].", min(len(starts), spreadOver)),
+			Fix: fmt.Sprintf("Take streams := gpu.NewStreams(%d), and issue piece i on streams[i%%len(streams)].", min(len(starts), streamsToUse)),
 		},
 		apply: func(p *replay.Program) bool { return spread(p, stream) },
 	}
@@ -76,7 +76,7 @@ func uncrowding(r *replay.Run, stream int) []proposal {
 	return proposals
 }
 
-func crowdedStream(l *record.Log) (id int, ok bool) {
+func dominantStream(l *record.Log) (id int, ok bool) {
 	work := map[int]float64{}
 	var all float64
 	for op := range l.Ops {
@@ -85,7 +85,7 @@ func crowdedStream(l *record.Log) (id int, ok bool) {
 		all += float64(o.Duration())
 	}
 	for id, own := range work {
-		if own > crowded*all {
+		if own > dominantShare*all {
 			return id, true
 		}
 	}
@@ -116,12 +116,12 @@ func dependent(r *replay.Run, ops []int) bool {
 // that stream then waits for them all.
 func spread(p *replay.Program, id int) bool {
 	chain := p.Run.Flow().Chain
-	streams := make([]model.Stream, spreadOver)
+	streams := make([]model.Stream, streamsToUse)
 	for i := range streams {
 		streams[i] = p.NewStream()
 	}
 	turns := map[int]int{} // by chain
-	var used [spreadOver]bool
+	var used [streamsToUse]bool
 	steps := make([]replay.Step, 0, len(p.Steps))
 	for _, s := range p.Steps {
 		switch {
@@ -129,7 +129,7 @@ func spread(p *replay.Program, id int) bool {
 		case s.Op != record.None:
 			turn, ok := turns[chain[s.Op]]
 			if !ok {
-				turn = len(turns) % spreadOver
+				turn = len(turns) % streamsToUse
 				turns[chain[s.Op]] = turn
 			}
 			s.Stream, used[turn] = streams[turn], true

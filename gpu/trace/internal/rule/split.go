@@ -35,7 +35,7 @@ func splitting(r *replay.Run, stream int, ops []int) []proposal {
 			return nil
 		}
 	}
-	all := &line{members: ops}
+	all := &blamedLine{members: ops}
 	propose := func(byStage bool, advice string) proposal {
 		return proposal{
 			Finding: Finding{
@@ -55,7 +55,7 @@ func splitting(r *replay.Run, stream int, ops []int) []proposal {
 }
 
 // split replaces some operations by chunks of them, where the last one was.
-func split(p *replay.Program, ops *line, byStage bool) bool {
+func split(p *replay.Program, ops *blamedLine, byStage bool) bool {
 	var pieces []replay.Step
 	last := 0
 	for i := range p.Steps {

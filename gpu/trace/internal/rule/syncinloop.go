@@ -43,7 +43,7 @@ func syncInLoop(r *replay.Run) []proposal {
 				Site: chosen.site, Ops: awaited(r, chosen.members), Count: len(chosen.members),
 				Cause: fmt.Sprintf("The host %s %s%s with more work still to issue, so that work could not start until the earlier had ended.",
 					what, times(len(chosen.members)), waits.elsewhere(chosen)),
-				Fix: fix + afterUnsyncing(r, chosen),
+				Fix: fix + insteadOfWaiting(r, chosen),
 			},
 			// Gathering small copies does away with their waits too.
 			lastResort: first.Kind == record.Issue && mostlyOverhead(r.Card, l.Ops[op].Bytes),
@@ -69,8 +69,8 @@ func asksToWait(r *replay.Run, call int) bool {
 	return c.Kind.Syncs() || c.Kind == record.Issue && c.Blocks && first+1 == end
 }
 
-// afterUnsyncing says what the waits were good for, and how to keep that.
-func afterUnsyncing(r *replay.Run, waits *line) string {
+// insteadOfWaiting says what the waits were good for, and how to keep that.
+func insteadOfWaiting(r *replay.Run, waits *blamedLine) string {
 	l, flow := r.Log, r.Flow()
 	if slices.ContainsFunc(awaited(r, waits.members), func(op int) bool { return l.Ops[op].Kind == record.Download && flow.Read[op] }) {
 		return " Results that are downloaded only to be uploaded again can stay on the device."

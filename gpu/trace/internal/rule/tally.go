@@ -11,8 +11,8 @@ import (
 	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
-// line is the calls or operations of one line of code that a rule blames.
-type line struct {
+// blamedLine is the calls or operations of one line of code that a rule blames.
+type blamedLine struct {
 	site    callsite.Site
 	members []int
 	blame   time.Duration
@@ -20,36 +20,36 @@ type line struct {
 
 // tally merges repeats by line. The lines stay in the order of first use.
 type tally struct {
-	lines []*line
-	index map[callsite.Site]*line
+	lines []*blamedLine
+	index map[callsite.Site]*blamedLine
 }
 
 func (t *tally) add(site callsite.Site, member int, blame time.Duration) {
 	l := t.index[site]
 	if l == nil {
 		if t.index == nil {
-			t.index = map[callsite.Site]*line{}
+			t.index = map[callsite.Site]*blamedLine{}
 		}
-		l = &line{site: site}
+		l = &blamedLine{site: site}
 		t.index[site], t.lines = l, append(t.lines, l)
 	}
 	l.members, l.blame = append(l.members, member), l.blame+blame
 }
 
 // worst returns the lines, most blamed first.
-func (t *tally) worst() []*line {
-	return slices.SortedStableFunc(slices.Values(t.lines), func(a, b *line) int { return cmp.Compare(b.blame, a.blame) })
+func (t *tally) worst() []*blamedLine {
+	return slices.SortedStableFunc(slices.Values(t.lines), func(a, b *blamedLine) int { return cmp.Compare(b.blame, a.blame) })
 }
 
 // main returns the first line whose blame is anywhere near the most.
-func (t *tally) main() *line {
+func (t *tally) main() *blamedLine {
 	most := t.worst()[0].blame
-	return t.lines[slices.IndexFunc(t.lines, func(l *line) bool { return l.blame >= most/3 })]
+	return t.lines[slices.IndexFunc(t.lines, func(l *blamedLine) bool { return l.blame >= most/3 })]
 }
 
 // all returns every member, under the main line's site.
-func (t *tally) all() *line {
-	all := &line{site: t.main().site}
+func (t *tally) all() *blamedLine {
+	all := &blamedLine{site: t.main().site}
 	for _, l := range t.lines {
 		all.members, all.blame = append(all.members, l.members...), all.blame+l.blame
 	}
@@ -58,7 +58,7 @@ func (t *tally) all() *line {
 }
 
 // choices returns the two worst lines, each alone, and then all lines together.
-func (t *tally) choices() []*line {
+func (t *tally) choices() []*blamedLine {
 	if len(t.lines) < 2 {
 		return t.lines
 	}
@@ -66,7 +66,7 @@ func (t *tally) choices() []*line {
 }
 
 // elsewhere names the other lines that l takes in, as " (also at In[3]:7)".
-func (t *tally) elsewhere(l *line) string {
+func (t *tally) elsewhere(l *blamedLine) string {
 	if t.index[l.site] == l {
 		return ""
 	}
@@ -87,7 +87,7 @@ func (t *tally) elsewhere(l *line) string {
 }
 
 // has reports whether a call or an operation is among the line's.
-func (l *line) has(member int) bool {
+func (l *blamedLine) has(member int) bool {
 	_, ok := slices.BinarySearch(l.members, member)
 	return ok
 }

@@ -27,7 +27,7 @@ func Verdict(l *record.Log, causes *cause.Analysis, found []Finding) string {
 	switch {
 	case len(l.Ops) > 0 && len(l.Timed()) == 0 && l.Method == "CUPTI":
 		return "CUPTI gave no times for the device's work: trace it again, and events will take its place if it stays silent."
-	case tooPatchy(l):
+	case tooMuchLost(l):
 		return "Too many records were lost to say what limits the run: trace a shorter one."
 	case len(l.Ops) == 0:
 		return "No work ran on the device."

@@ -24,7 +24,8 @@ type candidate struct {
 	pays      bool
 }
 
-type scales struct {
+// A weighing re-schedules a run with each proposal, alone and with others, to see which pay.
+type weighing struct {
 	run        *replay.Run
 	candidates []*candidate
 	least      time.Duration
@@ -32,21 +33,21 @@ type scales struct {
 
 // weigh returns the proposals that pay, largest gain first.
 func weigh(r *replay.Run) []Finding {
-	s := scales{run: r, least: max(time.Duration(leastShare*float64(r.Log.Elapsed)), leastGain)}
+	w := weighing{run: r, least: max(time.Duration(leastShare*float64(r.Log.Elapsed)), leastGain)}
 	for _, rule := range rules {
 		if proposals := rule.propose(r); len(proposals) > 0 {
 			for i := range proposals {
 				proposals[i].Rule = rule.name
 			}
-			s.candidates = append(s.candidates, &candidate{proposals: proposals, best: &proposals[len(proposals)-1]})
+			w.candidates = append(w.candidates, &candidate{proposals: proposals, best: &proposals[len(proposals)-1]})
 		}
 	}
-	s.weighAlone()
-	s.weighTogether()
-	s.dropLastResorts()
+	w.weighAlone()
+	w.weighTogether()
+	w.dropLastResorts()
 
 	var found []Finding
-	for _, c := range s.candidates {
+	for _, c := range w.candidates {
 		if c.pays {
 			found = append(found, c.best.Finding)
 		}
@@ -60,75 +61,75 @@ func weigh(r *replay.Run) []Finding {
 
 // matters reports whether a change is worth reporting. One that follows others may
 // save half as much as usual, if that is a good part of the time that they leave.
-func (s *scales) matters(before, after time.Duration) bool {
+func (w *weighing) matters(before, after time.Duration) bool {
 	gain := before - after
-	return gain >= s.least || gain >= max(s.least/2, leastGain, before/3)
+	return gain >= w.least || gain >= max(w.least/2, leastGain, before/3)
 }
 
 // predict returns the elapsed time with the proposal that pick gives, if any, for each candidate.
-func (s *scales) predict(pick func(*candidate) *proposal) time.Duration {
+func (w *weighing) predict(pick func(*candidate) *proposal) time.Duration {
 	var p *replay.Program
 	changed := false
-	for _, c := range s.candidates {
+	for _, c := range w.candidates {
 		if change := pick(c); change != nil {
 			if p == nil {
-				p = s.run.Trial()
+				p = w.run.Trial()
 			}
 			changed = change.apply(p) || changed
 		}
 	}
 	if !changed {
-		return s.run.Log.Elapsed
+		return w.run.Log.Elapsed
 	}
-	return min(p.Predict(), s.run.Log.Elapsed)
+	return min(p.Predict(), w.run.Log.Elapsed)
 }
 
 // choose makes best the simplest proposal that no other clearly beats, given the
 // time before the change and the time after each.
-func (s *scales) choose(c *candidate, before time.Duration, after []time.Duration) {
+func (w *weighing) choose(c *candidate, before time.Duration, after []time.Duration) {
 	c.pays = false
 	for i := range c.proposals {
 		p := &c.proposals[i]
-		if s.matters(before, after[i]) && before-after[i] >= p.least && (!c.pays || c.best.Predicted-after[i] > c.best.Predicted/20) {
+		if w.matters(before, after[i]) && before-after[i] >= p.least && (!c.pays || c.best.Predicted-after[i] > c.best.Predicted/20) {
 			c.best, c.pays = p, true
 			p.Gain, p.Predicted = before-after[i], after[i]
 		}
 	}
 }
 
-func (s *scales) weighAlone() {
+func (w *weighing) weighAlone() {
 	var jobs []func()
-	after := make([][]time.Duration, len(s.candidates))
-	for n, c := range s.candidates {
+	after := make([][]time.Duration, len(w.candidates))
+	for n, c := range w.candidates {
 		after[n] = make([]time.Duration, len(c.proposals))
 		for i := range c.proposals {
-			jobs = append(jobs, func() { after[n][i] = s.predict(replacing(c, &c.proposals[i], none)) })
+			jobs = append(jobs, func() { after[n][i] = w.predict(replacing(c, &c.proposals[i], none)) })
 		}
 	}
 	inParallel(jobs)
-	for n, c := range s.candidates {
-		s.choose(c, s.run.Log.Elapsed, after[n])
+	for n, c := range w.candidates {
+		w.choose(c, w.run.Log.Elapsed, after[n])
 	}
 }
 
 // weighTogether finds the faults that hide behind others: removing a sync gains
 // nothing while all work is on one stream, and the reverse.
-func (s *scales) weighTogether() {
+func (w *weighing) weighTogether() {
 	var hidden []*candidate
-	soonest := s.run.Log.Elapsed
-	for _, c := range s.candidates {
+	soonest := w.run.Log.Elapsed
+	for _, c := range w.candidates {
 		if c.pays {
 			soonest = min(soonest, c.best.Predicted)
 		} else if !c.best.lastResort {
 			hidden = append(hidden, c)
 		}
 	}
-	if len(hidden) == 0 || len(s.candidates) < 2 || soonest < s.least/2 {
+	if len(hidden) == 0 || len(w.candidates) < 2 || soonest < w.least/2 {
 		return
 	}
 	// Start from every change, and leave out one by one those that add too little.
 	in := map[*candidate]bool{}
-	for _, c := range s.candidates {
+	for _, c := range w.candidates {
 		in[c] = !c.best.lastResort
 	}
 	chosen := func(c *candidate) *proposal {
@@ -138,30 +139,30 @@ func (s *scales) weighTogether() {
 		return nil
 	}
 	for _, c := range slices.Backward(hidden) {
-		before := s.predict(replacing(c, nil, chosen))
+		before := w.predict(replacing(c, nil, chosen))
 		after := make([]time.Duration, len(c.proposals))
 		var jobs []func()
 		for i := range c.proposals {
-			if after[i] = before; before > s.least/2 {
-				jobs = append(jobs, func() { after[i] = s.predict(replacing(c, &c.proposals[i], chosen)) })
+			if after[i] = before; before > w.least/2 {
+				jobs = append(jobs, func() { after[i] = w.predict(replacing(c, &c.proposals[i], chosen)) })
 			}
 		}
 		inParallel(jobs)
-		s.choose(c, before, after)
+		w.choose(c, before, after)
 		in[c] = c.pays
 	}
 	hidden = slices.DeleteFunc(hidden, func(c *candidate) bool { return !c.pays })
 	if len(hidden) == 0 {
 		return
 	}
-	all := s.predict(chosen)
+	all := w.predict(chosen)
 	for _, c := range hidden {
 		p := c.best
-		p.Gain, p.Predicted = s.predict(replacing(c, nil, chosen))-all, all
-		c.pays = s.matters(all+p.Gain, all)
+		p.Gain, p.Predicted = w.predict(replacing(c, nil, chosen))-all, all
+		c.pays = w.matters(all+p.Gain, all)
 	}
 	for _, c := range hidden {
-		for _, other := range s.candidates {
+		for _, other := range w.candidates {
 			if other != c && other.pays && in[other] {
 				c.best.With = append(c.best.With, other.best.Rule)
 			}
@@ -172,16 +173,16 @@ func (s *scales) weighTogether() {
 	}
 }
 
-func (s *scales) dropLastResorts() {
+func (w *weighing) dropLastResorts() {
 	paying := func(c *candidate) *proposal {
 		if c.pays {
 			return c.best
 		}
 		return nil
 	}
-	for _, c := range s.candidates {
+	for _, c := range w.candidates {
 		if c.pays && c.best.lastResort {
-			c.pays = s.predict(replacing(c, nil, paying))-s.predict(paying) >= s.least
+			c.pays = w.predict(replacing(c, nil, paying))-w.predict(paying) >= w.least
 		}
 	}
 }

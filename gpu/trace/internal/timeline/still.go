@@ -32,7 +32,8 @@ var (
 	simulated = picture.RGB(0xa85c00)
 )
 
-type still struct {
+// A painter draws the still picture, from the top down.
+type painter struct {
 	View
 	*picture.Picture
 	y    float64 // how far down the drawing has got
@@ -41,7 +42,7 @@ type still struct {
 
 // Picture draws the view on white. With notes, the verdicts and findings go under it.
 func (v View) Picture(notes bool) *picture.Picture {
-	s := &still{View: v, Picture: &picture.Picture{Width: width, Title: v.title(), Background: white}, y: 4, step: v.rowHeight(v.Grouping)}
+	s := &painter{View: v, Picture: &picture.Picture{Width: width, Title: v.title(), Background: white}, y: 4, step: v.rowHeight(v.Grouping)}
 	for i, p := range v.panels {
 		if i > 0 {
 			s.y += panelGap
@@ -59,17 +60,17 @@ func (v View) Picture(notes bool) *picture.Picture {
 }
 
 // say writes text on the baseline y, and returns where it ends if it starts at x.
-func (s *still) say(x, y float64, t picture.Text) float64 {
+func (s *painter) say(x, y float64, t picture.Text) float64 {
 	t.At = picture.Point{X: x, Y: y}
 	s.Write(t)
 	return x + picture.TextWidth(t.Text, t.Size, t.Bold)
 }
 
-func (s *still) x(t time.Duration) float64 {
+func (s *painter) x(t time.Duration) float64 {
 	return laneLeft + float64(t-s.From)/float64(s.To-s.From)*laneWidth
 }
 
-func (s *still) head(p *panel) {
+func (s *painter) head(p *panel) {
 	x, base := float64(edge), s.y+20
 	if p.Label != "" {
 		x = s.say(x, base, picture.Text{Text: picture.Fit(p.Label, 14, true, 290), Size: 14, Bold: true, Color: ink}) + 12
@@ -90,7 +91,7 @@ func (s *still) head(p *panel) {
 	}
 }
 
-func (s *still) lanes(p *panel) {
+func (s *painter) lanes(p *panel) {
 	lanes, rows := p.lanes[s.Grouping], p.rows[s.Grouping]
 	tops, top, lastLabel := make([]float64, len(rows)), s.y, 0.0
 	for i, l := range lanes {
@@ -121,10 +122,10 @@ func (s *still) lanes(p *panel) {
 	}
 }
 
-func (s *still) gap() float64 { return math.Ceil(s.step / 8) }
+func (s *painter) gap() float64 { return math.Ceil(s.step / 8) }
 
 // row draws each wide span, and the narrow ones column by column.
-func (s *still) row(p *panel, row []int, y float64) {
+func (s *painter) row(p *panel, row []int, y float64) {
 	rows := 0
 	for _, p := range s.panels {
 		rows += len(p.rows[s.Grouping])
@@ -215,7 +216,7 @@ func (v View) ticks() (ticks []tick) {
 	return ticks
 }
 
-func (s *still) axis() {
+func (s *painter) axis() {
 	s.Fill(picture.Rect{X: laneLeft, Y: s.y + 1, W: laneWidth, H: 1, Color: faint})
 	for _, t := range s.ticks() {
 		s.Fill(picture.Rect{X: s.x(t.at) - 0.5, Y: s.y + 1, W: 1, H: 4, Color: faint})
@@ -226,7 +227,7 @@ func (s *still) axis() {
 	s.y += 26
 }
 
-func (s *still) legend() {
+func (s *painter) legend() {
 	x := float64(laneLeft)
 	key := func(name string, swatch picture.Rect) {
 		if x+15+picture.TextWidth(name, 11, false) > laneRight-10 {
@@ -244,7 +245,7 @@ func (s *still) legend() {
 	s.y += 18
 }
 
-func (s *still) notes() {
+func (s *painter) notes() {
 	paragraph := func(text string, indent float64, t picture.Text) {
 		t.Size = 12
 		for _, word := range strings.Fields(text) {

@@ -49,34 +49,34 @@ var typeWords = map[string]bool{
 }
 
 // isOperand reports whether token i ends a value, which makes an operator after it binary.
-func (r *rewriter) isOperand(i int) bool {
-	t := r.text(i)
-	return t == ")" || t == "]" || r.isNumber(i) || r.isName(i) && !typeWords[t]
+func (e *editor) isOperand(i int) bool {
+	t := e.text(i)
+	return t == ")" || t == "]" || e.isNumber(i) || e.isName(i) && !typeWords[t]
 }
 
-func (r *rewriter) isDouble(name string) bool {
-	if double, ok := r.own[name]; ok {
+func (e *editor) isDouble(name string) bool {
+	if double, ok := e.own[name]; ok {
 		return double
 	}
-	return r.doubles[name]
+	return e.doubles[name]
 }
 
 // noteDoubles records the names that a declaration or a parameter list gives double precision.
-func (r *rewriter) noteDoubles(from, to int) {
+func (e *editor) noteDoubles(from, to int) {
 	double := false
-	for i := from; i < to; i = r.next(i) {
-		switch t, before := r.text(i), r.text(i-1); {
+	for i := from; i < to; i = e.next(i) {
+		switch t, before := e.text(i), e.text(i-1); {
 		case t == "=":
-			if r.text(from) == "using" && i == from+2 {
-				r.own[before] = r.isDouble(r.text(i + 1))
+			if e.text(from) == "using" && i == from+2 {
+				e.own[before] = e.isDouble(e.text(i + 1))
 			}
-			i = r.find(i, to, ",")
-		case !r.isName(i) || t == "const" || t == "__restrict__":
-		case r.isName(i+1) || r.text(i+1) == "*" || r.text(i+1) == "&":
-			double = r.isDouble(t) || strings.HasPrefix(t, "double")
-		case i > from+1 && (before == "*" || before == "&" || before == ",") || i > from && r.isName(i-1) && before != "return":
-			if !typeWords[t] && r.text(from) != "return" {
-				r.own[t] = double
+			i = e.find(i, to, ",")
+		case !e.isName(i) || t == "const" || t == "__restrict__":
+		case e.isName(i+1) || e.text(i+1) == "*" || e.text(i+1) == "&":
+			double = e.isDouble(t) || strings.HasPrefix(t, "double")
+		case i > from+1 && (before == "*" || before == "&" || before == ",") || i > from && e.isName(i-1) && before != "return":
+			if !typeWords[t] && e.text(from) != "return" {
+				e.own[t] = double
 			}
 		}
 	}

@@ -5,6 +5,17 @@
 // machine code, so that they are the same under every compiler. It reads only the
 // outline of declarations and statements, and never moves anything to another
 // line, so the compiler's messages and the debug information stay true.
+//
+// For instance,
+//
+//	__global__ void f(float *x) { __shared__ float s[32]; if (x[0] > 0) x[0] *= 2; }
+//
+// becomes, in outline,
+//
+//	__attribute__((flatten)) void f(float *x) { LABELS TICK thread_local float s[32]; if (x[0] > 0) { TICK x[0] *= 2; } }
+//
+// where each TICK adds a constant to the runner's counters, and LABELS leave the
+// kernel's line and estimated registers in the symbol table.
 package instrument
 
 import (
@@ -29,41 +40,33 @@ type Result struct {
 	Constants map[string]bool // unqualified names of the __constant__ variables
 }
 
-// Error reports something that the simulator doesn't support.
-type Error struct {
-	File string
-	Line int
-	Text string
-}
-
-func (e *Error) Error() string { return fmt.Sprintf("%s:%d: error: %s", e.File, e.Line, e.Text) }
-
-type rewriter struct {
+// An editor walks the tokens, and notes at each what to put before it, after it or in its place.
+type editor struct {
 	tokens    []token
 	counting  bool
 	constants map[string]bool
 	doubles   map[string]bool // names of double-precision variables and types, outside functions
 	own       map[string]bool // the same for the present function, whose names hide those
 	depth     int
-	err       *Error
+	err       error // the first thing that the simulator doesn't support, in a compiler's form
 }
 
 // Source rewrites the preprocessor's output. Without counting it changes only what
 // it must, which is the form to take the compiler's errors from.
 func Source(src string, counting bool) (Result, error) {
-	r := &rewriter{tokens: tokenize(src), counting: counting, constants: map[string]bool{}, doubles: map[string]bool{"double": true}}
-	r.own = r.doubles
-	if r.pairBrackets() {
-		r.declarations(0, len(r.tokens), false)
-		r.calls()
+	e := &editor{tokens: tokenize(src), counting: counting, constants: map[string]bool{}, doubles: map[string]bool{"double": true}}
+	e.own = e.doubles
+	if e.pairBrackets() {
+		e.declarations(0, len(e.tokens), false)
+		e.calls()
 	}
-	r.dropKeywords()
-	if r.err != nil {
-		return Result{}, r.err
+	e.dropKeywords()
+	if e.err != nil {
+		return Result{}, e.err
 	}
 	var b strings.Builder
 	at := 0
-	for _, t := range r.tokens {
+	for _, t := range e.tokens {
 		text := src[t.Start:t.End]
 		if t.replaced {
 			text = t.replacement + " " + strings.Repeat("\n", strings.Count(text, "\n"))
@@ -74,97 +77,97 @@ func Source(src string, counting bool) (Result, error) {
 		at = t.End
 	}
 	b.WriteString(src[at:])
-	return Result{Text: b.String(), Constants: r.constants}, nil
+	return Result{Text: b.String(), Constants: e.constants}, nil
 }
 
 // next returns the token after i, or after the group that i opens.
-func (r *rewriter) next(i int) int {
-	if r.token(i).Opens() {
-		return max(r.tokens[i].partner, i) + 1
+func (e *editor) next(i int) int {
+	if e.token(i).Opens() {
+		return max(e.tokens[i].partner, i) + 1
 	}
 	return i + 1
 }
 
 // find returns the first of words in [from, to) that is outside brackets, or to.
-func (r *rewriter) find(from, to int, words ...string) int {
-	for i := from; i < to; i = r.next(i) {
-		if slices.Contains(words, r.text(i)) {
+func (e *editor) find(from, to int, words ...string) int {
+	for i := from; i < to; i = e.next(i) {
+		if slices.Contains(words, e.text(i)) {
 			return i
 		}
 	}
 	return to
 }
 
-func (r *rewriter) has(from, to int, words ...string) bool { return r.find(from, to, words...) < to }
+func (e *editor) has(from, to int, words ...string) bool { return e.find(from, to, words...) < to }
 
-func (r *rewriter) join(from, to int) string {
+func (e *editor) join(from, to int) string {
 	var words []string
 	for i := from; i < to; i++ {
-		words = append(words, strings.ReplaceAll(r.text(i), "\n", " "))
+		words = append(words, strings.ReplaceAll(e.text(i), "\n", " "))
 	}
 	return strings.Join(words, " ")
 }
 
 // replace puts text in place of the tokens [from, to).
-func (r *rewriter) replace(from, to int, text string) {
-	for i := from; i < min(to, len(r.tokens)); i++ {
-		r.tokens[i].replaced, r.tokens[i].replacement = true, text
+func (e *editor) replace(from, to int, text string) {
+	for i := from; i < min(to, len(e.tokens)); i++ {
+		e.tokens[i].replaced, e.tokens[i].replacement = true, text
 		text = ""
 	}
 }
 
-func (r *rewriter) refuse(i int, format string, args ...any) {
-	if r.err == nil {
-		r.err = &Error{File: r.tokens[i].file, Line: r.tokens[i].Line, Text: fmt.Sprintf(format, args...)}
+func (e *editor) refuse(i int, format string, args ...any) {
+	if e.err == nil {
+		e.err = fmt.Errorf("%s:%d: error: %s", e.tokens[i].file, e.tokens[i].Line, fmt.Sprintf(format, args...))
 	}
 }
 
-// enter guards the recursion. If it returns true, the caller decrements r.depth when done.
-func (r *rewriter) enter(i int) bool {
-	if r.depth == MaxNesting {
-		r.refuse(min(i, len(r.tokens)-1), "code is nested more than %d deep", MaxNesting)
+// enter guards the recursion. If it returns true, the caller decrements e.depth when done.
+func (e *editor) enter(i int) bool {
+	if e.depth == MaxNesting {
+		e.refuse(min(i, len(e.tokens)-1), "code is nested more than %d deep", MaxNesting)
 		return false
 	}
-	r.depth++
+	e.depth++
 	return true
 }
 
 // dropKeywords removes whichever of CUDA's keywords are still there.
-func (r *rewriter) dropKeywords() {
-	for i, t := range r.tokens {
+func (e *editor) dropKeywords() {
+	for i, t := range e.tokens {
 		switch {
 		case t.replaced:
 		case t.Text == "__global__", t.Text == "__device__", t.Text == "__constant__", t.Text == "__shared__":
-			r.replace(i, i+1, "")
+			e.replace(i, i+1, "")
 		case t.Text == "__launch_bounds__":
-			r.replace(i, r.next(i+1), "")
+			e.replace(i, e.next(i+1), "")
 		case t.Text == "__managed__":
-			r.refuse(i, "the simulator doesn't support __managed__ variables: use __device__, and copy to and from it")
-		case t.Text == "<<<" && r.text(i-1) != "operator":
-			r.refuse(i, "a launch with <<< >>> is host code or dynamic parallelism, which the simulator doesn't support: "+
+			e.refuse(i, "the simulator doesn't support __managed__ variables: use __device__, and copy to and from it")
+		case t.Text == "<<<" && e.text(i-1) != "operator":
+			e.refuse(i, "a launch with <<< >>> is host code or dynamic parallelism, which the simulator doesn't support: "+
 				"keep only device code here, and launch it from Go")
 		}
 	}
 }
 
 // calls numbers the barriers, so that two on one line are told apart, and translates inline PTX.
-func (r *rewriter) calls() {
-	for i, t := range r.tokens {
+func (e *editor) calls() {
+	for i, t := range e.tokens {
 		switch t.Text {
 		case "__syncthreads", "__syncthreads_count", "__syncthreads_and", "__syncthreads_or":
-			if r.text(i+1) != "(" {
+			if e.text(i+1) != "(" {
 				continue
 			}
-			last := &r.tokens[r.tokens[i+1].partner]
-			if empty := r.text(i+2) == ")"; empty != (t.Text == "__syncthreads") {
-				r.refuse(i, "wrong number of arguments to %s", t.Text)
+			last := &e.tokens[e.tokens[i+1].partner]
+			if empty := e.text(i+2) == ")"; empty != (t.Text == "__syncthreads") {
+				e.refuse(i, "wrong number of arguments to %s", t.Text)
 			} else if empty {
 				last.before += fmt.Sprint(i)
 			} else {
 				last.before += fmt.Sprint(", ", i)
 			}
 		case "asm", "__asm", "__asm__":
-			r.assembly(i)
+			e.assembly(i)
 		}
 	}
 }

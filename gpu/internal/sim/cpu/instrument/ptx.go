@@ -26,31 +26,31 @@ var specialRegisters = map[string]string{
 var readRegister = regexp.MustCompile(`^mov\.[usb](?:32|64)\s+%0\s*,\s*%%?(\w+)$`)
 
 // assembly translates the asm statement at i if it is empty, traps or reads a special register, and refuses any other.
-func (r *rewriter) assembly(i int) {
+func (e *editor) assembly(i int) {
 	open := i + 1
-	for open < i+3 && r.isName(open) {
+	for open < i+3 && e.isName(open) {
 		open++
 	}
-	if r.text(open) != "(" {
+	if e.text(open) != "(" {
 		return
 	}
-	end := r.tokens[open].partner
+	end := e.tokens[open].partner
 	var text strings.Builder
-	for j := open + 1; strings.HasPrefix(r.text(j), `"`); j++ {
-		text.WriteString(strings.Trim(r.text(j), `"`))
+	for j := open + 1; strings.HasPrefix(e.text(j), `"`); j++ {
+		text.WriteString(strings.Trim(e.text(j), `"`))
 	}
 	code := strings.Trim(strings.NewReplacer(`\n`, " ", `\t`, " ").Replace(text.String()), " ;{}")
-	operand := r.find(open+1, end, "(")
+	operand := e.find(open+1, end, "(")
 	switch m := readRegister.FindStringSubmatch(code); {
-	case code == "" && strings.HasPrefix(r.text(open+1), `"`):
-		r.replace(i, end+1, "(void)0")
+	case code == "" && strings.HasPrefix(e.text(open+1), `"`):
+		e.replace(i, end+1, "(void)0")
 	case code == "trap":
-		r.replace(i, end+1, "__trap()")
+		e.replace(i, end+1, "__trap()")
 	case m != nil && specialRegisters[m[1]] != "" && operand < end:
-		r.replace(i, end+1, r.join(operand, r.next(operand))+" = "+specialRegisters[m[1]])
+		e.replace(i, end+1, e.join(operand, e.next(operand))+" = "+specialRegisters[m[1]])
 	default:
 		instruction, _, _ := strings.Cut(code, " ")
-		r.refuse(i, "the simulator doesn't support inline PTX (%s), apart from reading registers such as %%globaltimer and %%laneid: "+
+		e.refuse(i, "the simulator doesn't support inline PTX (%s), apart from reading registers such as %%globaltimer and %%laneid: "+
 			"use an intrinsic, or give a plain form under #ifdef __GPUNB_SIMULATOR__", instruction)
 	}
 }

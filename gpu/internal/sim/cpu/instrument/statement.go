@@ -7,7 +7,7 @@ import (
 
 // A body is the function being rewritten.
 type body struct {
-	*rewriter
+	*editor
 	start    int // its opening brace
 	counting bool
 	loops    int // around the present statement

@@ -41,21 +41,21 @@ func tokenize(src string) []token {
 }
 
 // token returns token i, or an empty one beyond either end.
-func (r *rewriter) token(i int) cxx.Token {
-	if i < 0 || i >= len(r.tokens) {
+func (e *editor) token(i int) cxx.Token {
+	if i < 0 || i >= len(e.tokens) {
 		return cxx.Token{}
 	}
-	return r.tokens[i].Token
+	return e.tokens[i].Token
 }
 
-func (r *rewriter) text(i int) string   { return r.token(i).Text }
-func (r *rewriter) isName(i int) bool   { return r.token(i).Kind == cxx.Name }
-func (r *rewriter) isNumber(i int) bool { return r.token(i).Kind == cxx.Number }
+func (e *editor) text(i int) string   { return e.token(i).Text }
+func (e *editor) isName(i int) bool   { return e.token(i).Kind == cxx.Name }
+func (e *editor) isNumber(i int) bool { return e.token(i).Kind == cxx.Number }
 
 // pairBrackets sets each bracket's partner, and reports whether they all have one.
 // A brace left open is refused here, since the compiler would blame what follows the source.
-func (r *rewriter) pairBrackets() bool {
-	tokens := r.tokens
+func (e *editor) pairBrackets() bool {
+	tokens := e.tokens
 	var open []int
 	for i := range tokens {
 		switch t := tokens[i]; {
@@ -74,7 +74,7 @@ func (r *rewriter) pairBrackets() bool {
 		}
 	}
 	if len(open) > 0 && tokens[open[len(open)-1]].Text == "{" {
-		r.refuse(open[len(open)-1], "expected '}': this '{', or one within it, is never closed")
+		e.refuse(open[len(open)-1], "expected '}': this '{', or one within it, is never closed")
 	}
 	return len(open) == 0
 }

@@ -10,7 +10,7 @@
 #define CUDART_VERSION 12090
 #define __GPUNB_SIMULATOR__ 1
 
-// Package rewrite acts on these, so they must outlast the preprocessor.
+// Package instrument acts on these, so they must outlast the preprocessor.
 #define __global__ __global__
 #define __device__ __device__
 #define __shared__ __shared__

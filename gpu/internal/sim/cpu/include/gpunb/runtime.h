@@ -23,7 +23,7 @@ void operator delete[](void *) noexcept asm("__gpunb_free");
 __GPUNB void *memcpy(void *to, const void *from, size_t n) { return __tsan_memmove(to, from, n); }
 __GPUNB void *memset(void *to, int byte, size_t n) { return __tsan_memset(to, byte, n); }
 
-// Package rewrite gives each call a site of its own.
+// Package instrument gives each call a site of its own.
 __GPUNB void __syncthreads(unsigned site = 0) { __gpunb_barrier(site, false); }
 __GPUNB int __syncthreads_count(int vote, unsigned site = 0) { return (int)__gpunb_barrier(site, vote); }
 __GPUNB int __syncthreads_or(int vote, unsigned site = 0) { return __syncthreads_count(vote, site) != 0; }
@@ -36,7 +36,7 @@ __GPUNB void __trap() { __gpunb_trap(); }
 __GPUNB void __brkpt() { __gpunb_trap(); }
 __GPUNB void __nanosleep(unsigned nanos) { __gpunb_sleep(nanos); }
 
-// Package rewrite passes true in a loop's condition.
+// Package instrument passes true in a loop's condition.
 __GPUNB long long clock64(bool inCondition = false) { return __gpunb_clock(inCondition); }
 __GPUNB clock_t clock(bool inCondition = false) { return (unsigned)__gpunb_clock(inCondition); }
 
