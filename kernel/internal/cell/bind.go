@@ -10,8 +10,8 @@ import (
 // storage returns where the interpreter keeps an entity: a *lower.Variable or a
 // *lower.Function. Obj is one of the entity's declarations.
 func storage(e *front.Entity, obj types.Object) any {
-	if f, isFunc := obj.(*types.Func); e.Data == nil && isFunc {
-		e.Data = &lower.Function{Entity: e, Signature: f.Signature()}
+	if _, isFunc := obj.(*types.Func); e.Data == nil && isFunc {
+		e.Data = &lower.Function{Entity: e}
 	} else if e.Data == nil {
 		e.Data = &lower.Variable{Entity: e, Name: obj.Name(), Type: obj.Type()}
 	}

@@ -1,9 +1,10 @@
 package edit
 
 import (
-	"go/parser"
 	"go/token"
 	"strings"
+
+	"github.com/gpunb/gpunb/kernel/internal/front"
 )
 
 // Status says whether a console should run some code or wait for more.
@@ -36,23 +37,8 @@ func IsComplete(code string) (status Status, indent string) {
 			return Unfinished, "\t"
 		}
 	}
-	start := 0
-	for _, end := range o.ends {
-		if !parses(strings.TrimPrefix(code[start:end], "\uFEFF")) {
-			return Invalid, ""
-		}
-		start = end
+	if !front.Parses(code) {
+		return Invalid, ""
 	}
 	return Finished, ""
-}
-
-// parses reports whether some text could be declarations, statements or a package clause.
-func parses(text string) bool {
-	for _, file := range []string{"package p; func _() {" + text + "\n}", "package p;" + text, text} {
-		if _, err := parser.ParseFile(token.NewFileSet(), "", file, parser.SkipObjectResolution); err == nil {
-			return true
-		}
-	}
-	// One line may have both kinds.
-	return strings.Contains(text, ";") && (strings.Contains(text, "func") || strings.Contains(text, "import") || strings.Contains(text, "package"))
 }

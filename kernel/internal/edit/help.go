@@ -11,7 +11,6 @@ import (
 	"github.com/gpunb/gpunb/kernel/internal/cell"
 	"github.com/gpunb/gpunb/kernel/internal/front"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib"
-	"github.com/gpunb/gpunb/kernel/internal/hostlib/stub"
 )
 
 // Help is what Shift-Tab shows.
@@ -125,7 +124,7 @@ func (at site) describe(obj types.Object, owner types.Type) Help {
 	case obj.Pkg() != at.Package:
 		h.Doc = at.session.Doc(key)
 	case obj.Parent() == nil || obj.Parent() == at.Package.Scope(): // the cell's own, and not a local
-		h.Doc = stub.Docs(at.Files)[key]
+		h.Doc = front.Docs(at.Files)[key]
 	}
 	return h
 }

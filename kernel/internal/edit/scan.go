@@ -29,7 +29,6 @@ type bracket struct {
 type outline struct {
 	open           []bracket // the cell, then the brackets that are still open
 	last, previous lexeme    // the final tokens, less comments and automatic semicolons
-	ends           []int     // where the lines end that finish a statement or a declaration
 	inComment      bool      // the code ends inside a comment
 	inLiteral      bool      // the code ends inside a string or a rune
 	multiline      bool      // that comment or literal may go on in the next line
@@ -57,9 +56,6 @@ func scan(code string) outline {
 			return o
 		}
 		if tok == token.SEMICOLON && text == "\n" {
-			if len(o.open) == 1 {
-				o.ends = append(o.ends, file.Offset(pos))
-			}
 			continue
 		}
 		next := lexeme{tok, text, file.Offset(pos)}

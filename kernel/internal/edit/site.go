@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -43,10 +44,8 @@ func analyze(s *cell.Session, code string, offset int) site {
 	for _, file := range at.Files {
 		ast.PreorderStack(file, nil, func(n ast.Node, stack []ast.Node) bool {
 			if id, ok := n.(*ast.Ident); ok && id.Pos() == pos && at.path == nil {
-				at.path = []ast.Node{id}
-				for i := len(stack) - 1; i >= 0; i-- {
-					at.path = append(at.path, stack[i])
-				}
+				at.path = append(slices.Clone(stack), id)
+				slices.Reverse(at.path)
 			}
 			return at.path == nil
 		})

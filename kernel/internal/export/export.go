@@ -87,14 +87,12 @@ func Notebook(nb *protocol.Notebook, path string) (*Module, error) {
 		files: map[string][]byte{}, folder: os.DirFS(filepath.Dir(path)), written: map[string]string{},
 	}
 	var prose []string
-	number := 0
 	for _, c := range nb.Cells {
 		switch {
 		case c.Type == "markdown":
 			prose = append(prose, c.Source)
 		case c.Type == "code" && strings.TrimSpace(c.Source) != "" && !c.HasTag("skip-execution"):
-			number++
-			p.current = &section{number: number, prose: strings.Join(prose, "\n\n"), mayFail: c.HasTag("raises-exception")}
+			p.current = &section{number: len(p.cells) + 1, prose: strings.Join(prose, "\n\n"), mayFail: c.HasTag("raises-exception")}
 			if err := p.addCell(c.Source); err != nil {
 				return nil, err
 			}

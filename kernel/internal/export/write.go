@@ -50,24 +50,24 @@ func (p *program) write(name, closing string) (source []byte, imports []string, 
 	used := map[*symbol]bool{}
 	text := p.render("func main() {\n"+setUp+calls.String()+"}\n\n"+body.String(), used)
 
-	lines := map[string]string{} // by what they sort by
+	var groups [2]string // the standard library and the rest, each of which gofmt sorts
+	add := func(name, path string) {
+		first, _, _ := strings.Cut(path, "/")
+		groups[min(strings.Count(first, "."), 1)] += fmt.Sprintf("%s %q\n", name, path)
+		imports = append(imports, path)
+	}
 	for s := range used {
-		if lines[s.path+" "+s.final] = fmt.Sprintf("%q", s.path); s.final != path.Base(strings.TrimSuffix(s.path, "/v2")) || s.final != s.name {
-			lines[s.path+" "+s.final] = fmt.Sprintf("%s %q", s.final, s.path)
+		if s.final == s.name && s.name == path.Base(strings.TrimSuffix(s.path, "/v2")) {
+			add("", s.path)
+		} else {
+			add(s.final, s.path)
 		}
 	}
 	for path := range p.blankImports {
-		lines[path+" _"] = fmt.Sprintf("_ %q", path)
-	}
-	var groups [2]string
-	for _, key := range slices.Sorted(maps.Keys(lines)) {
-		path, _, _ := strings.Cut(key, " ")
-		first, _, _ := strings.Cut(path, "/")
-		groups[min(strings.Count(first, "."), 1)] += lines[key] + "\n"
-		imports = append(imports, path)
+		add("_", path)
 	}
 	head := comment("This program runs the notebook "+name+", from which `gpunb export` wrote it.") + "package main\n\n"
-	if len(lines) > 0 {
+	if len(imports) > 0 {
 		head += "import (\n" + groups[0] + "\n" + groups[1] + ")\n\n"
 	}
 	elsewhere := ""

@@ -8,8 +8,6 @@ import (
 	"go/types"
 	"maps"
 	"slices"
-
-	"github.com/gpunb/gpunb/kernel/internal/hostlib/stub"
 )
 
 // Cell is a checked cell. Until it is committed or abandoned, its scope must check no other.
@@ -135,7 +133,7 @@ func (c *Cell) run(importer Importer, keys literalKeys) (checked *Cell, err erro
 // arrange notes how the cell was written, and then moves each declaration to where it is checked.
 func (c *Cell) arrange() error {
 	c.Declarations, c.Statements = slices.Clone(c.declarationFile.Decls), slices.Clone(c.function.Body.List)
-	c.docs = stub.Docs([]*ast.File{c.declarationFile})
+	c.docs = Docs([]*ast.File{c.declarationFile})
 	if c.compiled {
 		return nil
 	}

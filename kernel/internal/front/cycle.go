@@ -72,7 +72,7 @@ func parametersIn(t types.Type, visit func(*types.TypeParam)) {
 		}
 		return
 	}
-	for _, part := range typesWithin(t) {
+	for _, part := range Within(t) {
 		parametersIn(types.Unalias(part), visit)
 	}
 }

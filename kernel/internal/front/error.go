@@ -75,7 +75,7 @@ func sortErrors(errs []*Error) {
 func (c *Cell) Errorf(pos token.Pos, name, format string, args ...any) *Error {
 	message := fmt.Sprintf(format, args...)
 	offset, inCell := c.offset(pos)
-	if cell, line := c.scope.Locate(pos); !inCell && line > 0 {
+	if cell, line := Locate(c.Fset, pos); !inCell && line > 0 {
 		return &Error{Name: name, Message: message, Cell: cell, Line: line}
 	}
 	return c.errorAt(offset, name, message)

@@ -56,7 +56,7 @@ func TestItImportsNothingThatRunsCode(t *testing.T) {
 		t.Fatal(err)
 	}
 	for path := range strings.FieldsSeq(string(out)) {
-		own := strings.HasPrefix(path, hostlib.Module) && !strings.HasSuffix(path, "/front") && !strings.HasSuffix(path, "/stub")
+		own := strings.HasPrefix(path, hostlib.Module) && !strings.HasSuffix(path, "/front")
 		if own || strings.Contains(path, "yaegi") {
 			t.Errorf("it imports %s", path)
 		}

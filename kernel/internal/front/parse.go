@@ -1,6 +1,7 @@
 package front
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -10,8 +11,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/gpunb/gpunb/kernel/internal/hostlib/stub"
 )
 
 // The limits on one cell.
@@ -33,8 +32,8 @@ const (
 const fileName = "In[%d]+%d"
 
 // Locate returns the cell and line of a position, which are 0 outside a cell's text.
-func (s *Scope) Locate(pos token.Pos) (cell, line int) {
-	p := s.Fset.PositionFor(pos, false)
+func Locate(fset *token.FileSet, pos token.Pos) (cell, line int) {
+	p := fset.PositionFor(pos, false)
 	name, _ := strings.CutPrefix(p.Filename, "In[")
 	cellText, firstText, ok := strings.Cut(name, "]+")
 	if !ok || p.Line < 2 {
@@ -46,6 +45,13 @@ func (s *Scope) Locate(pos token.Pos) (cell, line int) {
 func number(digits string) int {
 	n, _ := strconv.Atoi(digits) // 0 means unknown
 	return n
+}
+
+// Parses reports whether a cell is free of syntax errors.
+func Parses(code string) bool {
+	c := &Cell{Fset: token.NewFileSet(), code: code}
+	c.parse()
+	return len(c.errors) == 0
 }
 
 // parse makes as much of the cell's two files as it can, and records the first syntax error.
@@ -136,8 +142,11 @@ func (c *Cell) release() {
 	}
 }
 
-// ReceiverName returns the name of a method's type.
-func ReceiverName(method *ast.FuncDecl) string { return stub.ReceiverName(method.Recv.List[0].Type) }
+// ReceiverName returns the name of a method's type: the T of *T[E].
+func ReceiverName(method *ast.FuncDecl) (name string) {
+	mentions(method.Recv.List[0].Type, func(next string) { name = cmp.Or(name, next) })
+	return name
+}
 
 // mentions calls visit for each name in n that is not selected from something.
 func mentions(n ast.Node, visit func(name string)) {

@@ -79,7 +79,7 @@ func Walk(roots []types.Type, visit func(*types.Named) *types.Named) {
 		if seen[t] {
 			continue
 		}
-		seen[t], work = true, append(work, typesWithin(t)...)
+		seen[t], work = true, append(work, Within(t)...)
 		if named, ok := t.(*types.Named); ok {
 			if inside := visit(named); inside != nil {
 				work = append(append(work, named.Underlying()), typesOf(inside.Methods())...)
@@ -88,10 +88,10 @@ func Walk(roots []types.Type, visit func(*types.Named) *types.Named) {
 	}
 }
 
-// typesWithin returns the types that are written within a type.
-func typesWithin(t types.Type) []types.Type {
+// Within returns the types that are written within a type.
+func Within(t types.Type) []types.Type {
 	switch t := t.(type) {
-	case *types.Named:
+	case interface{ TypeArgs() *types.TypeList }: // a named type or an alias
 		return slices.Collect(t.TypeArgs().Types())
 	case *types.Map:
 		return []types.Type{t.Key(), t.Elem()}

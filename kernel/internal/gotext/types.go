@@ -2,6 +2,7 @@ package gotext
 
 import (
 	"go/types"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -122,17 +123,24 @@ func (name Namer) Signature(sig *types.Signature, prefix string) string {
 // Forward returns the declaration of a method of recv that does nothing but call the
 // function target with its receiver and arguments.
 func (name Namer) Forward(recv, method string, sig *types.Signature, target string) string {
-	call := target + "(recv"
+	args := []string{"recv"}
 	for i := range sig.Params().Len() {
-		call += ", arg" + strconv.Itoa(i)
+		args = append(args, "arg"+strconv.Itoa(i))
 	}
+	return "func (recv " + recv + ") " + method + name.Signature(sig, "arg") + " { " + PassOn(sig, target, args) + " }"
+}
+
+// PassOn returns the statement with which a function of the given signature hands its
+// arguments to target, and returns the results if there are any.
+func PassOn(sig *types.Signature, target string, args []string) string {
+	call := target + "(" + strings.Join(args, ", ")
 	if sig.Variadic() {
 		call += "..."
 	}
 	if sig.Results().Len() > 0 {
 		call = "return " + call
 	}
-	return "func (recv " + recv + ") " + method + name.Signature(sig, "arg") + " { " + call + ") }"
+	return call + ")"
 }
 
 // Const returns the declaration of c, with its exact value.
@@ -147,10 +155,7 @@ func (name Namer) Const(c *types.Const) string {
 // MethodExpression returns the type of a method as a function, the receiver first.
 func MethodExpression(m *types.Func) *types.Signature {
 	sig := m.Signature()
-	params := []*types.Var{sig.Recv()}
-	for v := range sig.Params().Variables() {
-		params = append(params, v)
-	}
+	params := slices.AppendSeq([]*types.Var{sig.Recv()}, sig.Params().Variables())
 	return types.NewSignatureType(nil, nil, nil, types.NewTuple(params...), sig.Results(), sig.Variadic())
 }
 

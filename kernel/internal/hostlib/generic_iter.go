@@ -11,24 +11,8 @@ func init() {
 	carriers["iter.Seq2"] = func(targs []reflect.Type) reflect.Type { return sequenceType("Seq2", targs) }
 	define("iter", map[string]body{"Pull": pull, "Pull2": pull})
 	define("slices", map[string]body{
-		"All": func(c call) []reflect.Value {
-			return c.sequence(func(yield yielder) {
-				for i := range c.in[0].Len() {
-					if !yield(reflect.ValueOf(i), c.in[0].Index(i)) {
-						return
-					}
-				}
-			})
-		},
-		"Backward": func(c call) []reflect.Value {
-			return c.sequence(func(yield yielder) {
-				for i := c.in[0].Len() - 1; i >= 0; i-- {
-					if !yield(reflect.ValueOf(i), c.in[0].Index(i)) {
-						return
-					}
-				}
-			})
-		},
+		"All":      indexed(slices.All),
+		"Backward": indexed(slices.Backward),
 		"Values": func(c call) []reflect.Value {
 			return c.sequence(func(yield yielder) {
 				each(c.in[0])(func(v reflect.Value) bool { return yield(v) })
@@ -47,6 +31,15 @@ func init() {
 		"AppendSeq": func(c call) []reflect.Value { return results(appendSeq(c.in[0], c.in[1])) },
 		"Collect":   func(c call) []reflect.Value { return results(appendSeq(reflect.Zero(c.sig.Out(0)), c.in[0])) },
 	})
+}
+
+// indexed returns the body that yields a slice's indexes and elements in the order of a compiled function.
+func indexed(order func([]struct{}) iter.Seq2[int, struct{}]) body {
+	return func(c call) []reflect.Value {
+		return c.sequence(func(yield yielder) {
+			order(shape(c.in[0]))(func(i int, _ struct{}) bool { return yield(reflect.ValueOf(i), c.in[0].Index(i)) })
+		})
+	}
 }
 
 // linkedSequences are instances that a cell is likely to meet or to print the type of.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
+	"sort"
 	"unsafe"
 )
 
@@ -83,15 +84,8 @@ func init() {
 		},
 		"BinarySearchFunc": func(c call) []reflect.Value {
 			s, compare := c.in[0], comparison(c.in[2])
-			low, high := 0, s.Len()
-			for low < high {
-				if middle := low + (high-low)/2; compare(s.Index(middle), c.in[1]) < 0 {
-					low = middle + 1
-				} else {
-					high = middle
-				}
-			}
-			return results(low, low < s.Len() && compare(s.Index(low), c.in[1]) == 0)
+			i := sort.Search(s.Len(), func(i int) bool { return compare(s.Index(i), c.in[1]) >= 0 })
+			return results(i, i < s.Len() && compare(s.Index(i), c.in[1]) == 0)
 		},
 		"Sorted": func(c call) []reflect.Value {
 			s := appendSeq(reflect.Zero(c.sig.Out(0)), c.in[0])

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gpunb/gpunb/kernel/internal/hostlib/stub"
+	"github.com/gpunb/gpunb/kernel/internal/front"
 )
 
 var docs sync.Map // path → map[string]string
@@ -27,22 +27,12 @@ func Doc(path, key string) string {
 }
 
 func readDocs(path string) map[string]string {
-	var files []*ast.File
-	parse := func(name string, source any) {
-		f, err := parser.ParseFile(token.NewFileSet(), name, source, parser.ParseComments|parser.SkipObjectResolution)
-		if err == nil {
-			files = append(files, f)
-		}
+	if !strings.Contains(path, ".") && goroot() != "" {
+		return front.FolderDocs(filepath.Join(goroot(), "src", path))
 	}
-	if strings.Contains(path, ".") {
-		parse(path, declarations()[path])
-	} else if root := goroot(); root != "" {
-		pkg, _ := build.ImportDir(filepath.Join(root, "src", path), 0) // lists what it can, even on an error
-		for _, name := range append(pkg.GoFiles, pkg.CgoFiles...) {
-			parse(filepath.Join(pkg.Dir, name), nil)
-		}
-	}
-	return stub.Docs(files)
+	// A source that is missing gives an empty file.
+	f, _ := parser.ParseFile(token.NewFileSet(), path, declarations()[path], parser.ParseComments|parser.SkipObjectResolution)
+	return front.Docs([]*ast.File{f})
 }
 
 var goroot = sync.OnceValue(func() string {

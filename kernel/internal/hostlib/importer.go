@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gpunb/gpunb/kernel/internal/front"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib/ownapi"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib/stdapi"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib/stub"
@@ -64,12 +65,9 @@ func (l *Loader) ImportLoaded(path string) (*types.Package, error) {
 
 // Linked reports whether cells can import path without a toolchain.
 func Linked(path string) bool {
-	return path == "unsafe" || hasKey(stdapi.Tables(), path) || hasKey(ownapi.Tables(), path)
-}
-
-func hasKey[V any](m map[string]V, key string) bool {
-	_, ok := m[key]
-	return ok
+	_, std := stdapi.Tables()[path]
+	_, own := ownapi.Tables()[path]
+	return std || own || path == "unsafe"
 }
 
 // Paths lists the linked packages in order.
@@ -100,12 +98,11 @@ var checked = struct {
 func Declared(path string) (*types.Package, error) {
 	checked.Lock()
 	defer checked.Unlock()
-	return lockedImporter{}.Import(path)
+	return declaredLocked(path)
 }
 
-type lockedImporter struct{}
-
-func (lockedImporter) Import(path string) (*types.Package, error) {
+// declaredLocked is Declared for a caller that holds the lock.
+func declaredLocked(path string) (*types.Package, error) {
 	if pkg := checked.packages[path]; pkg != nil {
 		return pkg, nil
 	}
@@ -113,7 +110,7 @@ func (lockedImporter) Import(path string) (*types.Package, error) {
 	if !ok {
 		return nil, fmt.Errorf("package %s is %w", path, ErrNotLinked)
 	}
-	pkg, err := Check(path, source, lockedImporter{})
+	pkg, err := Check(path, source, front.Importer(declaredLocked))
 	if err != nil {
 		return nil, fmt.Errorf("the declarations of %s are out of date; run go generate: %w", path, err)
 	}

@@ -28,26 +28,26 @@ type binary struct {
 }
 
 func describeBinary(info *debug.BuildInfo) binary {
-	h := binary{flags: []string{"-trimpath=false"}, env: []string{"GOEXPERIMENT="}, self: info.Main}
+	b := binary{flags: []string{"-trimpath=false"}, env: []string{"GOEXPERIMENT="}, self: info.Main}
 	for _, dep := range info.Deps {
 		if dep.Path == hostlib.Module {
-			h.self = *dep
+			b.self = *dep
 		} else {
-			h.deps = append(h.deps, dep)
+			b.deps = append(b.deps, dep)
 		}
 	}
 	for _, s := range info.Settings {
 		switch s.Key {
 		case "-trimpath", "-race", "-asan", "-msan", "-tags", "-gcflags", "-asmflags", "-pgo":
-			h.flags = append(h.flags, s.Key+"="+s.Value)
+			b.flags = append(b.flags, s.Key+"="+s.Value)
 		case "CGO_ENABLED":
-			h.cgo = s.Value == "1"
+			b.cgo = s.Value == "1"
 		}
 		if strings.HasPrefix(s.Key, "GO") || strings.HasPrefix(s.Key, "CGO_") {
-			h.env = append(h.env, s.Key+"="+s.Value)
+			b.env = append(b.env, s.Key+"="+s.Value)
 		}
 	}
-	return h
+	return b
 }
 
 // errNoSource is the error of findSource.
@@ -91,15 +91,15 @@ func Source() (string, error) {
 	if !ok {
 		return findSource()
 	}
-	h := describeBinary(info)
+	b := describeBinary(info)
 	dir, err := findSource()
-	if err == nil || h.self.Sum == "" {
+	if err == nil || b.self.Sum == "" {
 		return dir, err
 	}
-	t, err := findToolchain(h)
+	t, err := findToolchain(b)
 	if err != nil {
 		return "", err
 	}
-	downloaded, err := t.download(h.self)
+	downloaded, err := t.download(b.self)
 	return downloaded.Dir, err
 }

@@ -33,11 +33,7 @@ func Cell(s *cell.Session, code string, number, line int) error {
 		return err
 	}
 	u := &unit{Cell: c, session: s, file: c.Files[1], patch: gotext.NewPatch(c.Text)}
-	var symbols map[string]reflect.Value
-	err = withWorkspace(func(w *workspace) (err error) {
-		symbols, err = u.build(w, number, line)
-		return err
-	})
+	symbols, err := withWorkspace(func(w *workspace) (map[string]reflect.Value, error) { return u.build(w, number, line) })
 	if err == nil {
 		for _, v := range symbols { // not under the workspace's lock, which hostlib may want
 			hostlib.Reveal(v.Type())
@@ -91,7 +87,6 @@ func (u *unit) build(w *workspace, number, line int) (symbols map[string]reflect
 			return nil, err
 		}
 	}
-	defer catchInit(&err)
 	list, err := w.load(files{"cell.go": source, "link.go": b.link.source()}, stateful || len(b.addresses) > 0)
 	if err != nil {
 		return nil, err

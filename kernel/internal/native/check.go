@@ -20,7 +20,7 @@ import (
 // of it. Modules are those that it requires, as "path@version". An error is a *front.Error.
 func Check(s *front.Scope, modules []string, code string, number, line int) (*front.Cell, error) {
 	if modules = append(modules, requiredModules(code)...); len(modules) > 0 {
-		if err := withWorkspace(func(w *workspace) error { return w.require(modules) }); err != nil {
+		if err := require(modules); err != nil {
 			return nil, explain(err, number)
 		}
 	}

@@ -14,15 +14,14 @@ import (
 type Compiler struct{}
 
 // Import implements [hostlib.Compiler].
-func (Compiler) Import(path string) (pkg *types.Package, err error) {
-	err = withWorkspace(func(w *workspace) (err error) {
-		defer catchInit(&err)
-		if pkg, err = w.importTypes(path); err == nil {
+func (Compiler) Import(path string) (*types.Package, error) {
+	return withWorkspace(func(w *workspace) (*types.Package, error) {
+		pkg, err := w.importTypes(path)
+		if err == nil {
 			_, err = w.loadPackage(path)
 		}
-		return err
+		return pkg, err
 	})
-	return pkg, err
 }
 
 // Loaded implements [hostlib.Compiler].
@@ -35,26 +34,20 @@ func (Compiler) Loaded(path string) bool {
 }
 
 // Symbols implements [hostlib.Compiler].
-func (Compiler) Symbols(path string) (symbols []hostlib.Symbol, err error) {
-	err = withWorkspace(func(w *workspace) (err error) {
-		defer catchInit(&err)
-		symbols, err = w.loadPackage(path)
-		return err
-	})
-	return symbols, err
+func (Compiler) Symbols(path string) ([]hostlib.Symbol, error) {
+	return withWorkspace(func(w *workspace) ([]hostlib.Symbol, error) { return w.loadPackage(path) })
 }
 
 // Instantiate implements [hostlib.Compiler].
-func (Compiler) Instantiate(generic types.Object, targs []reflect.Type) (value any, err error) {
-	err = withWorkspace(func(w *workspace) (err error) {
-		defer catchInit(&err)
+func (Compiler) Instantiate(generic types.Object, targs []reflect.Type) (any, error) {
+	return withWorkspace(func(w *workspace) (any, error) {
 		var file linkFile
 		name := gotext.Namer(func(obj *types.TypeName) string { return file.qualified(obj) })
 		var args []string
 		for _, arg := range targs {
 			t, err := hostlib.TypeIn(arg, w.declare)
 			if err != nil {
-				return fmt.Errorf("the compiler does not know the type %s; declare the type and the code that uses it in a %%%%native cell", arg)
+				return nil, fmt.Errorf("the compiler does not know the type %s; declare the type and the code that uses it in a %%%%native cell", arg)
 			}
 			args = append(args, name.Type(t))
 		}
@@ -64,10 +57,9 @@ func (Compiler) Instantiate(generic types.Object, targs []reflect.Type) (value a
 		}
 		file.export("", instance)
 		symbols, err := w.load(files{"instance.go": file.source()}, false)
-		if err == nil {
-			value = symbols[0].Value
+		if err != nil {
+			return nil, err
 		}
-		return err
+		return symbols[0].Value, nil
 	})
-	return value, err
 }

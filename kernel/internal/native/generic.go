@@ -130,13 +130,8 @@ func (u *unit) findInstances(decl *ast.FuncDecl, patch *gotext.Patch, link *link
 	link.export(finder, finder)
 
 	// The cast takes the function's type from the function itself, so that need not be spelled.
-	call := fmt.Sprintf("%s(%s, %s[%s])(%s", cast, private, decl.Name.Name, strings.Join(typeParams, ", "), strings.Join(args, ", "))
-	if sig.Variadic() {
-		call += "..."
-	}
-	if call += ")"; sig.Results().Len() > 0 {
-		call = "return " + call
-	} else {
+	call := gotext.PassOn(sig, fmt.Sprintf("%s(%s, %s[%s])", cast, private, decl.Name.Name, strings.Join(typeParams, ", ")), args)
+	if sig.Results().Len() == 0 {
 		call += "; return"
 	}
 	patch.Insert(u.Offset(decl.Body.Lbrace)+1, fmt.Sprintf("if %s := %s((func(%s))(nil)); %[1]s != nil { %[4]s };", private, finder, strings.Join(typeParams, ", "), call))

@@ -29,15 +29,11 @@ type foreign struct {
 
 // ImportTypes returns a package for a native cell's import, and runs none of its code.
 // Only a package that is not linked needs the toolchain.
-func ImportTypes(path string) (pkg *types.Package, err error) {
+func ImportTypes(path string) (*types.Package, error) {
 	if hostlib.Linked(path) {
 		return hostlib.Declared(path)
 	}
-	err = withWorkspace(func(w *workspace) (err error) {
-		pkg, err = w.importTypes(path)
-		return err
-	})
-	return pkg, err
+	return withWorkspace(func(w *workspace) (*types.Package, error) { return w.importTypes(path) })
 }
 
 // importTypes returns a package for a cell's import, and loads nothing.

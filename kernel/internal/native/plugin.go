@@ -92,22 +92,16 @@ func renameToMain(path string) error {
 		return err
 	}
 	const prefix = "plugin/unnamed-"
-	for from := 2; ; {
-		i := bytes.Index(data[from:], []byte(prefix))
-		if i < 0 {
-			return nil // it has no types with a path
-		}
-		at := from + i - 2
-		if from += i + len(prefix); data[at] != 0 || int(data[at+1]) != len(prefix)+pathHashDigits {
-			continue
-		}
-		f, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil {
-			return err
-		}
-		_, err = f.WriteAt([]byte("\x00\x04main"), int64(at))
-		return errors.Join(err, f.Close())
+	at := bytes.Index(data, append([]byte{0, byte(len(prefix) + pathHashDigits)}, prefix...))
+	if at < 0 {
+		return nil // it has no types with a path
 	}
+	f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	_, err = f.WriteAt([]byte("\x00\x04main"), int64(at))
+	return errors.Join(err, f.Close())
 }
 
 // pathHashDigits is the length of the hash with which the go command ends a plugin's path.

@@ -2,7 +2,6 @@ package native
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -25,16 +24,16 @@ type toolchain struct {
 	modCache string
 }
 
-func findToolchain(h binary) (*toolchain, error) {
+func findToolchain(b binary) (*toolchain, error) {
 	release := goversion.Toolchain()
-	if !h.cgo {
+	if !b.cgo {
 		return nil, errors.New("this gpunb was built without cgo, so it cannot load compiled code; rebuild it with CGO_ENABLED=1")
 	}
 	command, err := exec.LookPath("go")
 	if err != nil {
 		return nil, fmt.Errorf("there is no Go toolchain on the PATH; install %s, which built this gpunb", release)
 	}
-	t := &toolchain{command: command, env: append([]string{"GOWORK=off", "GO111MODULE=on", "GOFLAGS=-buildvcs=false"}, h.env...)}
+	t := &toolchain{command: command, env: append([]string{"GOWORK=off", "GO111MODULE=on", "GOFLAGS=-buildvcs=false"}, b.env...)}
 	var env struct{ GOVERSION, GOTOOLCHAIN, GOMODCACHE, CC string }
 	out, err := t.run(os.TempDir(), nil, "env", "-json", "GOVERSION", "GOTOOLCHAIN", "GOMODCACHE", "CC")
 	if err == nil {
@@ -67,27 +66,23 @@ const patience = 5 * time.Second
 
 // run runs the go command and returns its output. An interrupt of the cell ends it.
 func (t *toolchain) run(dir string, env []string, args ...string) ([]byte, error) {
-	ctx, cancel := context.WithCancel(context.Background())
-	defer cancel()
 	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, t.command, args...)
+	cmd := exec.Command(t.command, args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &stdout, &stderr
 	cmd.Env = slices.Concat(cmd.Environ(), t.env, env)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
 	done := make(chan error, 1)
 	go func() { done <- cmd.Wait() }()
-	slow := time.NewTimer(patience)
-	defer slow.Stop()
+	slow := time.After(patience)
 	for {
 		select {
-		case <-slow.C:
+		case <-slow:
 			fmt.Fprintln(os.Stderr, "Go is still compiling. The first use of a package takes longest.")
 		case <-interrupt.Done():
-			cancel()
+			_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // the group may have ended by itself
 			<-done
 			return nil, interrupt.Err
 		case err := <-done:

@@ -1,6 +1,7 @@
 package native
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -40,20 +41,28 @@ var shared struct {
 	*workspace
 }
 
-// withWorkspace calls f with the workspace to itself.
-func withWorkspace(f func(*workspace) error) (err error) {
+// withWorkspace calls f with the workspace to itself. If a plugin that f loads panics,
+// the error is an *initPanic.
+func withWorkspace[T any](f func(*workspace) (T, error)) (result T, err error) {
 	shared.Lock()
 	defer shared.Unlock()
 	if shared.workspace == nil {
 		if shared.workspace, err = newWorkspace(); err != nil {
-			return err
+			return result, err
 		}
 	}
+	defer catchInit(&err)
 	return f(shared.workspace)
 }
 
 // Available returns nil if code can be compiled, and otherwise what is missing.
-func Available() error { return withWorkspace(func(*workspace) error { return nil }) }
+func Available() error { return require(nil) }
+
+// require makes later imports use the modules given as "path@version".
+func require(modules []string) error {
+	_, err := withWorkspace(func(w *workspace) (any, error) { return nil, w.require(modules) })
+	return err
+}
 
 // Module returns a go.mod and a go.sum that settle the version of every package
 // imported so far. They are nil if the toolchain has not been needed.
@@ -108,37 +117,24 @@ func (w *workspace) startModule(source download) (err error) {
 			return err
 		}
 	}
-	return w.editModule(func(f *modfile.File) (err error) {
-		if source.Sum != "" {
-			err = errors.Join(f.AddModuleStmt("native"), f.AddRequire(hostlib.Module, w.self.Version))
-			w.sum = fmt.Appendf(w.sum, "%[1]s %[2]s %[3]s\n%[1]s %[2]s/go.mod %[4]s\n", hostlib.Module, w.self.Version, source.Sum, source.GoModSum)
-		}
-		// No import may move a module that is already in the binary.
-		for _, dep := range w.deps {
-			used := dep
-			if dep.Replace != nil {
-				used = dep.Replace
-			}
-			err = errors.Join(err, f.AddRequire(dep.Path, dep.Version))
-			if used.Sum != "" {
-				err = errors.Join(err, f.AddReplace(dep.Path, "", used.Path, used.Version))
-			}
-		}
-		return err
-	})
-}
-
-func (w *workspace) editModule(edit func(*modfile.File) error) error {
 	f, err := modfile.Parse("go.mod", w.mod, nil)
 	if err != nil {
 		return err
 	}
-	if err := edit(f); err != nil {
-		return err
+	if source.Sum != "" {
+		err = errors.Join(f.AddModuleStmt("native"), f.AddRequire(hostlib.Module, w.self.Version))
+		w.sum = fmt.Appendf(w.sum, "%[1]s %[2]s %[3]s\n%[1]s %[2]s/go.mod %[4]s\n", hostlib.Module, w.self.Version, source.Sum, source.GoModSum)
+	}
+	// No import may move a module that is already in the binary.
+	for _, dep := range w.deps {
+		err = errors.Join(err, f.AddRequire(dep.Path, dep.Version))
+		if used := cmp.Or(dep.Replace, dep); used.Sum != "" {
+			err = errors.Join(err, f.AddReplace(dep.Path, "", used.Path, used.Version))
+		}
 	}
 	f.Cleanup()
 	w.mod = modfile.Format(f.Syntax)
-	return nil
+	return err
 }
 
 // files are the sources of one package main, by name.

@@ -46,7 +46,7 @@ func checkDevice(failure *wire.Failure) *wire.Failure {
 // dismiss gives up on a job that hasn't ended since its interrupt.
 func (w *worker) dismiss(j *job, force bool) {
 	switch {
-	case j == nil || !j.wasInterrupted() || j.ended.Load():
+	case j == nil || !j.interrupted.Load() || j.ended.Load():
 	case cardBusy():
 		f := &wire.Failure{Name: wire.Interrupted, Message: "the GPU was still working after the grace period, and only ending its process stops a running kernel"}
 		f.Message += launchesInFlight()

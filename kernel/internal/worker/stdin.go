@@ -48,7 +48,7 @@ func (s *stdin) serve(j *job) (stop func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.asked, s.cutShort = false, false
-	s.prepare(j.Stdin && !j.wasInterrupted())
+	s.prepare(j.Stdin && !j.interrupted.Load())
 	if s.writer == nil {
 		return func() {}
 	}
@@ -76,16 +76,14 @@ func (s *stdin) prepare(open bool) {
 	if !s.used && (s.writer != nil) == open {
 		return
 	}
-	if conn, err := s.reader.SyscallConn(); err == nil {
-		_ = conn.Control(func(fd uintptr) { // on failure, reads find the end of input
-			if unread, _ := unix.IoctlGetInt(int(fd), unix.TIOCINQ); unread > 0 {
-				_, _ = unix.Read(int(fd), make([]byte, unread))
-			}
-			if s.used = false; open && s.writer == nil {
-				s.writer, _ = os.OpenFile("/proc/self/fd/"+strconv.Itoa(int(fd)), os.O_WRONLY, 0)
-			}
-		})
-	}
+	withDescriptor(s.reader, func(fd int) { // on failure, reads find the end of input
+		if unread, _ := unix.IoctlGetInt(fd, unix.TIOCINQ); unread > 0 {
+			_, _ = unix.Read(fd, make([]byte, unread))
+		}
+		if s.used = false; open && s.writer == nil {
+			s.writer, _ = os.OpenFile("/proc/self/fd/"+strconv.Itoa(fd), os.O_WRONLY, 0)
+		}
+	})
 }
 
 func (s *stdin) end() {
@@ -143,24 +141,19 @@ func (s *stdin) ask(done <-chan struct{}) bool {
 }
 
 func (s *stdin) empty() (empty bool) {
-	if conn, err := s.reader.SyscallConn(); err == nil {
-		_ = conn.Control(func(fd uintptr) {
-			unread, err := unix.IoctlGetInt(int(fd), unix.TIOCINQ)
-			empty = err == nil && unread == 0
-		})
-	}
+	withDescriptor(s.reader, func(fd int) {
+		unread, err := unix.IoctlGetInt(fd, unix.TIOCINQ)
+		empty = err == nil && unread == 0
+	})
 	return empty
 }
 
 // readerIsBlocked tells a probe that is kept out from one that the system is just slow to run.
 func readerIsBlocked() bool {
-	stacks := make([]byte, 64<<10)
-	for n := runtime.Stack(stacks, true); ; n = runtime.Stack(stacks, true) {
-		if n < len(stacks) {
-			stacks = stacks[:n]
-			break
-		}
-		stacks = make([]byte, 4*len(stacks))
+	var stacks []byte
+	for size := 64 << 10; len(stacks) == cap(stacks); size *= 4 { // until they fit
+		stacks = make([]byte, size)
+		stacks = stacks[:runtime.Stack(stacks, true)]
 	}
 	var probe, reader bool
 	for stack := range bytes.SplitSeq(stacks, []byte("\n\n")) {

@@ -30,7 +30,10 @@ func (s *stdio) renew() {
 // The first files must stay reachable, or the collector would close 0, 1 and 2.
 var firstFiles = []*os.File{os.Stdin, os.Stdout, os.Stderr}
 
-func isOpen(f *os.File) bool {
+func isOpen(f *os.File) bool { return withDescriptor(f, func(int) {}) }
+
+// withDescriptor calls use with a file's descriptor, and reports whether the file was open.
+func withDescriptor(f *os.File, use func(fd int)) bool {
 	conn, err := f.SyscallConn()
-	return err == nil && conn.Control(func(uintptr) {}) == nil
+	return err == nil && conn.Control(func(fd uintptr) { use(int(fd)) }) == nil
 }

@@ -46,19 +46,9 @@ type worker struct {
 // job is a command that ends in a Done event.
 type job struct {
 	wire.Command
-	interrupted chan struct{}
-	interrupt   sync.Once
+	interrupted atomic.Bool
 	ending      sync.Once // a job can finish just as it is told to retire
 	ended       atomic.Bool
-}
-
-func (j *job) wasInterrupted() bool {
-	select {
-	case <-j.interrupted:
-		return true
-	default:
-		return false
-	}
 }
 
 // Main serves the supervisor that started this process, and never returns.
@@ -112,7 +102,7 @@ func (w *worker) listen(commands *os.File) {
 		case wire.Past:
 			w.past <- c.Cells
 		default:
-			j := &job{Command: c, interrupted: make(chan struct{})}
+			j := &job{Command: c}
 			w.mu.Lock()
 			w.current = j
 			w.mu.Unlock()
@@ -139,7 +129,7 @@ func (w *worker) interrupt() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if j := w.current; j != nil {
-		j.interrupt.Do(func() { close(j.interrupted) })
+		j.interrupted.Store(true)
 		interrupt.Raise()
 		w.stdin.interrupt()
 	}
@@ -162,7 +152,7 @@ func (w *worker) work() {
 func (w *worker) attempt(j *job) (o wire.Outcome) {
 	callsite.Mark(0, 0) // the last cell's line is not this job's
 	defer interrupt.Begin()()
-	if j.wasInterrupted() { // before Begin, when hook had nothing to stop
+	if j.interrupted.Load() { // before Begin, when hook had nothing to stop
 		interrupt.Raise()
 	}
 	if err := guard(func() error { o = w.do(j); return nil }); err != nil {

@@ -4,9 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"go/ast"
-	"go/parser"
-	"go/token"
 	"go/types"
 	"path"
 	"path/filepath"
@@ -15,6 +12,7 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
+	"github.com/gpunb/gpunb/kernel/internal/front"
 	"github.com/gpunb/gpunb/kernel/internal/hostlib/stub"
 )
 
@@ -25,9 +23,7 @@ var ownPackages = []string{"gpu", "gpu/bench", "gpu/check", "gpu/plot", "gpu/tra
 func generateOwn(root string, only []string) (output, error) {
 	var patterns []string
 	for _, dir := range ownPackages {
-		if files, _ := filepath.Glob(filepath.Join(root, dir, "*.go")); len(files) > 0 {
-			patterns = append(patterns, module+"/"+dir)
-		}
+		patterns = append(patterns, module+"/"+dir)
 	}
 	for _, name := range only {
 		if !slices.ContainsFunc(ownPackages, func(dir string) bool { return path.Base(dir) == name }) {
@@ -35,9 +31,6 @@ func generateOwn(root string, only []string) (output, error) {
 		}
 	}
 	out := output{}
-	if len(patterns) == 0 {
-		return out, nil
-	}
 	roots, err := load(root, patterns)
 	if err != nil {
 		return nil, err
@@ -97,15 +90,7 @@ func ownDocs(root string) func(*types.Package, string) string {
 			return ""
 		}
 		if index[dir] == nil {
-			names, _ := filepath.Glob(filepath.Join(root, dir, "*.go"))
-			var files []*ast.File
-			for _, name := range names {
-				f, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ParseComments)
-				if err == nil && !strings.HasSuffix(name, "_test.go") && f.Name.Name == pkg.Name() {
-					files = append(files, f)
-				}
-			}
-			index[dir] = stub.Docs(files)
+			index[dir] = front.FolderDocs(filepath.Join(root, dir))
 		}
 		return index[dir][key]
 	}

@@ -8,6 +8,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/gpunb/gpunb/kernel/internal/front"
 )
 
 // Set is the exported API of some packages, and every type that it mentions.
@@ -133,34 +135,12 @@ func (s *Set) reachParams(params *types.TypeParamList) {
 
 func (s *Set) reach(t types.Type) {
 	switch t := t.(type) {
-	case interface {
-		Obj() *types.TypeName
-		TypeArgs() *types.TypeList
-	}: // named types and aliases
-		obj := t.Obj()
-		if obj.Pkg() != nil { // an instance has an object of its own
+	case *types.Named, *types.Alias:
+		if obj := t.(interface{ Obj() *types.TypeName }).Obj(); obj.Pkg() != nil { // an instance has an object of its own
 			s.add(obj.Pkg().Scope().Lookup(obj.Name()))
-		}
-		for arg := range t.TypeArgs().Types() {
-			s.reach(arg)
-		}
-	case *types.Map:
-		s.reach(t.Key())
-		s.reach(t.Elem())
-	case interface{ Elem() types.Type }:
-		s.reach(t.Elem())
-	case *types.Struct:
-		for f := range t.Fields() {
-			s.reach(f.Type())
-		}
-	case *types.Tuple:
-		for v := range t.Variables() {
-			s.reach(v.Type())
 		}
 	case *types.Signature:
 		s.reachParams(t.TypeParams())
-		s.reach(t.Params())
-		s.reach(t.Results())
 	case *types.Interface:
 		for m := range t.ExplicitMethods() {
 			if !m.Exported() {
@@ -171,9 +151,13 @@ func (s *Set) reach(t types.Type) {
 		for e := range t.EmbeddedTypes() {
 			s.reach(e)
 		}
+		return // the methods that it embeds come with those
 	case *types.Union:
 		for term := range t.Terms() {
 			s.reach(term.Type())
 		}
+	}
+	for _, part := range front.Within(t) {
+		s.reach(part)
 	}
 }

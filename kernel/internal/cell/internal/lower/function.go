@@ -210,7 +210,7 @@ func (f *function) at(pos token.Pos) {
 	if !pos.IsValid() || f.code.Wrapper {
 		return
 	}
-	if cell, line := f.scope.Locate(pos); line > 0 {
+	if cell, line := front.Locate(f.scope.Fset, pos); line > 0 {
 		f.pos, f.code.Cell, f.line = pos, cell, line
 	}
 }

@@ -80,9 +80,8 @@ func (v *Variable) Zero() { v.layout.Clear(v.address) }
 // Function is a function that outlives its cell. Redefining it with the same
 // signature keeps the Function, so earlier code calls the new definition.
 type Function struct {
-	Entity    *front.Entity // held as a Variable's is
-	Signature *types.Signature
-	Generic   *types.Func // the latest definition, if it is generic
+	Entity  *front.Entity // held as a Variable's is
+	Generic *types.Func   // the latest definition, if it is generic
 
 	slot      machine.Slot
 	instances []*instance

@@ -1,8 +1,12 @@
-package stub
+package front
 
 import (
 	"cmp"
 	"go/ast"
+	"go/build"
+	"go/parser"
+	"go/token"
+	"path/filepath"
 )
 
 // Docs indexes the doc comments of a package's files by key: "" for the package,
@@ -28,7 +32,7 @@ func Docs(files []*ast.File) map[string]string {
 				if decl.Recv == nil {
 					put(decl.Name.Name, decl.Doc)
 				} else if len(decl.Recv.List) == 1 {
-					put(ReceiverName(decl.Recv.List[0].Type)+"."+decl.Name.Name, decl.Doc)
+					put(ReceiverName(decl)+"."+decl.Name.Name, decl.Doc)
 				}
 			case *ast.GenDecl:
 				for _, spec := range decl.Specs {
@@ -53,13 +57,14 @@ func Docs(files []*ast.File) map[string]string {
 	return docs
 }
 
-// ReceiverName returns the T of a receiver's type, such as *T[E].
-func ReceiverName(recv ast.Expr) (name string) {
-	ast.Inspect(recv, func(n ast.Node) bool {
-		if id, ok := n.(*ast.Ident); ok && name == "" {
-			name = id.Name
+// FolderDocs is Docs for the package in a folder, as far as it can be read.
+func FolderDocs(dir string) map[string]string {
+	var files []*ast.File
+	pkg, _ := build.ImportDir(dir, 0) // lists what it can, even on an error
+	for _, name := range append(pkg.GoFiles, pkg.CgoFiles...) {
+		if f, err := parser.ParseFile(token.NewFileSet(), filepath.Join(dir, name), nil, parser.ParseComments|parser.SkipObjectResolution); err == nil {
+			files = append(files, f)
 		}
-		return name == ""
-	})
-	return name
+	}
+	return Docs(files)
 }
