@@ -58,7 +58,7 @@ test-race: go ## run the concurrent packages' tests under the race detector
 	$(WITH) go test -race -vet=off -skip 'TenThousandCells|JupyterKernelTest|MemoryStaysFlat|AgreeWithGoRun' $(CONCURRENT)
 
 test-other-go: go ## run the quick cell tests and the lessons on the other supported Go release
-	GOTOOLCHAIN=$(GO_OTHER) go test -vet=off ./kernel/internal/cell/... ./kernel/internal/hostlib
+	GOTOOLCHAIN=$(GO_OTHER) go test -vet=off ./kernel/internal/cell/... ./kernel/internal/library
 	GOTOOLCHAIN=$(GO_OTHER) go test -vet=off -run 'Go127|LaterCellsUse|LessonsRun|Doctor$$' ./kernel/internal/native ./kernel/internal/export ./cmd/gpunb
 
 api-baseline: go ## at a release, record the exported API that later changes must keep

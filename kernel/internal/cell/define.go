@@ -7,7 +7,7 @@ import (
 
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/lower"
 	"github.com/gpunb/gpunb/kernel/internal/front"
-	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/library"
 )
 
 func errorf(name, format string, args ...any) error {
@@ -23,7 +23,7 @@ func (s *Session) Define(name string, value any) error {
 	t := s.world.StaticType(given.Type())
 	if t == nil {
 		var err error
-		if t, err = hostlib.TypeOf(given.Type()); err != nil {
+		if t, err = library.TypeOf(given.Type()); err != nil {
 			return errorf(front.Unsupported, "cannot declare %s: %v", name, err)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/lower"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
 	"github.com/gpunb/gpunb/kernel/internal/front"
-	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/library"
 )
 
 // Session holds what the cells of one notebook have declared. Variables and
@@ -15,8 +15,8 @@ import (
 // one goroutine at a time.
 type Session struct {
 	*front.Scope
-	library *hostlib.Loader
-	world   *lower.World
+	loader *library.Loader
+	world  *lower.World
 }
 
 // Variable describes a variable that a cell has declared.
@@ -27,22 +27,22 @@ type Variable struct {
 
 // NewSession returns an empty session. The compiler builds the packages and generic
 // instances that the binary lacks; if it is nil, cells that need one are refused.
-func NewSession(compiler hostlib.Compiler) *Session {
-	library := &hostlib.Loader{Compiler: compiler}
-	scope := front.NewScope(library.Import, hostlib.Paths())
-	return &Session{Scope: scope, library: library, world: lower.NewWorld(scope, library)}
+func NewSession(compiler library.Compiler) *Session {
+	loader := &library.Loader{Compiler: compiler}
+	scope := front.NewScope(loader.Import, library.Paths())
+	return &Session{Scope: scope, loader: loader, world: lower.NewWorld(scope, loader)}
 }
 
 // Reset forgets every declaration and variable.
 func (s *Session) Reset() {
 	s.Scope.Reset()
-	s.world = lower.NewWorld(s.Scope, s.library)
+	s.world = lower.NewWorld(s.Scope, s.loader)
 }
 
 // Analyze is the scope's, for an editor. A key press must not fetch, compile or
 // initialise a module, so one is known only once a cell has imported it.
 func (s *Session) Analyze(code string) *front.Cell {
-	return s.Scope.Analyze(code, s.library.ImportLoaded)
+	return s.Scope.Analyze(code, s.loader.ImportLoaded)
 }
 
 // Variables lists the variables by name, without the lost ones.

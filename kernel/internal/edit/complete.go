@@ -9,7 +9,7 @@ import (
 
 	"github.com/gpunb/gpunb/kernel/internal/cell"
 	"github.com/gpunb/gpunb/kernel/internal/front"
-	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/library"
 )
 
 // Completion lists what could replace code[Start:End].
@@ -61,7 +61,7 @@ func Complete(s *cell.Session, code string, offset int) Completion {
 
 func completeImport(code string, start, end int) Completion {
 	c := Completion{Start: start, End: end}
-	for _, path := range hostlib.Paths() {
+	for _, path := range library.Paths() {
 		if strings.HasPrefix(path, code[start:end]) {
 			c.Matches = append(c.Matches, Match{Text: path, Kind: "module"})
 		}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/gpunb/gpunb/gpu"
 	"github.com/gpunb/gpunb/kernel/internal/cell"
-	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/library"
 )
 
 func session(t testing.TB) *cell.Session {
@@ -151,7 +151,7 @@ func TestInspect(t *testing.T) {
 
 // watcher is a toolchain that records what it is asked for.
 type watcher struct {
-	hostlib.Compiler
+	library.Compiler
 	imported []string
 }
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gpunb/gpunb/kernel/internal/cell"
 	"github.com/gpunb/gpunb/kernel/internal/front"
-	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/library"
 )
 
 // Help is what Shift-Tab shows.
@@ -101,7 +101,7 @@ func (at site) describe(obj types.Object, owner types.Type) Help {
 	switch obj := obj.(type) {
 	case *types.PkgName:
 		h.Declaration = fmt.Sprintf("import %q", obj.Imported().Path())
-		h.Doc = hostlib.Doc(obj.Imported().Path(), "")
+		h.Doc = library.Doc(obj.Imported().Path(), "")
 		return h
 	case *types.Const:
 		h.Declaration += " = " + obj.Val().String()
@@ -118,9 +118,9 @@ func (at site) describe(obj types.Object, owner types.Type) Help {
 	}
 	switch {
 	case obj.Pkg() == nil:
-		h.Doc = hostlib.Doc("builtin", key)
+		h.Doc = library.Doc("builtin", key)
 	case !front.FromCell(obj):
-		h.Doc = hostlib.Doc(obj.Pkg().Path(), key)
+		h.Doc = library.Doc(obj.Pkg().Path(), key)
 	case obj.Pkg() != at.Package:
 		h.Doc = at.session.Doc(key)
 	case obj.Parent() == nil || obj.Parent() == at.Package.Scope(): // the cell's own, and not a local

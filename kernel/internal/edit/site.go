@@ -10,7 +10,7 @@ import (
 
 	"github.com/gpunb/gpunb/kernel/internal/cell"
 	"github.com/gpunb/gpunb/kernel/internal/front"
-	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/library"
 )
 
 // site is an identifier of a cell, with what the type checker knows around it.
@@ -109,7 +109,7 @@ func (at site) packages(x ast.Expr) (pkgs []*types.Package) {
 		return []*types.Package{name.Imported()}
 	}
 	for _, path := range paths {
-		if pkg, err := hostlib.Declared(path); err == nil {
+		if pkg, err := library.Declared(path); err == nil {
 			pkgs = append(pkgs, pkg)
 		}
 	}

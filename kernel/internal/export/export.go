@@ -17,7 +17,7 @@ import (
 	"strings"
 
 	"github.com/gpunb/gpunb/kernel/internal/front"
-	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/library"
 	"github.com/gpunb/gpunb/kernel/internal/native"
 	"github.com/gpunb/gpunb/kernel/internal/steps"
 	"github.com/gpunb/gpunb/protocol"
@@ -77,8 +77,8 @@ func (typesOnly) Import(path string) (*types.Package, error) { return native.Imp
 // the top would count them. An error names the cell and line that do not compile.
 func Notebook(nb *protocol.Notebook, path string) (*Module, error) {
 	name := filepath.Base(path)
-	library := &hostlib.Loader{Compiler: typesOnly{}}
-	scope := front.NewScope(library.Import, hostlib.Paths())
+	loader := &library.Loader{Compiler: typesOnly{}}
+	scope := front.NewScope(loader.Import, library.Paths())
 	p := &program{
 		scope: scope, walker: steps.Walker{Scope: scope},
 		objects: map[types.Object]*symbol{}, entities: map[*front.Entity]*symbol{}, latest: map[string]*symbol{},

@@ -16,7 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/tools/txtar"
 
-	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/library"
 	"github.com/gpunb/gpunb/kernel/internal/native"
 	"github.com/gpunb/gpunb/protocol"
 )
@@ -61,7 +61,7 @@ func saveForBuilding(t *testing.T, m *Module) (dir string) {
 		return command(t, dir, "go", "list", "-deps", "-f", "{{.ImportPath}} {{.GoFiles}} {{.CgoFiles}} {{.CFiles}} {{.HFiles}} {{.SFiles}} {{.EmbedFiles}}")
 	}
 	copied := list()
-	command(t, dir, "go", "mod", "edit", "-replace", hostlib.Module+"="+root)
+	command(t, dir, "go", "mod", "edit", "-replace", library.Module+"="+root)
 	if diff := cmp.Diff(list(), copied); diff != "" {
 		t.Errorf("the copy of gpunb differs:\n%s", diff)
 	}

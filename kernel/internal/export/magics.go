@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/library"
 	"github.com/gpunb/gpunb/kernel/internal/native"
 	"github.com/gpunb/gpunb/kernel/internal/steps"
 	"github.com/gpunb/gpunb/magics"
@@ -65,7 +65,7 @@ func (p *program) Native(modules []string, code string, line int) (string, error
 }
 
 func (p *program) Define(name string, like any) (string, error) {
-	t, err := hostlib.TypeOf(reflect.TypeOf(like))
+	t, err := library.TypeOf(reflect.TypeOf(like))
 	if err != nil {
 		return "", err
 	}

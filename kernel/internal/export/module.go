@@ -17,7 +17,7 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/gpunb/gpunb/kernel/internal/goversion"
-	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/library"
 	"github.com/gpunb/gpunb/kernel/internal/native"
 )
 
@@ -32,7 +32,7 @@ func (p *program) addModuleFiles(name string, imports []string) (err error) {
 	err = errors.Join(mod.AddModuleStmt(modulePath(name)), mod.AddGoStmt(language+".0"))
 
 	known, sum := native.Module()
-	own := slices.DeleteFunc(slices.Clone(imports), func(path string) bool { return !strings.HasPrefix(path, hostlib.Module+"/") })
+	own := slices.DeleteFunc(slices.Clone(imports), func(path string) bool { return !strings.HasPrefix(path, library.Module+"/") })
 	if len(own) > 0 {
 		root, sourceErr := native.Source()
 		if sourceErr != nil {
@@ -48,7 +48,7 @@ func (p *program) addModuleFiles(name string, imports []string) (err error) {
 				return err
 			}
 		}
-		err = errors.Join(err, mod.AddRequire(hostlib.Module, "v0.0.0"), mod.AddReplace(hostlib.Module, "", "./"+libraryFolder, ""))
+		err = errors.Join(err, mod.AddRequire(library.Module, "v0.0.0"), mod.AddReplace(library.Module, "", "./"+libraryFolder, ""))
 	}
 	if slices.ContainsFunc(imports, func(path string) bool { return strings.Contains(path, ".") }) {
 		versions, parseErr := modfile.Parse("go.mod", known, nil)
@@ -56,7 +56,7 @@ func (p *program) addModuleFiles(name string, imports []string) (err error) {
 			return parseErr
 		}
 		for _, r := range versions.Require {
-			if r.Mod.Path != hostlib.Module {
+			if r.Mod.Path != library.Module {
 				mod.AddNewRequire(r.Mod.Path, r.Mod.Version, !slices.ContainsFunc(imports, func(path string) bool {
 					return strings.HasPrefix(path+"/", r.Mod.Path+"/")
 				}))
@@ -98,7 +98,7 @@ func (p *program) copyLibrary(source fs.FS, queue []string) error {
 		}
 	}
 	for seen := map[string]bool{}; len(queue) > 0; queue = queue[1:] {
-		dir, own := strings.CutPrefix(queue[0], hostlib.Module+"/")
+		dir, own := strings.CutPrefix(queue[0], library.Module+"/")
 		if !own || seen[dir] {
 			continue
 		}

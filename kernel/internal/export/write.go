@@ -16,7 +16,7 @@ import (
 
 	"github.com/gpunb/gpunb/kernel/internal/front"
 	"github.com/gpunb/gpunb/kernel/internal/gotext"
-	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/library"
 	"github.com/gpunb/gpunb/kernel/internal/native"
 )
 
@@ -41,7 +41,7 @@ func (p *program) write(name, closing string) (source []byte, imports []string, 
 	}
 	setUp := ""
 	for key := range p.imports {
-		if key[1] == hostlib.Module+"/kernel/display" {
+		if key[1] == library.Module+"/kernel/display" {
 			setUp = p.Code(fmt.Sprintf("‹display›.ToFolder(%q)\n", outputFolder))
 			break
 		}
@@ -73,7 +73,7 @@ func (p *program) write(name, closing string) (source []byte, imports []string, 
 	elsewhere := ""
 	if function := p.render(p.helpers[reporter], used); function != "" {
 		p.files["magic.go"] = []byte(strings.ReplaceAll(reportSource, "REPORT", function))
-		elsewhere, imports = "func "+function+"(name, args string, values ...any) {}", append(imports, hostlib.Module+"/magics")
+		elsewhere, imports = "func "+function+"(name, args string, values ...any) {}", append(imports, library.Module+"/magics")
 	}
 	source, err = finish(head+text, elsewhere)
 	return source, imports, err
@@ -161,8 +161,8 @@ func finish(text, elsewhere string) ([]byte, error) {
 // importSpelled imports a package that the program names. Beyond those that cells can
 // import, the type of a variable may come from one that shows through gpunb's API.
 func importSpelled(path string) (*types.Package, error) {
-	if strings.HasPrefix(path, hostlib.Module+"/") && !strings.Contains(path, "/internal/") {
-		return hostlib.Declared(path)
+	if strings.HasPrefix(path, library.Module+"/") && !strings.Contains(path, "/internal/") {
+		return library.Declared(path)
 	}
 	return native.ImportTypes(path)
 }

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/library"
 )
 
 func TestAutoImport(t *testing.T) {
@@ -20,8 +20,8 @@ func TestAutoImport(t *testing.T) {
 		"rand Missing":       "math/rand/v2",
 		"template New":       "text/template",
 		"template New HTML":  "html/template",
-		"display Show":       hostlib.Module + "/kernel/display",
-		"trace":              hostlib.Module + "/gpu/trace",
+		"display Show":       library.Module + "/kernel/display",
+		"trace":              library.Module + "/gpu/trace",
 		"trace StartRegion":  "runtime/trace",
 		"v2":                 "",
 		"hook":               "",

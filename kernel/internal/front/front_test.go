@@ -10,10 +10,10 @@ import (
 	"testing"
 
 	"github.com/gpunb/gpunb/kernel/internal/front"
-	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/library"
 )
 
-func newScope() *front.Scope { return front.NewScope(new(hostlib.Loader).Import, hostlib.Paths()) }
+func newScope() *front.Scope { return front.NewScope(new(library.Loader).Import, library.Paths()) }
 
 // commit checks a cell and declares all of it, as a back end that runs nothing does.
 func commit(t *testing.T, s *front.Scope, code string) *front.Cell {
@@ -56,7 +56,7 @@ func TestItImportsNothingThatRunsCode(t *testing.T) {
 		t.Fatal(err)
 	}
 	for path := range strings.FieldsSeq(string(out)) {
-		own := strings.HasPrefix(path, hostlib.Module) && !strings.HasSuffix(path, "/front")
+		own := strings.HasPrefix(path, library.Module) && !strings.HasSuffix(path, "/front")
 		if own || strings.Contains(path, "yaegi") {
 			t.Errorf("it imports %s", path)
 		}
@@ -118,7 +118,7 @@ func FuzzCheckCompiled(f *testing.F) {
 	f.Fuzz(func(t *testing.T, code string) {
 		s := newScope()
 		commit(t, s, "type T struct{ x int }\nv := T{}")
-		c, err := s.CheckCompiled(code, 2, 1, new(hostlib.Loader).Import)
+		c, err := s.CheckCompiled(code, 2, 1, new(library.Loader).Import)
 		if e, ok := errors.AsType[*front.Error](err); ok && (e.Line == 0 || strings.HasPrefix(e.Message, "gpunb cannot")) {
 			t.Error(err)
 		} else if err == nil && len(c.Text) != len(code) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/library"
 )
 
 func check(t *testing.T, text string, report func(*ast.File, types.Error)) *types.Package {
@@ -18,7 +18,7 @@ func check(t *testing.T, text string, report func(*ast.File, types.Error)) *type
 	if err != nil {
 		t.Fatalf("%v in\n%s", err, text)
 	}
-	config := types.Config{Importer: new(hostlib.Loader), Error: func(err error) { report(file, err.(types.Error)) }} //nolint:errorlint // documented type
+	config := types.Config{Importer: new(library.Loader), Error: func(err error) { report(file, err.(types.Error)) }} //nolint:errorlint // documented type
 	pkg, _ := config.Check("p", fset, []*ast.File{file}, nil)
 	return pkg
 }

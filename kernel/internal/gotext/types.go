@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gpunb/gpunb/kernel/internal/hostlib/stub"
+	"github.com/gpunb/gpunb/kernel/internal/library/stub"
 )
 
 // Namer spells a declared type, with its package if need be. Unlike a

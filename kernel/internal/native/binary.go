@@ -13,7 +13,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/gpunb/gpunb/gpu/hook/interrupt"
-	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/library"
 )
 
 // SourceVariable names the environment variable that says where gpunb's source is.
@@ -30,7 +30,7 @@ type binary struct {
 func describeBinary(info *debug.BuildInfo) binary {
 	b := binary{flags: []string{"-trimpath=false"}, env: []string{"GOEXPERIMENT="}, self: info.Main}
 	for _, dep := range info.Deps {
-		if dep.Path == hostlib.Module {
+		if dep.Path == library.Module {
 			b.self = *dep
 		} else {
 			b.deps = append(b.deps, dep)
@@ -58,7 +58,7 @@ var errNoSource = errors.New("gpunb's source is not where the binary was built, 
 func findSource() (string, error) {
 	if dir := os.Getenv(SourceVariable); dir != "" {
 		if !isSource(dir) {
-			return "", fmt.Errorf("%s=%s is not the root of the module %s", SourceVariable, dir, hostlib.Module)
+			return "", fmt.Errorf("%s=%s is not the root of the module %s", SourceVariable, dir, library.Module)
 		}
 		return filepath.Abs(dir)
 	}
@@ -81,7 +81,7 @@ func findSource() (string, error) {
 
 func isSource(dir string) bool {
 	text, err := os.ReadFile(filepath.Join(dir, "go.mod"))
-	return err == nil && modfile.ModulePath(text) == hostlib.Module
+	return err == nil && modfile.ModulePath(text) == library.Module
 }
 
 // Source returns the root of the module that the running binary was built from. For

@@ -18,7 +18,7 @@ import (
 	"github.com/gpunb/gpunb/kernel/internal/cell"
 	"github.com/gpunb/gpunb/kernel/internal/front"
 	"github.com/gpunb/gpunb/kernel/internal/gotext"
-	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/library"
 )
 
 // Cell compiles declarations that start on the given line of a cell, and declares
@@ -35,8 +35,8 @@ func Cell(s *cell.Session, code string, number, line int) error {
 	u := &unit{Cell: c, session: s, file: c.Files[1], patch: gotext.NewPatch(c.Text)}
 	symbols, err := withWorkspace(func(w *workspace) (map[string]reflect.Value, error) { return u.build(w, number, line) })
 	if err == nil {
-		for _, v := range symbols { // not under the workspace's lock, which hostlib may want
-			hostlib.Reveal(v.Type())
+		for _, v := range symbols { // not under the workspace's lock, which the loader may want
+			library.Reveal(v.Type())
 		}
 		err = s.Adopt(c, symbols)
 	}
@@ -99,7 +99,7 @@ func (u *unit) build(w *workspace, number, line int) (symbols map[string]reflect
 		}
 		symbols[symbol.Name] = v
 	}
-	hostlib.SetNativeCell(strings.TrimSuffix(runtime.FuncForPC(symbols[marker].Pointer()).Name(), "."+marker), number)
+	library.SetNativeCell(strings.TrimSuffix(runtime.FuncForPC(symbols[marker].Pointer()).Name(), "."+marker), number)
 	symbols[pollName].Elem().Set(reflect.ValueOf(interrupt.Poll))
 	u.checkBoxed(symbols)
 	return symbols, front.Join(u.faults)
@@ -171,7 +171,7 @@ func explain(err error, number int) error {
 	}
 	// The compiler finds a few faults that the type checker does not.
 	var faults []*front.Error
-	for _, m := range regexp.MustCompile(hostlib.NativeFile+`:(\d+)(?::\d+)?: (.*)`).FindAllStringSubmatch(err.Error(), -1) {
+	for _, m := range regexp.MustCompile(library.NativeFile+`:(\d+)(?::\d+)?: (.*)`).FindAllStringSubmatch(err.Error(), -1) {
 		line, _ := strconv.Atoi(m[1])
 		faults = append(faults, &front.Error{Name: front.CompileError, Message: m[2], Cell: number, Line: line})
 	}

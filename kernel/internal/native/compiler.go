@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	"github.com/gpunb/gpunb/kernel/internal/gotext"
-	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/library"
 )
 
-// Compiler is the [hostlib.Compiler] that builds plugins, for what an ordinary cell needs and the binary lacks.
+// Compiler is the [library.Compiler] that builds plugins, for what an ordinary cell needs and the binary lacks.
 type Compiler struct{}
 
-// Import implements [hostlib.Compiler].
+// Import implements [library.Compiler].
 func (Compiler) Import(path string) (*types.Package, error) {
 	return withWorkspace(func(w *workspace) (*types.Package, error) {
 		pkg, err := w.importTypes(path)
@@ -24,7 +24,7 @@ func (Compiler) Import(path string) (*types.Package, error) {
 	})
 }
 
-// Loaded implements [hostlib.Compiler].
+// Loaded implements [library.Compiler].
 func (Compiler) Loaded(path string) bool {
 	if !shared.TryLock() { // a build is under way
 		return false
@@ -33,19 +33,19 @@ func (Compiler) Loaded(path string) bool {
 	return shared.workspace != nil && shared.packages[path] != nil && shared.packages[path].loaded
 }
 
-// Symbols implements [hostlib.Compiler].
-func (Compiler) Symbols(path string) ([]hostlib.Symbol, error) {
-	return withWorkspace(func(w *workspace) ([]hostlib.Symbol, error) { return w.loadPackage(path) })
+// Symbols implements [library.Compiler].
+func (Compiler) Symbols(path string) ([]library.Symbol, error) {
+	return withWorkspace(func(w *workspace) ([]library.Symbol, error) { return w.loadPackage(path) })
 }
 
-// Instantiate implements [hostlib.Compiler].
+// Instantiate implements [library.Compiler].
 func (Compiler) Instantiate(generic types.Object, targs []reflect.Type) (any, error) {
 	return withWorkspace(func(w *workspace) (any, error) {
 		var file linkFile
 		name := gotext.Namer(func(obj *types.TypeName) string { return file.qualified(obj) })
 		var args []string
 		for _, arg := range targs {
-			t, err := hostlib.TypeIn(arg, w.declare)
+			t, err := library.TypeIn(arg, w.declare)
 			if err != nil {
 				return nil, fmt.Errorf("the compiler does not know the type %s; declare the type and the code that uses it in a %%%%native cell", arg)
 			}

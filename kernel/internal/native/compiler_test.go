@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/library"
 )
 
 // TestMain gives the tests a cache of plugins of their own, but keeps Go's.
@@ -40,7 +40,7 @@ func needToolchain(t testing.TB) {
 	}
 }
 
-var loader = &hostlib.Loader{Compiler: Compiler{}}
+var loader = &library.Loader{Compiler: Compiler{}}
 
 func member(t *testing.T, path, name string) types.Object {
 	t.Helper()

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gpunb/gpunb/kernel/internal/front"
 	"github.com/gpunb/gpunb/kernel/internal/gotext"
-	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/library"
 )
 
 // A twin behaves as its original except inside an interface, where it is another
@@ -18,7 +18,7 @@ import (
 
 // indifferent packages use the values that they are given in interfaces, and neither
 // compare their types nor hand them back.
-var indifferent = []string{"fmt", "log", "encoding", "sort", "text", "html", "io", hostlib.Module}
+var indifferent = []string{"fmt", "log", "encoding", "sort", "text", "html", "io", library.Module}
 
 func (u *unit) checkIdentity() {
 	ast.PreorderStack(u.file, nil, func(n ast.Node, stack []ast.Node) bool {

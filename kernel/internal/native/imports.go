@@ -15,41 +15,41 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/gpunb/gpunb/kernel/internal/front"
-	"github.com/gpunb/gpunb/kernel/internal/hostlib"
-	"github.com/gpunb/gpunb/kernel/internal/hostlib/stub"
+	"github.com/gpunb/gpunb/kernel/internal/library"
+	"github.com/gpunb/gpunb/kernel/internal/library/stub"
 )
 
 // foreign is a package that is not in the binary.
 type foreign struct {
 	exportFile string         // the compiler's description of it
-	declared   *types.Package // that description, in terms of hostlib's packages
-	symbols    []hostlib.Symbol
+	declared   *types.Package // that description, in terms of the linked packages
+	symbols    []library.Symbol
 	loaded     bool
 }
 
 // ImportTypes returns a package for a native cell's import, and runs none of its code.
 // Only a package that is not linked needs the toolchain.
 func ImportTypes(path string) (*types.Package, error) {
-	if hostlib.Linked(path) {
-		return hostlib.Declared(path)
+	if library.Linked(path) {
+		return library.Declared(path)
 	}
 	return withWorkspace(func(w *workspace) (*types.Package, error) { return w.importTypes(path) })
 }
 
 // importTypes returns a package for a cell's import, and loads nothing.
 func (w *workspace) importTypes(path string) (*types.Package, error) {
-	if own := strings.HasPrefix(path+"/", hostlib.Module+"/"); own && w.noSource != nil {
+	if own := strings.HasPrefix(path+"/", library.Module+"/"); own && w.noSource != nil {
 		return nil, w.noSource
-	} else if own && !hostlib.Linked(path) {
+	} else if own && !library.Linked(path) {
 		return nil, errors.New("cells cannot import it")
 	}
-	if hostlib.Linked(path) {
-		return hostlib.Declared(path)
+	if library.Linked(path) {
+		return library.Declared(path)
 	}
 	if path == "C" {
 		return nil, errors.New("cells cannot use cgo; put the C in a Go module, and import that")
 	}
-	if err := cmp.Or(hostlib.CheckPath(path), module.CheckImportPath(path)); err != nil {
+	if err := cmp.Or(library.CheckPath(path), module.CheckImportPath(path)); err != nil {
 		return nil, err
 	}
 	if strings.Contains("/"+path+"/", "/internal/") {
@@ -78,10 +78,10 @@ func (w *workspace) list(path string) error {
 	return nil
 }
 
-// declare restates a compiled package over hostlib's packages, so that its io.Writer
+// declare restates a compiled package over the linked packages, so that its io.Writer
 // is the cells' io.Writer.
 func (w *workspace) declare(path string) (*types.Package, error) {
-	if pkg, err := hostlib.Declared(path); !errors.Is(err, hostlib.ErrNotLinked) {
+	if pkg, err := library.Declared(path); !errors.Is(err, library.ErrNotLinked) {
 		return pkg, err
 	}
 	f := w.packages[path]
@@ -94,7 +94,7 @@ func (w *workspace) declare(path string) (*types.Package, error) {
 		if err != nil {
 			return nil, err
 		}
-		declared, err := hostlib.Check(path, string(stub.Collect(compiled).Source(compiled)), front.Importer(w.declare))
+		declared, err := library.Check(path, string(stub.Collect(compiled).Source(compiled)), front.Importer(w.declare))
 		if err != nil {
 			return nil, fmt.Errorf("its API cannot be described to cells: %w", err)
 		}
@@ -104,7 +104,7 @@ func (w *workspace) declare(path string) (*types.Package, error) {
 }
 
 // loadPackage builds and loads a plugin with all the symbols of a declared package.
-func (w *workspace) loadPackage(path string) ([]hostlib.Symbol, error) {
+func (w *workspace) loadPackage(path string) ([]library.Symbol, error) {
 	f := w.packages[path]
 	if f == nil || f.declared == nil {
 		return nil, fmt.Errorf("the package %s has not been imported", path)

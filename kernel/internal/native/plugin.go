@@ -14,7 +14,7 @@ import (
 	"sync"
 
 	"github.com/gpunb/gpunb/gpu/host"
-	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/library"
 )
 
 // symbolsName is the variable through which every plugin gives out its symbols.
@@ -38,7 +38,7 @@ var binaryIdentity = sync.OnceValue(func() string {
 
 // load builds a plugin, unless the cache has it, and loads it. A process initialises
 // a plugin only once; with fresh, sources that were loaded before get a new one.
-func (w *workspace) load(sources files, fresh bool) (symbols []hostlib.Symbol, err error) {
+func (w *workspace) load(sources files, fresh bool) (symbols []library.Symbol, err error) {
 	unit := host.Digest(fmt.Sprintf("%q", sources), string(w.mod))
 	if fresh {
 		w.loads[unit]++
@@ -112,7 +112,7 @@ func (w *workspace) explainOpen(err error) error {
 	switch {
 	case m == nil:
 		return fmt.Errorf("the compiled code cannot be loaded (if %s forbids execution, set XDG_CACHE_HOME): %w", w.cache.Dir, err)
-	case strings.HasPrefix(m[1], hostlib.Module+"/") && w.root != "":
+	case strings.HasPrefix(m[1], library.Module+"/") && w.root != "":
 		return fmt.Errorf("the source of %s in %s has changed or moved since this gpunb was built; rebuild gpunb and restart the kernel", m[1], w.root)
 	case strings.Contains(m[1], "."):
 		return fmt.Errorf("the package %s is already loaded from another version or module cache; restart the kernel, and if that fails rebuild gpunb on this machine", m[1])

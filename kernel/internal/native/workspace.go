@@ -17,7 +17,7 @@ import (
 	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/gpu/host"
 	"github.com/gpunb/gpunb/kernel/internal/goversion"
-	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/library"
 )
 
 // workspace is the module in which all of this process's plugins are built. It gains
@@ -122,8 +122,8 @@ func (w *workspace) startModule(source download) (err error) {
 		return err
 	}
 	if source.Sum != "" {
-		err = errors.Join(f.AddModuleStmt("native"), f.AddRequire(hostlib.Module, w.self.Version))
-		w.sum = fmt.Appendf(w.sum, "%[1]s %[2]s %[3]s\n%[1]s %[2]s/go.mod %[4]s\n", hostlib.Module, w.self.Version, source.Sum, source.GoModSum)
+		err = errors.Join(f.AddModuleStmt("native"), f.AddRequire(library.Module, w.self.Version))
+		w.sum = fmt.Appendf(w.sum, "%[1]s %[2]s %[3]s\n%[1]s %[2]s/go.mod %[4]s\n", library.Module, w.self.Version, source.Sum, source.GoModSum)
 	}
 	// No import may move a module that is already in the binary.
 	for _, dep := range w.deps {

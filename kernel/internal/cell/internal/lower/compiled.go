@@ -14,7 +14,7 @@ import (
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
 	"github.com/gpunb/gpunb/kernel/internal/front"
-	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/library"
 )
 
 var errNotLinked = errors.New("it is not in this binary")
@@ -30,7 +30,7 @@ func standInFor(obj *types.Func) any {
 	}
 	return func(d time.Duration) {
 		if machine.Sleep(d) {
-			hostlib.Slept(d)
+			library.Slept(d)
 		}
 	}
 }
@@ -43,7 +43,7 @@ func (b *build) compiledFunction(obj *types.Func, fn *ssa.Function) unsafe.Point
 	if len(fn.TypeArgs()) > 0 {
 		return b.compiledInstance(obj, fn.TypeArgs(), fn.Signature)
 	}
-	v, ok := b.library.Value(obj)
+	v, ok := b.loader.Value(obj)
 	if !ok {
 		b.refuseCompiled(obj.FullName(), errNotLinked)
 	}
@@ -82,7 +82,7 @@ func (b *build) compiledInstance(generic *types.Func, arguments []types.Type, si
 }
 
 func (b *build) fillCompiled(generic *types.Func, in *instance) {
-	// Where the declaration itself names a generic type, hostlib expects its carrier.
+	// Where the declaration itself names a generic type, the loader expects its carrier.
 	describe := func(declared, actual []types.Type) (list []reflect.Type) {
 		for i, t := range actual {
 			switch shape := types.Unalias(declared[i]); {
@@ -97,7 +97,7 @@ func (b *build) fillCompiled(generic *types.Func, in *instance) {
 		return list
 	}
 	declared, sig := generic.Signature(), in.signature
-	v, err := b.library.Func(generic, each(in.arguments, b.descriptor), reflect.FuncOf(
+	v, err := b.loader.Func(generic, each(in.arguments, b.descriptor), reflect.FuncOf(
 		describe(parameters(declared), parameters(sig)),
 		describe(front.Values(declared.Results()), front.Values(sig.Results())), sig.Variadic()))
 	if err != nil {
@@ -117,7 +117,7 @@ func isPointerToInstance(t types.Type) bool {
 }
 
 func (b *build) compiledVariable(obj types.Object) unsafe.Pointer {
-	v, ok := b.library.Value(obj)
+	v, ok := b.loader.Value(obj)
 	if !ok {
 		b.refuseCompiled(obj.Pkg().Name()+"."+obj.Name(), errNotLinked)
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
 	"github.com/gpunb/gpunb/kernel/internal/front"
-	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/library"
 )
 
 // runtimeType is a type as reflection and interfaces see it.
@@ -65,7 +65,7 @@ func (b *build) descriptor(t types.Type) reflect.Type {
 		}
 		d = b.compiledType(t)
 		// A carrier is shared by the instances that this binary lacks, so it cannot tell them apart.
-		if pkg := t.Obj().Pkg(); t.TypeArgs().Len() > 0 && hostlib.Linked(pkg.Path()) && d.String() != b.typeName(t) {
+		if pkg := t.Obj().Pkg(); t.TypeArgs().Len() > 0 && library.Linked(pkg.Path()) && d.String() != b.typeName(t) {
 			return b.draft(t, b.typeName(t), pkg.Path(), d)
 		}
 	case *types.Interface:
@@ -135,13 +135,13 @@ func (b *build) compiledType(t *types.Named) reflect.Type {
 	case b.native[obj] != nil:
 		return b.native[obj]
 	case t.TypeArgs().Len() > 0:
-		d, err := b.library.Instance(obj, each(slices.Collect(t.TypeArgs().Types()), b.descriptor))
+		d, err := b.loader.Instance(obj, each(slices.Collect(t.TypeArgs().Types()), b.descriptor))
 		if err != nil {
 			b.refuseCompiled(t, err)
 		}
 		return d
 	}
-	d, ok := b.library.Type(obj)
+	d, ok := b.loader.Type(obj)
 	if !ok {
 		b.refuseCompiled(t, errNotLinked)
 	}

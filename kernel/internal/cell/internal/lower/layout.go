@@ -9,7 +9,7 @@ import (
 
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
 	"github.com/gpunb/gpunb/kernel/internal/front"
-	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/library"
 )
 
 var basicTypes = [...]reflect.Type{
@@ -111,7 +111,7 @@ func (b *build) compiledStruct(t types.Type, u *types.Struct) reflect.Type {
 	}
 	if n := owner.TypeParams().Len(); n > 0 {
 		// Every instance has the same layout, so one that cannot be recursive will do.
-		compiled, err := b.library.Instance(owner.Obj(), slices.Repeat([]reflect.Type{reflect.TypeFor[int]()}, n))
+		compiled, err := b.loader.Instance(owner.Obj(), slices.Repeat([]reflect.Type{reflect.TypeFor[int]()}, n))
 		if err != nil {
 			b.refuseCompiled(t, err)
 		}
@@ -169,7 +169,7 @@ func (b *build) signatureOf(in, out []types.Type) *machine.Signature {
 	if len(in)+len(out) > machine.MaxParameters {
 		b.refuse("a function may have at most %d parameters and results: pass a struct", machine.MaxParameters)
 	}
-	return machine.NewSignature(each(in, b.layout), each(out, b.layout), hostlib.Direct)
+	return machine.NewSignature(each(in, b.layout), each(out, b.layout), library.Direct)
 }
 
 func each[A, B any](list []A, convert func(A) B) []B {

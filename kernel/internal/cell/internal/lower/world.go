@@ -12,13 +12,13 @@ import (
 
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
 	"github.com/gpunb/gpunb/kernel/internal/front"
-	"github.com/gpunb/gpunb/kernel/internal/hostlib"
+	"github.com/gpunb/gpunb/kernel/internal/library"
 )
 
 // World is the run-time side of a session: what its cells' code shares.
 type World struct {
 	scope     *front.Scope
-	library   *hostlib.Loader
+	loader    *library.Loader
 	types     typeutil.Map                // to *runtimeType
 	methods   typeutil.Map                // from a named type to its []*method
 	instances map[*types.Func][]*instance // of compiled generic functions
@@ -27,10 +27,10 @@ type World struct {
 }
 
 // NewWorld returns an empty world for the cells of a scope.
-func NewWorld(scope *front.Scope, library *hostlib.Loader) *World {
+func NewWorld(scope *front.Scope, loader *library.Loader) *World {
 	w := &World{
 		scope:     scope,
-		library:   library,
+		loader:    loader,
 		instances: map[*types.Func][]*instance{},
 		layouts:   map[reflect.Type]*machine.Layout{},
 		native:    map[*types.TypeName]reflect.Type{},

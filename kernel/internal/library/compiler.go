@@ -1,0 +1,69 @@
+package library
+
+import (
+	"fmt"
+	"go/types"
+	"reflect"
+	"runtime"
+	"strings"
+	"sync"
+
+	"github.com/gpunb/gpunb/kernel/internal/library/stdapi"
+)
+
+// Symbol is a function, the address of a variable, or a nil pointer to a type.
+type Symbol = stdapi.Symbol
+
+// Compiler builds and loads what the binary lacks.
+type Compiler interface {
+	// Import returns a package, having run its initialisers.
+	Import(path string) (*types.Package, error)
+	// Loaded reports whether Import has nothing left to do for a package.
+	Loaded(path string) bool
+	// Symbols returns the symbols of a package whose types it has given out.
+	Symbols(path string) ([]Symbol, error)
+	// Instantiate returns the value of the Symbol for an instance of a generic
+	// function or type.
+	Instantiate(generic types.Object, targs []reflect.Type) (any, error)
+}
+
+// Loader gives cells packages, and the functions, variables and types behind their
+// objects. All loaders return the same linked packages, which callers must not change.
+// The zero Loader has only those.
+type Loader struct {
+	Compiler Compiler // for what the binary lacks; it may be nil
+
+	compiled sync.Map // path → the symbols that Compiler gave, by name
+}
+
+func (l *Loader) compile(generic types.Object, targs []reflect.Type) (any, error) {
+	err := fmt.Errorf("%s.%s%s %w", generic.Pkg().Name(), generic.Name(), argumentList(targs), ErrNoInstance)
+	if l.Compiler == nil {
+		return nil, err
+	}
+	v, compileErr := l.Compiler.Instantiate(generic, targs)
+	if compileErr != nil {
+		return nil, fmt.Errorf("%w, and %w", err, compileErr)
+	}
+	Reveal(reflect.TypeOf(v))
+	return v, nil
+}
+
+// NativeFile is the file name of a native cell's code in stack traces.
+const NativeFile = "native-cell"
+
+var nativeCells sync.Map // a plugin's package path → its cell
+
+// SetNativeCell records which cell a plugin's package was compiled from.
+func SetNativeCell(pkgPath string, cell int) { nativeCells.Store(pkgPath, cell) }
+
+// NativeCell returns the cell that declares the function of a frame, if that is a
+// native cell. The frame's line is then a line of the cell.
+func NativeCell(frame runtime.Frame) (cell int, ok bool) {
+	pkgPath, _, _ := strings.Cut(frame.Function, ".")
+	v, ok := nativeCells.Load(pkgPath)
+	if !ok || !strings.HasSuffix(frame.File, NativeFile) {
+		return 0, false
+	}
+	return v.(int), true
+}

@@ -1,0 +1,15 @@
+package library
+
+import (
+	"time"
+
+	"github.com/gpunb/gpunb/gpu"
+)
+
+// Slept tells the simulator that a cell has slept. Its clock moves only in calls,
+// but a card works on while its host sleeps.
+func Slept(d time.Duration) {
+	if device := gpu.Opened(); device != nil && device.Simulated() && d > 0 {
+		gpu.Work(d)
+	}
+}
