@@ -102,11 +102,11 @@ func (l *lexer) moreOnLine() bool {
 			return false
 		case c <= ' ':
 			l.at = end
-		case l.accept("//"):
+		case c == '/' && l.accept("//"):
 			for !l.atLineEnd() {
 				l.take()
 			}
-		case l.accept("/*"):
+		case c == '/' && l.accept("/*"):
 			for l.at < len(l.src) && !l.accept("*/") {
 				l.take()
 			}
@@ -145,8 +145,15 @@ func (l *lexer) token(header bool) Token {
 		l.number()
 	case isWordByte(c):
 		for l.takeIf(isWordByte) {
+			for l.at < len(l.src) && isWordByte(l.src[l.at]) { // most of any text, so it goes round peek
+				l.at++
+			}
 		}
+		next, _ := l.peek()
 		switch word := l.since(t.Start); {
+		case next != '"' && next != '\'':
+			t.Kind, t.Text, t.End = Name, word, l.at
+			return t
 		case slices.Contains(rawPrefixes, word) && l.accept(`"`):
 			if open := l.at; l.raw() {
 				t.Kind, t.Text, t.End = String, word+`"`+l.src[open:l.at], l.at
@@ -160,7 +167,7 @@ func (l *lexer) token(header bool) Token {
 		default:
 			t.Kind = Name
 		}
-	default:
+	case strings.IndexByte("(){}[],;", c) < 0:
 		for _, op := range operators {
 			if op[0] == c && l.accept(op[1:]) {
 				break

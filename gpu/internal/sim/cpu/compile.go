@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/gpunb/gpunb/gpu/internal/cache"
-	"github.com/gpunb/gpunb/gpu/internal/cxx"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/header"
 	"github.com/gpunb/gpunb/gpu/internal/signature"
@@ -137,7 +136,8 @@ func (b *build) program() (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	rewritten, err := instrument.Source(anonymise(text, b.source.Name), b.counting)
+	_, quoted, _ := strings.Cut(strings.TrimSpace(signature.LineDirective(b.source.Name, 1)), "1 ")
+	rewritten, err := instrument.Source(text, map[string]string{quoted: strconv.Quote(sourceFile)}, b.counting)
 	if err != nil {
 		return nil, &failedBuild{log: err.Error()}
 	}
@@ -178,24 +178,6 @@ func (b *build) unit(directives string) string {
 		fmt.Fprintf(&s, "const volatile void *%s%d = &%s;\n", symbolPrefix, i, name)
 	}
 	return s.String() + "#include <gpunb/epilogue.h>\n"
-}
-
-// anonymise renames the file name to sourceFile in the preprocessor's line markers. It also drops
-// the pragmas for unrolling: clang would insist on a loop next, where a count may come first.
-func anonymise(text, name string) string {
-	_, quoted, _ := strings.Cut(strings.TrimSpace(signature.LineDirective(name, 1)), "1 ")
-	var s strings.Builder
-	at := 0
-	for t := range cxx.Tokens(text) {
-		if t.Arg(0) == "pragma" && (t.Arg(1) == "unroll" || t.Arg(1) == "nounroll") {
-			s.WriteString(text[at:t.Start])
-			at = t.End
-		} else if t.Arg(1) == quoted {
-			s.WriteString(text[at:t.Args[1].Start] + `"` + sourceFile + `"`)
-			at = t.Args[1].End
-		}
-	}
-	return s.String() + text[at:]
 }
 
 func (b *build) cached(rewritten instrument.Result, flags []string) (*image, error) {

@@ -42,20 +42,23 @@ type Result struct {
 
 // An editor walks the tokens, and notes at each what to put before it, after it or in its place.
 type editor struct {
-	tokens    []token
-	counting  bool
-	constants map[string]bool
-	doubles   map[string]bool // names of double-precision variables and types, outside functions
-	own       map[string]bool // the same for the present function, whose names hide those
-	depth     int
-	err       error // the first thing that the simulator doesn't support, in a compiler's form
+	tokens     []token
+	directives []token // edits to them, in order
+	counting   bool
+	constants  map[string]bool
+	doubles    map[string]bool // names of double-precision variables and types, outside functions
+	own        map[string]bool // the same for the present function, whose names hide those
+	depth      int
+	err        error // the first thing that the simulator doesn't support, in a compiler's form
 }
 
 // Source rewrites the preprocessor's output. Without counting it changes only what
-// it must, which is the form to take the compiler's errors from.
-func Source(src string, counting bool) (Result, error) {
-	e := &editor{tokens: tokenize(src), counting: counting, constants: map[string]bool{}, doubles: map[string]bool{"double": true}}
+// it must, which is the form to take the compiler's errors from. Aliases gives files
+// other names in line markers and errors; both names are in their quotes.
+func Source(src string, aliases map[string]string, counting bool) (Result, error) {
+	e := &editor{counting: counting, constants: map[string]bool{}, doubles: map[string]bool{"double": true}}
 	e.own = e.doubles
+	e.tokenize(src, aliases)
 	if e.pairBrackets() {
 		e.declarations(0, len(e.tokens), false)
 		e.calls()
@@ -64,20 +67,24 @@ func Source(src string, counting bool) (Result, error) {
 	if e.err != nil {
 		return Result{}, e.err
 	}
+	return Result{Text: e.edited(src), Constants: e.constants}, nil
+}
+
+// edited returns src with all edits made.
+func (e *editor) edited(src string) string {
+	edits := append(slices.DeleteFunc(e.tokens, func(t token) bool { return !t.replaced && t.before == "" && t.after == "" }), e.directives...)
+	slices.SortFunc(edits, func(a, b token) int { return a.Start - b.Start })
 	var b strings.Builder
 	at := 0
-	for _, t := range e.tokens {
+	for _, t := range edits {
 		text := src[t.Start:t.End]
 		if t.replaced {
 			text = t.replacement + " " + strings.Repeat("\n", strings.Count(text, "\n"))
 		}
-		for _, part := range []string{src[at:t.Start], t.before, text, t.after} {
-			b.WriteString(part)
-		}
+		b.WriteString(src[at:t.Start] + t.before + text + t.after)
 		at = t.End
 	}
-	b.WriteString(src[at:])
-	return Result{Text: b.String(), Constants: e.constants}, nil
+	return b.String() + src[at:]
 }
 
 // next returns the token after i, or after the group that i opens.

@@ -20,24 +20,29 @@ type token struct {
 
 // tokenize reads the preprocessor's output, leaving out what came from system headers.
 // Line markers such as `# 12 "name" 1 3` tell which that is: flag 1 enters a file, and 3 makes it the system's.
-func tokenize(src string) []token {
-	var tokens []token
+func (e *editor) tokenize(src string, aliases map[string]string) {
 	system := map[string]bool{}
 	file, shift, skipping := "", 0, false
 	for t := range cxx.Tokens(src) {
 		if t.Kind != cxx.Directive {
 			if t.Line += shift; !skipping {
-				tokens = append(tokens, token{Token: t, file: file})
+				e.tokens = append(e.tokens, token{Token: t, file: file})
 			}
+		} else if t.Arg(0) == "pragma" && (t.Arg(1) == "unroll" || t.Arg(1) == "nounroll") {
+			// clang would insist on a loop next, where a count may come first.
+			e.directives = append(e.directives, token{Token: t, replaced: true})
 		} else if line, err := strconv.Atoi(t.Arg(0)); err == nil {
-			if file, err = strconv.Unquote(t.Arg(1)); err != nil {
-				file = strings.Trim(t.Arg(1), `"`)
+			name := t.Arg(1)
+			if alias, ok := aliases[name]; ok {
+				name, e.directives = alias, append(e.directives, token{Token: t.Args[1], replaced: true, replacement: alias})
+			}
+			if file, err = strconv.Unquote(name); err != nil {
+				file = strings.Trim(name, `"`)
 			}
 			system[file] = system[file] || t.Arg(2) == "1" && t.Arg(3) == "3"
 			shift, skipping = line-t.Line-1, system[file]
 		}
 	}
-	return tokens
 }
 
 // token returns token i, or an empty one beyond either end.
