@@ -9,7 +9,7 @@ import (
 
 	"github.com/gpunb/gpunb/gpu/hook"
 	"github.com/gpunb/gpunb/gpu/internal/bridge"
-	"github.com/gpunb/gpunb/gpu/internal/sim"
+	"github.com/gpunb/gpunb/gpu/internal/profile"
 )
 
 func init() {
@@ -51,7 +51,7 @@ func init() {
 	bridge.Fault, bridge.Busy, bridge.InFlight = firstFault, anyBusy, allInFlight
 	bridge.Allocations, bridge.KeyOf = liveAllocations, keyOf
 	bridge.Limits = func() (int64, int64) { return deviceQuota.limit.Load(), pinnedQuota.limit.Load() }
-	bridge.Profiles = sim.Profiles
+	bridge.Profiles = profile.Names
 }
 
 func firstFault() error {

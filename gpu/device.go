@@ -13,9 +13,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/gpu/internal/cuda"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
+	"github.com/gpunb/gpunb/gpu/internal/profile"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/internal/sim"
 )
@@ -115,17 +117,23 @@ func openCard(n int) (*Device, error) {
 	return findOrOpen("cuda:"+strconv.Itoa(n), "", func() (driver.Device, error) { return cuda.Open(n) })
 }
 
-func openSimulator(profile string) (*Device, error) {
-	profile = cmp.Or(profile, "h100")
+func openSimulator(name string) (*Device, error) {
+	name = cmp.Or(name, "h100")
 	version := ""
-	if slices.Contains(sim.Profiles(), strings.ToLower(profile)) {
-		profile = strings.ToLower(profile)
-	} else if info, err := os.Stat(profile); err == nil {
-		path, _ := filepath.Abs(profile)
+	if slices.Contains(profile.Names(), strings.ToLower(name)) {
+		name = strings.ToLower(name)
+	} else if info, err := os.Stat(name); err == nil {
+		path, _ := filepath.Abs(name)
 		version = fmt.Sprint(path, info.Size(), info.ModTime().UnixNano())
 	}
-	return findOrOpen("sim:"+profile, version, func() (driver.Device, error) { return sim.Open(profile) })
+	return findOrOpen("sim:"+name, version, func() (driver.Device, error) { return sim.Open(name, program{}) })
 }
+
+// program is the driver.Program that package hook describes.
+type program struct{}
+
+func (program) Interrupt() driver.Cancel { return interrupt.Done() }
+func (program) Line() string             { return callsite.Marked().String() }
 
 // findOrOpen opens a device anew if its profile's file has another version than before.
 func findOrOpen(name, version string, open func() (driver.Device, error)) (*Device, error) {

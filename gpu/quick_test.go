@@ -23,7 +23,7 @@ func (s *launchSpy) Launch(_ driver.Stream, l *driver.Launch, _ driver.Tag) erro
 }
 
 func TestQuickLaunchIsWhatTheFullPathWouldMake(t *testing.T) {
-	drv, err := sim.Open("h100")
+	drv, err := sim.Open("h100", program{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -37,8 +37,26 @@ const DefaultStream Stream = 0
 type Tag uint64
 
 // Cancel is closed when a blocking call should give up and return ErrCancelled.
-// The device's work goes on. A nil Cancel never fires.
+// The device's work goes on. A nil Cancel leaves the matter to the [Program].
 type Cancel <-chan struct{}
+
+// Program is what a back end may ask about the goroutine that is calling it.
+type Program interface {
+	// Interrupt returns the Cancel for a call that is given none. On a card such a call
+	// never blocks for long, but the simulator runs queued kernels inside any call.
+	Interrupt() Cancel
+	// Line returns the user's line that made the call, such as "In[3]:7", or "".
+	Line() string
+}
+
+// Plain is a Program that is never interrupted, and knows no lines.
+type Plain struct{}
+
+// Interrupt returns nil.
+func (Plain) Interrupt() Cancel { return nil }
+
+// Line returns "".
+func (Plain) Line() string { return "" }
 
 // Device is one open card.
 type Device interface {

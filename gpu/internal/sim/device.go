@@ -1,10 +1,8 @@
 // Package sim is the back end that needs no card. Package cpu runs its kernels,
 // and package model says when each piece of work starts and ends.
 //
-// There is one modelled clock, and only calls move it: Go code between two calls
-// takes no modelled time. A call waits in turn.go until every goroutine that could
-// still make an earlier one has stopped (crowd.go), so times don't depend on how
-// Go schedules goroutines. Work takes effect when the clock reaches it, not when
+// Only calls move the modelled time, and package clock keeps it the same however Go
+// schedules their goroutines. Work takes effect when the clock reaches it, not when
 // it is issued, so a program that forgets to wait sees stale data.
 package sim
 
@@ -21,6 +19,7 @@ import (
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/model"
 	"github.com/gpunb/gpunb/gpu/internal/profile"
+	"github.com/gpunb/gpunb/gpu/internal/sim/clock"
 	"github.com/gpunb/gpunb/gpu/internal/sim/cpu"
 )
 
@@ -29,20 +28,18 @@ type Device struct {
 	profile *profile.Profile
 	props   driver.Properties
 	machine *cpu.Machine
+	program driver.Program
+	clock   *clock.Clock
 
-	now        atomic.Int64
 	unfinished atomic.Int64 // queued work with an effect
 
-	// These belong to the goroutine that is driving.
-	card      *model.Card
-	due       []*turn                // calls that have returned in the model
-	reads     map[*stream][]*copying // unfinished copies out of device memory, in issue order
-	callbacks int                    // queued and not yet started
-	ranked    int                    // streams that have been used
+	// These belong to the clock's stepper.
+	card   *model.Card
+	reads  map[*stream][]*copying // unfinished copies out of device memory, in issue order
+	ranked int                    // streams that have been used
 
-	mu sync.Mutex // guards the rest, and is never held while waiting
-	turns
-	crowd      crowd
+	mu         sync.Mutex        // guards the rest, and is never held while waiting
+	callers    map[int64]*caller // by goroutine
 	handles    uintptr
 	streams    map[driver.Stream]*stream
 	events     map[driver.Event]*event
@@ -58,12 +55,9 @@ type Device struct {
 
 var _ driver.Device = (*Device)(nil)
 
-// Profiles lists the built-in profiles.
-func Profiles() []string { return profile.Names() }
-
 // Open returns a device with a built-in profile, or the profile in a file. The
 // empty name means the default.
-func Open(name string) (driver.Device, error) {
+func Open(name string, program driver.Program) (driver.Device, error) {
 	p, err := profile.Load(name)
 	if err != nil {
 		return nil, &driver.Error{Code: driver.InvalidDevice, Message: err.Error()}
@@ -73,6 +67,7 @@ func Open(name string) (driver.Device, error) {
 	if err != nil {
 		return nil, err
 	}
+	d.program = program
 	if profile.IsFile(name) {
 		d.props.Profile = name // so that "sim:" and this open the same device again
 	}
@@ -98,7 +93,8 @@ func New(p *profile.Profile) (*Device, error) {
 	d := &Device{
 		profile: p, props: properties(p), machine: machine, card: model.New(p),
 		reads:     map[*stream][]*copying{},
-		crowd:     newCrowd(),
+		program:   driver.Plain{},
+		callers:   map[int64]*caller{},
 		streams:   map[driver.Stream]*stream{driver.DefaultStream: {}},
 		events:    map[driver.Event]*event{},
 		functions: map[driver.Function]*function{},
@@ -106,8 +102,8 @@ func New(p *profile.Profile) (*Device, error) {
 		sizes:     map[driver.Ptr]int64{},
 		mapped:    map[uintptr]uint64{},
 	}
-	d.stirred = make(chan struct{}, 1)
-	d.enrol()
+	d.clock = clock.New(d.card)
+	d.currentCaller()
 	return d, nil
 }
 
@@ -125,21 +121,21 @@ func (d *Device) ProfileJSON() []byte {
 
 // Sync waits for all work.
 func (d *Device) Sync(c driver.Cancel) error {
-	return d.wait(&turn{call: model.Call{Kind: model.SyncDevice}}, c)
+	return d.wait(&call{Call: model.Call{Kind: model.SyncDevice}}, c)
 }
 
 // Idle reports whether all work has finished by the present modelled time.
 func (d *Device) Idle() (bool, error) { return d.unfinished.Load() == 0, nil }
 
 // Now returns the modelled time, which stands still while the caller runs.
-func (d *Device) Now() time.Duration { return time.Duration(d.now.Load()) }
+func (d *Device) Now() time.Duration { return d.clock.Now() }
 
 // Work lets modelled time pass for the calling goroutine.
 func (d *Device) Work(t time.Duration, c driver.Cancel) error {
 	if t <= 0 {
 		return nil
 	}
-	return d.take(&turn{call: model.Call{Cost: t}}, c)
+	return d.do(&call{Call: model.Call{Cost: t}}, c)
 }
 
 // Speed returns the profile's clock rate. A simulated card is never throttled.
@@ -147,8 +143,11 @@ func (d *Device) Speed() (kHz int, throttled bool) { return d.props.ClockKHz, fa
 
 // Close drops queued work and releases all memory.
 func (d *Device) Close() error {
+	d.mu.Lock()
+	d.launches.closed = true
+	d.mu.Unlock()
 	d.stopKernel(0)
-	d.stopDriving()
+	d.clock.Close()
 	return d.machine.Close()
 }
 

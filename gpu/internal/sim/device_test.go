@@ -187,7 +187,7 @@ func TestCaptureMustJoinItsStreams(t *testing.T) {
 }
 
 func TestOpenNamesTheProfiles(t *testing.T) {
-	if _, err := Open("h101"); code(err) != driver.InvalidDevice || !strings.Contains(err.Error(), "gtx750ti") {
+	if _, err := Open("h101", driver.Plain{}); code(err) != driver.InvalidDevice || !strings.Contains(err.Error(), "gtx750ti") {
 		t.Errorf("got %v", err)
 	}
 }

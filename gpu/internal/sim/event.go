@@ -45,23 +45,23 @@ func (d *Device) DestroyEvent(h driver.Event) error {
 	d.mu.Lock()
 	delete(d.events, h)
 	d.mu.Unlock()
-	d.later(func() { d.card.ForgetEvent(int(h)) })
+	d.clock.Change(func() { d.card.ForgetEvent(int(h)) })
 	return nil
 }
 
 // Record makes the event stand for the stream's work so far.
 func (d *Device) Record(s driver.Stream, h driver.Event) error {
-	call := model.Call{Kind: model.Record, Event: int(h)}
+	record := model.Call{Kind: model.Record, Event: int(h)}
 	d.mu.Lock()
 	e, in := d.events[h], d.streams[s]
 	if e.capture = in.capture; e.capture != nil {
 		e.node = len(e.capture.nodes)
 	} else {
 		e.latest = &stamp{d: d}
-		call.Effect = e.latest
+		record.Effect = e.latest
 	}
 	d.mu.Unlock()
-	return d.queue(in, node{call: call}, 0, nil)
+	return d.queue(in, node{call: record}, 0, nil)
 }
 
 // Wait makes the stream's later work wait for the event.
@@ -79,7 +79,7 @@ func (d *Device) Wait(s driver.Stream, h driver.Event) error {
 
 // SyncEvent waits for the event.
 func (d *Device) SyncEvent(h driver.Event, c driver.Cancel) error {
-	return d.wait(&turn{call: model.Call{Kind: model.SyncEvent, Event: int(h)}}, c)
+	return d.wait(&call{Call: model.Call{Kind: model.SyncEvent, Event: int(h)}}, c)
 }
 
 // QueryEvent reports whether the event has been reached.

@@ -23,7 +23,8 @@ const outputLimit = 1 << 20
 // launches is the state of running kernels, guarded by Device.mu.
 type launches struct {
 	running *run
-	era     int // counts stopped kernels; those queued in an earlier era are dropped
+	era     int  // counts stopped kernels; those queued in an earlier era are dropped
+	closed  bool // none may start
 	output  []byte
 	fault   error // the first that has not been reported
 }
@@ -79,7 +80,7 @@ func (l *launching) Start(op *model.Op) {
 	d := l.d
 	r := &run{l.name, make(chan struct{}), make(chan struct{})}
 	d.mu.Lock()
-	dropped := l.era != d.launches.era || d.closed
+	dropped := l.era != d.launches.era || d.launches.closed
 	if !dropped {
 		d.launches.running = r
 	}
@@ -92,18 +93,16 @@ func (l *launching) Start(op *model.Op) {
 	l.launch.StartNanos = uint64(op.Start)
 	var result cpu.Result
 	var err error
-	d.crowd.discount(func() {
-		go func() {
-			defer close(r.finished)
-			result, err = d.machine.Run(l.launch, r.stop)
-		}()
-		select {
-		case <-r.finished:
-		case <-d.cancel:
-			d.stopKernel(grace)
-			<-r.finished
-		}
-	})
+	go func() {
+		defer close(r.finished)
+		result, err = d.machine.Run(l.launch, r.stop)
+	}()
+	select {
+	case <-r.finished:
+	case <-d.clock.Cancel():
+		d.stopKernel(grace)
+		<-r.finished
+	}
 
 	d.mu.Lock()
 	d.launches.running = nil

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"unsafe"
 
-	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/model"
 )
@@ -20,7 +19,7 @@ func (d *Device) MemInfo() (free, total int64, err error) {
 
 // Alloc returns device memory.
 func (d *Device) Alloc(bytes int64) (driver.Ptr, error) {
-	if err := d.take(&turn{call: model.Call{Kind: model.Alloc, Bytes: bytes}}, nil); err != nil {
+	if err := d.do(&call{Call: model.Call{Kind: model.Alloc, Bytes: bytes}}, nil); err != nil {
 		return 0, err
 	}
 	return d.allocate(bytes)
@@ -28,7 +27,7 @@ func (d *Device) Alloc(bytes int64) (driver.Ptr, error) {
 
 // AllocAsync returns device memory at the cost of a pooled allocation.
 func (d *Device) AllocAsync(s driver.Stream, bytes int64) (driver.Ptr, error) {
-	if err := d.take(&turn{call: model.Call{Kind: model.Pool, Bytes: bytes}, stream: d.stream(s)}, nil); err != nil {
+	if err := d.do(&call{Call: model.Call{Kind: model.Pool, Bytes: bytes}, stream: d.stream(s)}, nil); err != nil {
 		return 0, err
 	}
 	return d.allocate(bytes)
@@ -45,7 +44,7 @@ func (d *Device) allocate(bytes int64) (driver.Ptr, error) {
 	d.used += size
 	d.mu.Unlock()
 
-	addr, err := d.machine.Alloc(int(bytes), label("buffer"))
+	addr, err := d.machine.Alloc(int(bytes), d.label("buffer"))
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if err != nil {
@@ -57,8 +56,8 @@ func (d *Device) allocate(bytes int64) (driver.Ptr, error) {
 }
 
 // label is what a kernel's fault calls memory that is being allocated.
-func label(kind string) string {
-	if site := callsite.Marked(); site.Line != 0 {
+func (d *Device) label(kind string) string {
+	if site := d.program.Line(); site != "" {
 		return fmt.Sprintf("the %s from %v", kind, site)
 	}
 	return ""
@@ -87,14 +86,14 @@ func (d *Device) drain(c driver.Cancel) error {
 	if d.unfinished.Load() == 0 {
 		return nil
 	}
-	return d.take(&turn{call: model.Call{Kind: model.Free}}, c)
+	return d.do(&call{Call: model.Call{Kind: model.Free}}, c)
 }
 
 // FreeAsync releases the memory when the stream gets there. As with a pool, later
 // allocations can count on it at once.
 func (d *Device) FreeAsync(s driver.Stream, p driver.Ptr) error {
 	d.credit(p)
-	return d.take(&turn{call: model.Call{Kind: model.Pool, Effect: &freeing{d.newWork(0, 0), p}}, stream: d.stream(s)}, nil)
+	return d.do(&call{Call: model.Call{Kind: model.Pool, Effect: &freeing{d.newWork(0, 0), p}}, stream: d.stream(s)}, nil)
 }
 
 type freeing struct {
@@ -109,10 +108,10 @@ func (f *freeing) End(op *model.Op) {
 
 // Register takes the time of page-locking mem, and maps it if asked to.
 func (d *Device) Register(mem []byte, mapped bool) (driver.Ptr, error) {
-	if err := d.take(&turn{call: model.Call{Kind: model.Pin, Bytes: int64(len(mem))}}, nil); err != nil || !mapped {
+	if err := d.do(&call{Call: model.Call{Kind: model.Pin, Bytes: int64(len(mem))}}, nil); err != nil || !mapped {
 		return 0, err
 	}
-	addr, err := d.machine.Map(mem, label("mapped slice"))
+	addr, err := d.machine.Map(mem, d.label("mapped slice"))
 	if err != nil {
 		return 0, hostError(driver.OutOfMemory, err)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/occupancy"
+	"github.com/gpunb/gpunb/gpu/internal/sim/clock"
 	"github.com/gpunb/gpunb/gpu/internal/sim/cpu"
 )
 
@@ -19,7 +20,7 @@ type function struct {
 
 // Compile builds src for the host's processor. It takes no modelled time.
 func (d *Device) Compile(src driver.Source, cancel driver.Cancel) (*driver.Module, error) {
-	defer d.stopClock()()
+	defer clock.Hold()()
 	program, err := cpu.Compile(src, d.props.Major*100+d.props.Minor*10, cancel)
 	if err != nil {
 		return nil, hostError(0, err)

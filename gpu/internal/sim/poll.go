@@ -3,8 +3,6 @@ package sim
 import (
 	"time"
 
-	"github.com/petermattis/goid"
-
 	"github.com/gpunb/gpunb/gpu/internal/model"
 )
 
@@ -30,7 +28,7 @@ func (p *polling) tiresome() bool {
 // query takes the time of one query and then asks done.
 func (d *Device) query(s *stream, done func() bool) (bool, error) {
 	d.mu.Lock()
-	m := d.crowd.member(goid.Get())
+	m := d.currentCaller()
 	if m.polling.calls != m.calls || m.polling.since.IsZero() {
 		m.polling = polling{since: time.Now()}
 	}
@@ -40,7 +38,7 @@ func (d *Device) query(s *stream, done func() bool) (bool, error) {
 	d.mu.Unlock()
 
 	cost, answer := d.profile.Calls.Query, false
-	t := &turn{call: model.Call{Cost: cost}, stream: s, returned: func() { answer = done() }}
+	t := &call{Call: model.Call{Cost: cost}, stream: s, returned: func() { answer = done() }}
 	if hurry {
 		// Skip only whole polls that could learn nothing, so that times stay the same.
 		t.prepare = func(call *model.Call) {
@@ -49,7 +47,7 @@ func (d *Device) query(s *stream, done func() bool) (bool, error) {
 			}
 		}
 	}
-	if err := d.take(t, nil); err != nil {
+	if err := d.do(t, nil); err != nil {
 		return false, err
 	}
 	if !answer {

@@ -39,7 +39,7 @@ type rig struct {
 }
 
 func newRig(t testing.TB, name string) *rig {
-	dev, err := Open(name)
+	dev, err := Open(name, driver.Plain{})
 	if err != nil {
 		t.Fatal(err)
 	}

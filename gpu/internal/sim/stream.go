@@ -3,8 +3,6 @@ package sim
 import (
 	"sync"
 
-	"github.com/petermattis/goid"
-
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/model"
 )
@@ -12,7 +10,7 @@ import (
 type stream struct {
 	model.Stream
 	sibling int      // how many streams its goroutine had made before it
-	rank    int      // its place among streams by first use, from 1; the driver's
+	rank    int      // its place among streams by first use, from 1; the stepper's
 	capture *capture // guarded by Device.mu
 }
 
@@ -20,7 +18,7 @@ type stream struct {
 func (d *Device) NewStream(nonBlocking bool, priority int) (driver.Stream, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	h, maker := driver.Stream(d.handle()), d.crowd.called(goid.Get())
+	h, maker := driver.Stream(d.handle()), d.currentCaller()
 	d.streams[h] = &stream{
 		Stream:  model.Stream{ID: int(h), NonBlocking: nonBlocking, Priority: priority},
 		sibling: maker.streams,
@@ -34,7 +32,7 @@ func (d *Device) DestroyStream(h driver.Stream) error {
 	d.mu.Lock()
 	delete(d.streams, h)
 	d.mu.Unlock()
-	d.later(func() { d.card.ForgetStream(int(h)) })
+	d.clock.Change(func() { d.card.ForgetStream(int(h)) })
 	return nil
 }
 
@@ -46,7 +44,7 @@ func (d *Device) stream(h driver.Stream) *stream {
 
 // SyncStream waits for the stream's work.
 func (d *Device) SyncStream(h driver.Stream, c driver.Cancel) error {
-	return d.wait(&turn{call: model.Call{Kind: model.SyncStream}, stream: d.stream(h)}, c)
+	return d.wait(&call{Call: model.Call{Kind: model.SyncStream}, stream: d.stream(h)}, c)
 }
 
 // QueryStream reports whether the stream's work has finished.
@@ -57,15 +55,15 @@ func (d *Device) QueryStream(h driver.Stream) (bool, error) {
 // Hold queues a gate.
 func (d *Device) Hold(h driver.Stream) (release func(), err error) {
 	var gate *model.Op
-	t := &turn{call: model.Call{Kind: model.Gate, Held: true}, stream: d.stream(h), issued: func(op *model.Op) { gate = op }}
+	t := &call{Call: model.Call{Kind: model.Gate, Held: true}, stream: d.stream(h), issued: func(op *model.Op) { gate = op }}
 	release = sync.OnceFunc(func() {
-		d.later(func() {
+		d.clock.Change(func() {
 			if gate != nil {
 				d.card.Release(gate)
 			}
 		})
 	})
-	if err := d.take(t, nil); err != nil {
+	if err := d.do(t, nil); err != nil {
 		release()
 		return nil, err
 	}
@@ -74,10 +72,10 @@ func (d *Device) Hold(h driver.Stream) (release func(), err error) {
 
 // Callback queues f. It takes modelled time only through Work.
 func (d *Device) Callback(h driver.Stream, f func(), tag driver.Tag) error {
-	return d.take(&turn{
-		call:   model.Call{Kind: model.Callback, Held: true, Effect: &callback{d.newWork(tag, driver.CallbackActivity), f}},
+	return d.do(&call{
+		Call:   model.Call{Kind: model.Callback, Held: true, Effect: &callback{d.newWork(tag, driver.CallbackActivity), f}},
 		stream: d.stream(h),
-		issued: func(*model.Op) { d.callbacks++ },
+		issued: func(*model.Op) { d.clock.Expect() },
 	}, nil)
 }
 
@@ -87,19 +85,8 @@ type callback struct {
 }
 
 func (c *callback) Start(op *model.Op) {
-	d := c.d
-	d.callbacks--
-	d.now.Store(int64(op.Start))
-	d.mu.Lock()
-	d.crowd.spawned = true
-	d.mu.Unlock()
-	d.news.Store(true)
-	enrolled := make(chan struct{})
-	go func() {
-		d.enrol()
-		close(enrolled)
-		defer d.later(func() { d.card.Release(op) })
+	c.d.clock.Spawn(func() {
+		defer c.d.clock.Change(func() { c.d.card.Release(op) })
 		c.f()
-	}()
-	<-enrolled
+	})
 }

@@ -78,18 +78,18 @@ func (d *Device) queue(s *stream, n node, tag driver.Tag, cancel driver.Cancel) 
 	}
 	d.mu.Unlock()
 	if c != nil {
-		return d.take(&turn{call: model.Call{Cost: d.profile.Calls.Record}, stream: s}, nil)
+		return d.do(&call{Call: model.Call{Cost: d.profile.Calls.Record}, stream: s}, nil)
 	}
-	t := &turn{call: n.instance(d, tag, 0), stream: s}
-	if c, ok := t.call.Effect.(*copying); ok && c.Direction != driver.HostToDevice {
+	t := &call{Call: n.instance(d, tag, 0), stream: s}
+	if c, ok := t.Effect.(*copying); ok && c.Direction != driver.HostToDevice {
 		t.issued = func(op *model.Op) { c.watch(s, op) }
 	}
-	return d.take(t, cancel)
+	return d.do(t, cancel)
 }
 
 // wait makes a call that waits for the device, and so reports its output and faults.
-func (d *Device) wait(t *turn, cancel driver.Cancel) error {
-	if err := d.take(t, cancel); err != nil {
+func (d *Device) wait(t *call, cancel driver.Cancel) error {
+	if err := d.do(t, cancel); err != nil {
 		return err
 	}
 	return d.report()

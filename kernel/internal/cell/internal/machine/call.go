@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/gpunb/gpunb/gpu/hook/callsite"
+	"github.com/gpunb/gpunb/gpu/hook/participant"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
 )
 
@@ -145,12 +146,12 @@ func (c *Code) forwarder() *Code {
 func Go(call Later) Step {
 	return func(f *Frame) {
 		p := call.evaluate(f)
-		go func() {
+		participant.Go(func() {
 			t, _ := currentThread()
 			defer t.end()
 			if !t.enter(&p.Frame, 1) {
 				report(t.failure)
 			}
-		}()
+		})
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/gpunb/gpunb/gpu/hook/interrupt"
+	"github.com/gpunb/gpunb/gpu/hook/participant"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
 )
 
@@ -53,9 +54,11 @@ func (c *Channel) Close(x Reg) Step {
 func (c *Channel) Send(x, value Reg) Step {
 	return func(f *Frame) {
 		ch, v := c.in(f, x), c.elem.At(f.reg[value])
-		if interrupt.Done() == nil {
-			ch.Send(v)
-		} else if !ch.TrySend(v) {
+		switch {
+		case ch.TrySend(v):
+		case interrupt.Done() == nil:
+			participant.Wait(func() { ch.Send(v) })
+		default:
 			f.thread.choose([]reflect.SelectCase{{Dir: reflect.SelectSend, Chan: ch, Send: v}})
 		}
 	}
@@ -64,11 +67,13 @@ func (c *Channel) Send(x, value Reg) Step {
 // Receive is dst, ok = <-x. Ok may be None.
 func (c *Channel) Receive(dst, ok, x Reg) Step {
 	return func(f *Frame) {
-		var v reflect.Value
-		var open bool
-		if ch := c.in(f, x); interrupt.Done() == nil {
-			v, open = ch.Recv()
-		} else if v, open = ch.TryRecv(); !v.IsValid() {
+		ch := c.in(f, x)
+		v, open := ch.TryRecv()
+		switch {
+		case v.IsValid():
+		case interrupt.Done() == nil:
+			participant.Wait(func() { v, open = ch.Recv() })
+		default:
 			_, v, open = f.thread.choose([]reflect.SelectCase{{Dir: reflect.SelectRecv, Chan: ch}})
 		}
 		c.elem.At(f.reg[dst]).Set(v)
@@ -81,7 +86,8 @@ func (c *Channel) Receive(dst, ok, x Reg) Step {
 // choose is a blocking select that an interrupt stops.
 func (t *thread) choose(cases []reflect.SelectCase) (chosen int, received reflect.Value, open bool) {
 	stop := reflect.SelectCase{Dir: reflect.SelectRecv, Chan: reflect.ValueOf(t.stop())}
-	if chosen, received, open = reflect.Select(append(cases, stop)); chosen == len(cases) {
+	participant.Wait(func() { chosen, received, open = reflect.Select(append(cases, stop)) })
+	if chosen == len(cases) {
 		panic(interrupt.Err)
 	}
 	return chosen, received, open

@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/gpunb/gpunb/gpu/hook/interrupt"
+	"github.com/gpunb/gpunb/gpu/hook/participant"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
 )
 
@@ -65,13 +66,15 @@ func fatal(l *log.Logger, message string) {
 func Sleep(d time.Duration) (own bool) {
 	stop := stopSignal()
 	if stop == nil {
-		time.Sleep(d)
+		participant.Sleep(d)
 		return false
 	}
-	select {
-	case <-time.After(d):
-	case <-stop:
-		panic(interrupt.Err)
-	}
+	participant.Wait(func() {
+		select {
+		case <-time.After(d):
+		case <-stop:
+			panic(interrupt.Err)
+		}
+	})
 	return true
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/hook/interrupt"
+	"github.com/gpunb/gpunb/gpu/hook/participant"
 )
 
 const (
@@ -72,8 +73,8 @@ func Run(fn unsafe.Pointer) *Failure {
 		defer t.end()
 		defer callsite.Mark(0, 0)
 	}
-	f := asClosure(fn).frame()
-	if !t.enter(f, compiledCallWeight) {
+	f, ok := asClosure(fn).frame(), false
+	if participant.Run(func() { ok = t.enter(f, compiledCallWeight) }); !ok {
 		failure := t.failure
 		t.failure = nil
 		return failure

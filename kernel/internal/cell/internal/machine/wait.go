@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/gpunb/gpunb/gpu/hook/interrupt"
+	"github.com/gpunb/gpunb/gpu/hook/participant"
 )
 
 // A cell never queues on a lock or a WaitGroup, because a waiter cannot leave the
@@ -58,10 +59,12 @@ func groupIsDone(wg *sync.WaitGroup) bool {
 }
 
 func waitGroup(wg *sync.WaitGroup) {
-	if stop := stopSignal(); stop != nil && groupState.Type == reflect.TypeFor[atomic.Uint64]() {
-		await(wg, stop, func() bool { return groupIsDone(wg) })
-	}
-	wg.Wait()
+	participant.Wait(func() {
+		if stop := stopSignal(); stop != nil && groupState.Type == reflect.TypeFor[atomic.Uint64]() {
+			await(wg, stop, func() bool { return groupIsDone(wg) })
+		}
+		wg.Wait()
+	})
 }
 
 func doneWith(wg *sync.WaitGroup) {
@@ -71,7 +74,7 @@ func doneWith(wg *sync.WaitGroup) {
 
 func goWith(wg *sync.WaitGroup, task func()) {
 	wg.Add(1)
-	go func() {
+	participant.Go(func() {
 		defer doneWith(wg)
 		t, _ := currentThread()
 		defer t.end()
@@ -82,13 +85,13 @@ func goWith(wg *sync.WaitGroup, task func()) {
 			}
 		}()
 		task()
-	}()
+	})
 }
 
 func lock(m any, try func() bool, queue func()) {
 	if stop := stopSignal(); stop != nil {
 		if !try() {
-			await(m, stop, try)
+			participant.Wait(func() { await(m, stop, try) })
 		}
 		return
 	}
@@ -98,7 +101,9 @@ func lock(m any, try func() bool, queue func()) {
 		case <-time.After(retryTime):
 		}
 	}
-	queue()
+	if !try() {
+		participant.Wait(queue)
+	}
 }
 
 // unlock panics where the runtime would end the process.
@@ -119,7 +124,7 @@ func unlock(m interface {
 func waitCond(c *sync.Cond) {
 	stop := stopSignal()
 	if stop == nil {
-		c.Wait()
+		participant.Wait(c.Wait)
 		return
 	}
 	woken := make(chan struct{})
@@ -140,5 +145,5 @@ func waitCond(c *sync.Cond) {
 			}
 		}
 	}()
-	c.Wait()
+	participant.Wait(c.Wait)
 }

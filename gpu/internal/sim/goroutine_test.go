@@ -199,7 +199,7 @@ func TestPollingAdvancesTheClock(t *testing.T) {
 		e := r.record(s)
 		for done := false; !done; polls++ {
 			done, _ = r.QueryEvent(e)
-			for _, m := range r.crowd.members {
+			for _, m := range r.callers {
 				if hurried {
 					m.polling.since = time.Now().Add(-2 * pollPatience)
 				}
@@ -252,58 +252,6 @@ func TestCancelLeavesTheWorkQueued(t *testing.T) {
 	if got := r.first(p); got != 7 {
 		t.Errorf("got %d", got)
 	}
-}
-
-func FuzzParseDump(f *testing.F) {
-	var buf []byte
-	survey(&buf)
-	f.Add(buf[:1000])
-	f.Fuzz(func(t *testing.T, dump []byte) {
-		if got := len(parseDump(dump)); got > len(dump)/len("goroutine 1") {
-			t.Errorf("%d goroutines", got)
-		}
-	})
-}
-
-// The runtime's dump has no promised format, so this guards against a new Go release.
-func TestSurveyReadsThisRuntimesDump(t *testing.T) {
-	var buf []byte
-	self := survey(&buf)[0].id
-	var lock sync.Mutex
-	var wg sync.WaitGroup
-	var stop atomic.Bool
-	end := make(chan bool)
-	lock.Lock()
-	wg.Add(1)
-	defer func() { close(end); lock.Unlock(); wg.Done(); stop.Store(true) }()
-	for _, f := range []func(){
-		func() { <-end }, lock.Lock, wg.Wait,
-		func() {
-			for !stop.Load() {
-				time.Sleep(20 * ms)
-			}
-		},
-		func() {
-			for !stop.Load() { //nolint:revive // it spins on purpose
-			}
-		},
-	} {
-		go f()
-	}
-	var got [4]int
-	for range 2000 {
-		got = [4]int{}
-		for _, g := range survey(&buf) {
-			if g.parent == self && g.site != "" {
-				got[g.state]++
-			}
-		}
-		if got == [4]int{running: 1, parked: 3, asleep: 1} {
-			return
-		}
-		time.Sleep(ms)
-	}
-	t.Errorf("running, parked, asleep, in the system: %v", got)
 }
 
 func BenchmarkCall(b *testing.B) {

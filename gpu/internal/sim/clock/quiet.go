@@ -1,0 +1,145 @@
+package clock
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// How long the clock waits for a goroutine that might yet make a call. Past that, it
+// counts as background work, and times may differ from run to run.
+const (
+	callerPatience = 3 * time.Second        // of computing between two calls
+	otherPatience  = time.Second            // of computing, in all, if it has never made one
+	sleepPatience  = 300 * time.Millisecond // of sleeping, in all
+	systemPatience = 250 * time.Millisecond // of one system call, while others use the device
+	doubtPatience  = 10 * time.Millisecond  // of any other state that the counters leave open
+	longestWait    = 30 * time.Second       // for everything, before each step
+)
+
+func patience(caller bool) time.Duration {
+	if caller {
+		return callerPatience
+	}
+	return otherPatience
+}
+
+// machinery is how many goroutines there are, at least, before the program starts its own.
+var (
+	machinery atomic.Int32
+	firstRun  sync.Once
+)
+
+// alone reports whether the caller is the program's only goroutine, which is the usual case.
+func alone() bool {
+	n, least := int32(runtime.NumGoroutine()), max(machinery.Load(), 1)
+	if n < least {
+		machinery.Store(n)
+	}
+	return n <= least && participants.started.Load() == 0 && participants.holds.Load() == 0
+}
+
+// watch is what the stepper has learnt of the goroutines that never stop.
+type watch struct {
+	scheduler scheduler
+	usual     census        // the latest at which the program was quiet
+	strangers int           // that run in the background
+	computed  time.Duration // the wait for strangers since one goroutine began to make all the calls
+}
+
+func (w *watch) start() { w.usual = w.scheduler.census() }
+
+// verdict is what one look at the program shows.
+type verdict int
+
+const (
+	quiet    verdict = iota
+	busy             // goroutines run, or are about to
+	holding          // see held
+	doubtful         // none runs, but more than usual are in system calls, or some may wait for the collector
+)
+
+// awaitQuiet returns once no goroutine can make a call before time passes.
+func (c *Clock) awaitQuiet() {
+	w := &c.watch
+	c.mu.Lock()
+	others := c.callers.take()
+	ownCall := len(c.arrivals) > 0 // or else the timer steps, and its goroutine is none of the program's
+	c.mu.Unlock()
+	if ownCall && alone() {
+		return
+	}
+	if others.changed {
+		w.computed = 0
+	}
+
+	var doubted time.Duration
+	start, pause := time.Now(), 50*time.Microsecond
+	for last, used := start, time.Duration(0); ; pause = min(2*pause, 5*time.Millisecond) {
+		v, now := w.look()
+		waited := time.Since(last)
+		last = last.Add(waited)
+		if v == quiet && others.strangers {
+			v = c.lookForSleepers(waited)
+		}
+		if v == quiet || !c.goesOn() || last.Sub(start) > longestWait {
+			return
+		}
+		// A goroutine is charged with processor time, so that a loaded machine changes nothing.
+		before := used
+		used = processorTime()
+		switch v {
+		case busy:
+			worked := min(waited, used-before)
+			if charge(worked) {
+				break
+			}
+			if w.computed += worked; w.computed > patience(others.strangers) {
+				w.strangers = max(now.busy-int(participants.background.Load()), 0)
+				continue
+			}
+		case doubtful:
+			if doubted += waited; doubted > systemPatience || doubted > doubtPatience && !others.strangers && !charge(0) {
+				w.usual, doubted = now, 0
+				continue
+			}
+		}
+		select {
+		case <-time.After(pause):
+		case <-c.stirred:
+		case <-c.cancel:
+		}
+		c.mu.Lock()
+		others.strangers = c.callers.take().strangers || others.strangers
+		c.mu.Unlock()
+	}
+}
+
+// look reads the scheduler's counters until they show quiet, for a fraction of a millisecond:
+// a goroutine takes some microseconds to park, and its thread some more to stop looking for work.
+func (w *watch) look() (v verdict, now census) {
+	for range 300 {
+		if held() {
+			return holding, now
+		}
+		pauses := w.scheduler.pauses
+		now = w.scheduler.census()
+		known := int(participants.background.Load())
+		switch {
+		case now.busy > known+w.strangers:
+			if v = busy; now.runnable > known+w.strangers {
+				runtime.Gosched()
+			}
+		case now.inSystem > w.usual.inSystem || now.collecting != w.usual.collecting || pauses != w.scheduler.pauses:
+			v = doubtful
+		case !held():
+			disbelieve(now.busy < known)
+			w.usual, w.strangers = now, min(w.strangers, max(now.busy-known, 0))
+			return quiet, now
+		default:
+			v = holding
+		}
+	}
+	return v, now
+}
