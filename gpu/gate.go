@@ -42,7 +42,9 @@ func (gs *gates) remove(chosen func(*gate) bool) bool {
 	return len(gs.shut) < before
 }
 
-func (s *Stream) hold(timeout time.Duration) (release func() (broken bool)) {
+// Hold keeps a stream's later work from starting until release is called. The gate also opens at
+// the timeout, and before any call that waits for the device or polls it; release then reports true.
+func (internals) Hold(s *Stream, timeout time.Duration) (release func() (broken bool)) {
 	var c call
 	defer c.end()
 	c.beginOn(s, "Hold")
@@ -66,7 +68,7 @@ func (s *Stream) hold(timeout time.Duration) (release func() (broken bool)) {
 type watcher struct {
 	blocked atomic.Bool
 	mu      sync.Mutex
-	seen    bridge.Watched
+	seen    bridge.Watched[Stream]
 }
 
 func (w *watcher) issued(s *Stream, bytes int64) {
@@ -74,12 +76,13 @@ func (w *watcher) issued(s *Stream, bytes int64) {
 	defer w.mu.Unlock()
 	w.seen.Bytes += bytes
 	w.seen.Issued++
-	if !slices.Contains(w.seen.Streams, any(s)) {
+	if !slices.Contains(w.seen.Streams, s) {
 		w.seen.Streams = append(w.seen.Streams, s)
 	}
 }
 
-func watch(f func()) bridge.Watched {
+// Watch calls f and says what it did.
+func (internals) Watch(f func()) bridge.Watched[Stream] {
 	d, w := Current(), &watcher{}
 	defer d.watcher.Store(d.watcher.Swap(w))
 	f()

@@ -48,10 +48,11 @@ type loaded struct {
 // NVRTC's, such as "-DN=4", "-Iinclude" or "--use_fast_math". The toolkit's headers
 // and files in the working directory can be included.
 func Compile(src string, options ...string) *Module {
-	return compile("kernel.cu", 1, src, options)
+	return internals{}.Compile("kernel.cu", 1, src, options)
 }
 
-func compile(name string, line int, text string, options []string) *Module {
+// Compile is for text that starts at a line of the named file or cell.
+func (internals) Compile(name string, line int, text string, options []string) *Module {
 	m := &Module{source: newSource(name, line, text, options), byName: map[string]*Kernel{}, loads: map[loadKey]*loaded{}}
 	for _, decl := range m.source.kernels {
 		if m.byName[decl.Name] == nil {
@@ -280,8 +281,8 @@ func (m *Module) ptx(f *function) string {
 	return ptx
 }
 
-// cardCheck returns a function that gives NVRTC's errors in a source, or nil on a card, which gives them itself.
-func cardCheck(name string, line int, text string, options []string) func() string {
+// CardCheck returns a function that gives NVRTC's errors in a source, or nil on a card, which gives them itself.
+func (internals) CardCheck(name string, line int, text string, options []string) func() string {
 	d := Current()
 	if !d.Simulated() {
 		return nil

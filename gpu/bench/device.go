@@ -9,6 +9,8 @@ import (
 	"github.com/gpunb/gpunb/gpu/internal/bridge"
 )
 
+var internals = gpu.Internals(bridge.Key{})
+
 // mostQueued is about how many operations the driver queues before a call waits.
 const mostQueued = 1000
 
@@ -43,7 +45,7 @@ func measure(f func(), c config) *Result {
 			blank.notes = []string{"There was no memory to flush the L2 cache with, so it stayed warm."}
 		}
 	}
-	if !c.endToEnd && !blank.simulated && len(seen.Streams) > 0 && gpu.Try(func() { bridge.Hold(gpu.DefaultStream(), g.timeout)() }) != nil {
+	if !c.endToEnd && !blank.simulated && len(seen.Streams) > 0 && gpu.Try(func() { internals.Hold(gpu.DefaultStream(), g.timeout)() }) != nil {
 		c.endToEnd = true
 		blank.notes = append(blank.notes, "This driver cannot hold work behind a gate, so the time includes the host's share.")
 	}
@@ -63,10 +65,10 @@ func measure(f func(), c config) *Result {
 }
 
 // warmUp runs f once, and says what it asked of the device.
-func (g *rig) warmUp() (seen bridge.Watched, plainGo bool) {
+func (g *rig) warmUp() (seen bridge.Watched[gpu.Stream], plainGo bool) {
 	g.device.Sync()
 	modelled, start := gpu.Now(), time.Now()
-	seen = bridge.Watch(g.f)
+	seen = internals.Watch(g.f)
 	g.timeout = 100*time.Millisecond + 3*time.Since(start)
 	if gpu.Opened() != g.device {
 		fail("Run", "the code changed the current device; choose the device first")
@@ -81,10 +83,8 @@ func measureHost(f func(), c config) *Result {
 }
 
 // measureGated fills in r, and reports false if the work turns out not to suit a gate.
-func (g *rig) measureGated(r *Result, seen bridge.Watched, c config) bool {
-	for _, s := range seen.Streams {
-		g.streams = append(g.streams, s.(*gpu.Stream))
-	}
+func (g *rig) measureGated(r *Result, seen bridge.Watched[gpu.Stream], c config) bool {
+	g.streams = seen.Streams
 	// An event in the default stream orders all the others, so it must come first and last.
 	if i := slices.IndexFunc(g.streams, func(s *gpu.Stream) bool { return s.ID() == 0 }); i > 0 {
 		g.streams[0], g.streams[i] = g.streams[i], g.streams[0]
@@ -130,7 +130,7 @@ func (g *rig) emptyPair() float64 {
 // earlier samples allocated, if that is due.
 func (g *rig) flush() {
 	g.device.Sync()
-	bridge.Tidy()
+	internals.Tidy()
 	if g.cache != nil {
 		gpu.DefaultStream().Memset(g.cache, 0)
 		g.device.Sync()
@@ -141,15 +141,15 @@ func (g *rig) flush() {
 // early, or if f used another stream.
 func (g *rig) gated(f func(), streams []*gpu.Stream) (s reading, timedOut bool) {
 	g.flush()
-	defer bridge.Measuring()()
+	defer internals.Measuring()()
 	first, others := streams[0], streams[1:]
-	release := bridge.Hold(first, g.timeout)
+	release := internals.Hold(first, g.timeout)
 	defer release()
 	start := first.Record()
 	for _, other := range others {
 		other.Wait(start)
 	}
-	seen := bridge.Watch(func() {
+	seen := internals.Watch(func() {
 		began := gpu.Now()
 		f()
 		s.issue = (gpu.Now() - began).Seconds()
@@ -160,8 +160,8 @@ func (g *rig) gated(f func(), streams []*gpu.Stream) (s reading, timedOut bool) 
 	stop := first.Record()
 	broken := release()
 	stop.Sync()
-	s.elapsed, s.throttled = stop.Since(start).Seconds(), bridge.Throttled()
-	strayed := slices.ContainsFunc(seen.Streams, func(s any) bool { return !slices.Contains(streams, s.(*gpu.Stream)) })
+	s.elapsed, s.throttled = stop.Since(start).Seconds(), internals.Throttled()
+	strayed := slices.ContainsFunc(seen.Streams, func(s *gpu.Stream) bool { return !slices.Contains(streams, s) })
 	s.failed = broken || strayed
 	return s, broken && !strayed && !seen.Blocked
 }
@@ -174,7 +174,7 @@ func (g *rig) endToEnd() (s reading) {
 		g.f()
 		s.issue = (gpu.Now() - began).Seconds()
 	}).Seconds()
-	s.throttled = bridge.Throttled()
+	s.throttled = internals.Throttled()
 	return s
 }
 

@@ -171,7 +171,7 @@ func TestManyGoroutines(t *testing.T) {
 func TestGateHoldsWorkBack(t *testing.T) {
 	onBoth(t, func(t *testing.T) {
 		s := gpu.NewStream()
-		release := bridge.Hold(s, time.Minute)
+		release := gpu.Internals(bridge.Key{}).Hold(s, time.Minute)
 		start := s.Record()
 		gpu.Work(long)
 		kernels.Empty(s)
@@ -182,7 +182,7 @@ func TestGateHoldsWorkBack(t *testing.T) {
 		if stop.Sync(); stop.Since(start) > long/2 {
 			t.Errorf("the host's work is inside the events' %v", stop.Since(start))
 		}
-		release = bridge.Hold(s, time.Minute)
+		release = gpu.Internals(bridge.Key{}).Hold(s, time.Minute)
 		if s.Sync(); !release() {
 			t.Error("a wait behind the gate went unreported")
 		}

@@ -35,13 +35,19 @@ func Collect(roots ...*types.Package) *Set {
 				s.objects[pkg] = map[types.Object]bool{}
 			}
 			for _, name := range pkg.Scope().Names() {
-				if obj := pkg.Scope().Lookup(name); obj.Exported() {
+				if obj := pkg.Scope().Lookup(name); offered(obj) {
 					s.add(obj)
 				}
 			}
 		}
 	}
 	return s
+}
+
+// offered reports whether a declaration is API. A function that takes gpunb's internal key is not.
+func offered(obj types.Object) bool {
+	f, ok := obj.(*types.Func)
+	return obj.Exported() && (!ok || !strings.Contains(f.Signature().Params().String(), "/internal/bridge.Key"))
 }
 
 // Packages lists the packages that have declarations in s, by path.

@@ -68,7 +68,7 @@ func (t *Table) Symbols(name string, pkg *types.Package, names []string, instanc
 	t.Printf("var %s = []Symbol{\n", name)
 	for _, name := range names {
 		obj := pkg.Scope().Lookup(name)
-		if !obj.Exported() {
+		if !offered(obj) {
 			continue
 		}
 		var params *types.TypeParamList
