@@ -43,12 +43,13 @@ func alone() bool {
 // watch is what the stepper has learnt of the goroutines that never stop.
 type watch struct {
 	scheduler scheduler
-	usual     census        // the latest at which the program was quiet
+	pauses    int64         // at the latest census
+	inSystem  int           // goroutines that stay in system calls
 	strangers int           // that run in the background
 	computed  time.Duration // the wait for strangers since one goroutine began to make all the calls
 }
 
-func (w *watch) start() { w.usual = w.scheduler.census() }
+func (w *watch) start() { w.inSystem = w.scheduler.census().inSystem }
 
 // verdict is what one look at the program shows.
 type verdict int
@@ -101,7 +102,8 @@ func (c *Clock) awaitQuiet() {
 			}
 		case doubtful:
 			if doubted += waited; doubted > systemPatience || doubted > doubtPatience && !others.strangers && !charge(0) {
-				w.usual, doubted = now, 0
+				w.inSystem, doubted = now.inSystem, 0
+				thirdPauses.Add(now.unpaired)
 				continue
 			}
 		}
@@ -119,26 +121,28 @@ func (c *Clock) awaitQuiet() {
 // look reads the scheduler's counters until they show quiet, for a fraction of a millisecond:
 // a goroutine takes some microseconds to park, and its thread some more to stop looking for work.
 func (w *watch) look() (v verdict, now census) {
-	for range 300 {
+	for i, calm := 0, 0; i < 300 || calm > 0; i++ {
 		if held() {
 			return holding, now
 		}
-		pauses := w.scheduler.pauses
 		now = w.scheduler.census()
 		known := int(participants.background.Load())
 		switch {
 		case now.busy > known+w.strangers:
-			if v = busy; now.runnable > known+w.strangers {
+			if v, calm = busy, 0; now.runnable > known+w.strangers {
 				runtime.Gosched()
 			}
-		case now.inSystem > w.usual.inSystem || now.collecting != w.usual.collecting || pauses != w.scheduler.pauses:
-			v = doubtful
-		case !held():
-			disbelieve(now.busy < known)
-			w.usual, w.strangers = now, min(w.strangers, max(now.busy-known, 0))
-			return quiet, now
+		case now.inSystem > w.inSystem || now.unpaired > 0 || now.pauses != w.pauses:
+			v, calm, w.pauses = doubtful, 0, now.pauses
+		case calm == 0:
+			// One census can miss a goroutine that is passing between two processors, or stopping the world.
+			calm++
+			yieldToPause()
 		default:
-			v = holding
+			disbelieve(now.busy < known)
+			thirdPauses.Add(now.unpaired) // takes back what was a long collection after all
+			w.inSystem, w.strangers = now.inSystem, min(w.strangers, max(now.busy-known, 0))
+			return quiet, now
 		}
 	}
 	return v, now

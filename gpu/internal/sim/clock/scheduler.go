@@ -2,6 +2,7 @@ package clock
 
 import (
 	"runtime/metrics"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -11,18 +12,17 @@ type census struct {
 	busy     int // running or runnable
 	runnable int
 	inSystem int // in a system call or in C
-	// collecting changes when a garbage collection starts, and changes back when it ends.
-	// The other counts take a goroutine that waits for one to be parked.
-	collecting int64
+	// The counts take a goroutine that waits for the garbage collector to be parked. A collection
+	// stops the world at its start and at its end, so one is under way if there is a pause too many.
+	pauses, unpaired int64
 }
 
 // scheduler reads the counters of the Go runtime, at a cost that doesn't depend on the
-// number of goroutines. The runtime calls them approximate, but no processor starts or
-// stops while they are read, so they are exact in saying that nothing else runs.
-type scheduler struct {
-	samples []metrics.Sample
-	pauses  int64 // how often the collector had stopped the world, just after the latest census
-}
+// number of goroutines. They are not all read at one instant.
+type scheduler struct{ samples []metrics.Sample }
+
+// thirdPauses counts the rare collections that stopped the world once more.
+var thirdPauses atomic.Int64
 
 func (s *scheduler) census() census {
 	if s.samples == nil {
@@ -35,16 +35,18 @@ func (s *scheduler) census() census {
 		}
 	}
 	count := func(i int) int { return int(s.samples[i].Value.Uint64()) }
-	// A goroutine that is stopping the world isn't counted. It stops us before the second read, which shows its pause.
-	metrics.Read(s.samples[:3])
-	metrics.Read(s.samples[3:])
-	s.pauses = 0
+	metrics.Read(s.samples)
+	c := census{busy: count(0) - 1 + count(1), runnable: count(1), inSystem: count(2)}
 	for _, n := range s.samples[3].Value.Float64Histogram().Counts {
-		s.pauses += int64(n)
+		c.pauses += int64(n)
 	}
-	// A collection stops the world at its start and at its end, and rarely a third time.
-	return census{busy: count(0) - 1 + count(1), runnable: count(1), inSystem: count(2), collecting: s.pauses - 2*int64(count(4))}
+	c.unpaired = c.pauses - 2*int64(count(4)) - thirdPauses.Load()
+	return c
 }
+
+// yieldToPause lets a goroutine that is stopping the world do so. Any system call that the
+// runtime knows of does that, and unlike runtime.Gosched it wakes no idle thread.
+func yieldToPause() { _, _, _ = syscall.Syscall(syscall.SYS_GETPID, 0, 0, 0) }
 
 // processorTime returns how long the process has run, on all cores together.
 func processorTime() time.Duration {
