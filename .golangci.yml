@@ -48,11 +48,11 @@ linters:
             - { pkg: github.com/gpunb/gpunb/gpu/internal/sim$, desc: *log }
             - { pkg: github.com/gpunb/gpunb/gpu/internal/sim/, desc: *log }
         leaves:
-          files: ["${base-path}/gpu/hook/**", "${base-path}/gpu/text/**", "!$test"]
+          files: ["${base-path}/gpu/hook/**", "${base-path}/gpu/text/**", "${base-path}/gpu/internal/sim/clock/**", "!$test"]
           list-mode: lax
-          allow: [github.com/gpunb/gpunb/gpu/hook, github.com/gpunb/gpunb/gpu/text/]
+          allow: [github.com/gpunb/gpunb/gpu/hook, github.com/gpunb/gpunb/gpu/text/, github.com/gpunb/gpunb/gpu/internal/sim/clock]
           deny:
-            - { pkg: github.com/gpunb/gpunb/, desc: "every layer imports gpu/hook and gpu/text, so they import no other" }
+            - { pkg: github.com/gpunb/gpunb/, desc: "every layer imports gpu/hook, gpu/text and through them the clock, so they import no other" }
         interpreter:
           files: ["${base-path}/kernel/internal/cell/**", "${base-path}/kernel/internal/front/**", "!$test"]
           list-mode: lax
