@@ -17,7 +17,7 @@ func Run(f func()) { clock.Run(f) }
 // Go is the statement go f().
 func Go(f func()) { clock.Go(f) }
 
-// Wait calls block, which waits for a channel, a lock or the like.
+// Wait calls block, which waits for a channel, a lock or the like. It may do so on another goroutine.
 func Wait(block func()) { clock.Wait(block) }
 
 // Sleep is time.Sleep.

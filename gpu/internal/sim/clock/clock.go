@@ -64,6 +64,7 @@ type turn struct {
 	stranger  bool
 	cancel    <-chan struct{}
 	over      chan struct{} // closed when the goroutine may go on
+	awake     func()        // ends the Hold that covers its waking
 	settled   bool          // let go or given up; guarded by Clock.mu
 }
 
@@ -71,11 +72,14 @@ type turn struct {
 // before the timer steps in its place. It affects only how fast the program runs.
 const absence = 200 * time.Microsecond
 
+var openClocks atomic.Int32
+
 // New returns the clock of a model.
 func New(m Model) *Clock {
 	c := &Clock{model: m, stirred: make(chan struct{}, 1)}
 	c.idle.L = &c.mu
 	c.watch.start()
+	openClocks.Add(1)
 	c.timer = time.AfterFunc(time.Hour, func() {
 		c.mu.Lock()
 		free := !c.stepping && c.wanted()
@@ -119,17 +123,14 @@ func (c *Clock) Do(call Call, cancel <-chan struct{}) error {
 	} else {
 		c.stir()
 	}
-	if fired(t.over) {
-		return nil
-	}
 	select {
 	case <-t.over:
-		return nil
 	case <-cancel:
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if t.settled {
+		t.awake()
 		return nil
 	}
 	t.settled = true
@@ -175,7 +176,10 @@ func (c *Clock) Cancel() <-chan struct{} { return c.cancel }
 func (c *Clock) Close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.closed = true
+	if !c.closed {
+		c.closed = true
+		openClocks.Add(-1)
+	}
 	c.timer.Stop()
 	for c.stir(); c.stepping; {
 		c.idle.Wait()
@@ -263,7 +267,7 @@ func (c *Clock) handOver(stuck bool) bool {
 	}
 	switch {
 	case next != nil:
-		next.settled = true
+		next.settled, next.awake = true, Hold()
 		c.waiting--
 		c.callers.released(next)
 		close(next.over)

@@ -135,6 +135,35 @@ func TestTimePassesOnlyWhenAllHaveStopped(t *testing.T) {
 	})
 }
 
+func TestAGoroutineThatIsLockedToItsThreadIsWaitedFor(t *testing.T) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	const rounds = 300
+	missed := func(s style) (n int) {
+		m, done := newToy(t), make(chan bool, 2)
+		for range rounds {
+			start := m.Clock.Now()
+			Go(func() { m.work("long", 5); done <- true })
+			Go(func() { m.work("short", 1); done <- true })
+			if s.wait(func() { <-done }); m.Clock.Now() != start+1 {
+				n++
+			}
+			m.work("main", 9)
+			<-done
+		}
+		return n
+	}
+	Run(func() {
+		if n := missed(style{wait: Wait}); n > 0 {
+			t.Errorf("time passed during %d of %d announced wake-ups", n, rounds)
+		}
+		// The system shows the thread's state a moment late, which a very busy machine can stretch.
+		if n := missed(style{wait: func(block func()) { block() }}); n > 3 {
+			t.Errorf("time passed during %d of %d silent wake-ups", n, rounds)
+		}
+	})
+}
+
 func TestBackgroundWorkIsWaitedForOnlyOnce(t *testing.T) {
 	Run(func() {
 		var stop atomic.Bool

@@ -17,6 +17,7 @@ type participant struct {
 	caller   atomic.Bool  // it uses a device
 
 	// These are its own goroutine's.
+	main  bool // it came through Run
 	slept time.Duration
 	clock *Clock // that let it go, and may now be waiting for it to stop
 }
@@ -55,7 +56,8 @@ func Run(f func()) {
 		f()
 		return
 	}
-	p := &participant{}
+	adoptThread()
+	p := &participant{main: true}
 	p.caller.Store(true)
 	p.resume()
 	p.run(f)
@@ -76,13 +78,19 @@ func Go(f func()) {
 	}()
 }
 
-// Wait calls block, which waits for another goroutine or for something outside the program.
+// Wait calls block, which waits for another goroutine or for something outside the
+// program. Block may be called on another goroutine than the caller's.
 func Wait(block func()) {
-	if p := current(); p != nil {
+	p := current()
+	if p != nil {
 		p.stop()
 		defer p.resume()
 	}
-	block()
+	if p != nil && p.main && openClocks.Load() > 0 && participants.started.Load() > 0 {
+		waitApart(block)
+	} else {
+		block()
+	}
 }
 
 // Sleep is time.Sleep. It takes no modelled time, so while any goroutine that Go started uses

@@ -49,7 +49,12 @@ type watch struct {
 	computed  time.Duration // the wait for strangers since one goroutine began to make all the calls
 }
 
-func (w *watch) start() { w.inSystem = w.scheduler.census().inSystem }
+func (w *watch) start() {
+	if mainThread.Load() == nil {
+		adoptThread()
+	}
+	w.inSystem = w.scheduler.census().inSystem
+}
 
 // verdict is what one look at the program shows.
 type verdict int
@@ -134,6 +139,8 @@ func (w *watch) look() (v verdict, now census) {
 			}
 		case now.inSystem > w.inSystem || now.unpaired > 0 || now.pauses != w.pauses:
 			v, calm, w.pauses = doubtful, 0, now.pauses
+		case mainThreadRuns():
+			v, calm = busy, 0
 		case calm == 0:
 			// One census can miss a goroutine that is passing between two processors, or stopping the world.
 			calm++

@@ -110,13 +110,11 @@ func Select(index, ok Reg, cases []Case, blocking bool) Step {
 				list[i].Dir, list[i].Send = reflect.SelectSend, c.Channel.elem.At(f.reg[c.Value])
 			}
 		}
-		var chosen int
-		var v reflect.Value
-		var open bool
-		if blocking {
-			chosen, v, open = f.thread.choose(list)
-		} else if chosen, v, open = reflect.Select(append(list, reflect.SelectCase{Dir: reflect.SelectDefault})); chosen == len(cases) {
-			chosen = -1
+		chosen, v, open := reflect.Select(append(list, reflect.SelectCase{Dir: reflect.SelectDefault}))
+		if chosen == len(cases) {
+			if chosen = -1; blocking {
+				chosen, v, open = f.thread.choose(list)
+			}
 		}
 		*at[int](f, index), *at[bool](f, ok) = chosen, open
 		if chosen >= 0 && !cases[chosen].Send {

@@ -59,8 +59,9 @@ func groupIsDone(wg *sync.WaitGroup) bool {
 }
 
 func waitGroup(wg *sync.WaitGroup) {
+	stop := stopSignal()
 	participant.Wait(func() {
-		if stop := stopSignal(); stop != nil && groupState.Type == reflect.TypeFor[atomic.Uint64]() {
+		if stop != nil && groupState.Type == reflect.TypeFor[atomic.Uint64]() {
 			await(wg, stop, func() bool { return groupIsDone(wg) })
 		}
 		wg.Wait()
