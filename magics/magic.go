@@ -7,7 +7,7 @@
 // A magic never sees a wire message.
 //
 // The magics' names and arguments are stable. The Go API of this package serves
-// gpunb's own kernel and may change in any release.
+// gpunb's own kernel.
 package magics
 
 import "fmt"

@@ -3,7 +3,7 @@
 // such a program tells package gpu: which line is running, and when to stop.
 //
 // Experiments have no use for these packages. They are exported only because the
-// kernel lives outside gpu/, and they may change in any release.
+// kernel lives outside gpu/.
 package hook
 
 import "sync/atomic"

@@ -3,7 +3,7 @@
 // only at run time, the device's health, and what is installed.
 //
 // Experiments have no use for this package. It is exported only because the host
-// lives outside gpu/, and it may change in any release.
+// lives outside gpu/.
 package host
 
 import (

@@ -2,7 +2,7 @@
 // finding or an error can point to it. Compiled Go is found on the stack.
 // Interpreted code is not there, and announces each call's line with [Mark].
 //
-// Like its parent, this package serves gpunb's own kernel and may change in any release.
+// Like its parent, this package serves gpunb's own kernel.
 package callsite
 
 import (

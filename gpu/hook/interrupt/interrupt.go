@@ -5,7 +5,7 @@
 // stop. Loops call [Poll], and waits select on [Done]; either ends in a panic with
 // [Err], which the worker recovers.
 //
-// Like its parent, this package serves gpunb's own kernel and may change in any release.
+// Like its parent, this package serves gpunb's own kernel.
 package interrupt
 
 import (

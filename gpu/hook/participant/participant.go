@@ -2,7 +2,7 @@
 // wait and end. The simulator's time may pass only when none can still make a GPU call,
 // and these announcements tell it whom to wait for. On a card they change nothing.
 //
-// Like its parent, this package serves gpunb's own kernel and may change in any release.
+// Like its parent, this package serves gpunb's own kernel.
 package participant
 
 import (

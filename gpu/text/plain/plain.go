@@ -1,6 +1,6 @@
 // Package plain keeps a user's text, such as a result's name, from acting on what shows it.
 //
-// It is exported only because gpunb's kernel lives outside gpu/, and it may change in any release.
+// It is exported only because gpunb's kernel lives outside gpu/.
 package plain
 
 import (

@@ -1,6 +1,6 @@
 // Package table lays out rows of text in columns, for a terminal and as HTML.
 //
-// It is exported only because gpunb's kernel lives outside gpu/, and it may change in any release.
+// It is exported only because gpunb's kernel lives outside gpu/.
 package table
 
 import (

@@ -1,7 +1,7 @@
 // Package units spells and reads numbers, sizes, times and rates, so that a chart, an error
 // and a magic all write "16 MiB" and "20.5 µs" alike.
 //
-// It is exported only because gpunb's kernel lives outside gpu/, and it may change in any release.
+// It is exported only because gpunb's kernel lives outside gpu/.
 package units
 
 import (

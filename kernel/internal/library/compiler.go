@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"go/types"
 	"reflect"
-	"runtime"
-	"strings"
 	"sync"
 
 	"github.com/gpunb/gpunb/kernel/internal/library/stdapi"
@@ -47,23 +45,4 @@ func (l *Loader) compile(generic types.Object, targs []reflect.Type) (any, error
 	}
 	Reveal(reflect.TypeOf(v))
 	return v, nil
-}
-
-// NativeFile is the file name of a native cell's code in stack traces.
-const NativeFile = "native-cell"
-
-var nativeCells sync.Map // a plugin's package path → its cell
-
-// SetNativeCell records which cell a plugin's package was compiled from.
-func SetNativeCell(pkgPath string, cell int) { nativeCells.Store(pkgPath, cell) }
-
-// NativeCell returns the cell that declares the function of a frame, if that is a
-// native cell. The frame's line is then a line of the cell.
-func NativeCell(frame runtime.Frame) (cell int, ok bool) {
-	pkgPath, _, _ := strings.Cut(frame.Function, ".")
-	v, ok := nativeCells.Load(pkgPath)
-	if !ok || !strings.HasSuffix(frame.File, NativeFile) {
-		return 0, false
-	}
-	return v.(int), true
 }

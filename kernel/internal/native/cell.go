@@ -19,6 +19,7 @@ import (
 	"github.com/gpunb/gpunb/kernel/internal/front"
 	"github.com/gpunb/gpunb/kernel/internal/gotext"
 	"github.com/gpunb/gpunb/kernel/internal/library"
+	"github.com/gpunb/gpunb/kernel/internal/nativeframe"
 )
 
 // Cell compiles declarations that start on the given line of a cell, and declares
@@ -99,7 +100,7 @@ func (u *unit) build(w *workspace, number, line int) (symbols map[string]reflect
 		}
 		symbols[symbol.Name] = v
 	}
-	library.SetNativeCell(strings.TrimSuffix(runtime.FuncForPC(symbols[marker].Pointer()).Name(), "."+marker), number)
+	nativeframe.Register(strings.TrimSuffix(runtime.FuncForPC(symbols[marker].Pointer()).Name(), "."+marker), number)
 	symbols[pollName].Elem().Set(reflect.ValueOf(interrupt.Poll))
 	u.checkBoxed(symbols)
 	return symbols, front.Join(u.faults)
@@ -171,7 +172,7 @@ func explain(err error, number int) error {
 	}
 	// The compiler finds a few faults that the type checker does not.
 	var faults []*front.Error
-	for _, m := range regexp.MustCompile(library.NativeFile+`:(\d+)(?::\d+)?: (.*)`).FindAllStringSubmatch(err.Error(), -1) {
+	for _, m := range regexp.MustCompile(nativeframe.File+`:(\d+)(?::\d+)?: (.*)`).FindAllStringSubmatch(err.Error(), -1) {
 		line, _ := strconv.Atoi(m[1])
 		faults = append(faults, &front.Error{Name: front.CompileError, Message: m[2], Cell: number, Line: line})
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/gpunb/gpunb/kernel/internal/front"
 	"github.com/gpunb/gpunb/kernel/internal/gotext"
 	"github.com/gpunb/gpunb/kernel/internal/goversion"
-	"github.com/gpunb/gpunb/kernel/internal/library"
+	"github.com/gpunb/gpunb/kernel/internal/nativeframe"
 )
 
 // Check checks a native cell that starts on the given line of a cell, and builds nothing
@@ -72,7 +72,7 @@ func (u *unit) source(w *workspace, line int) (string, error) {
 	}
 	// Without the constraint the language would be go.mod's, which is the oldest release's.
 	return fmt.Sprintf("//go:build %s\n\npackage main\n%s\n//line %s:%d:1\n%s\n", goversion.Language(),
-		strings.Join(slices.Sorted(maps.Keys(imports)), ""), library.NativeFile, max(line, 1), u.patch), front.Join(u.faults)
+		strings.Join(slices.Sorted(maps.Keys(imports)), ""), nativeframe.File, max(line, 1), u.patch), front.Join(u.faults)
 }
 
 // requireDirective starts a comment line that names modules as "path@version".

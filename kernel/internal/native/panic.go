@@ -5,7 +5,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/gpunb/gpunb/kernel/internal/library"
+	"github.com/gpunb/gpunb/kernel/internal/nativeframe"
 )
 
 // initPanic is a panic of a plugin's initialisers, or of its function main.
@@ -32,7 +32,7 @@ func catchInit(err *error) {
 	frames := runtime.CallersFrames(pcs[:runtime.Callers(0, pcs)])
 	for more := true; more && caught.line == 0; {
 		var frame runtime.Frame
-		if frame, more = frames.Next(); strings.HasSuffix(frame.File, library.NativeFile) {
+		if frame, more = frames.Next(); strings.HasSuffix(frame.File, nativeframe.File) {
 			caught.line = frame.Line
 		}
 	}

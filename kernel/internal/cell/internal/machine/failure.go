@@ -12,7 +12,7 @@ import (
 	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
-	"github.com/gpunb/gpunb/kernel/internal/library"
+	"github.com/gpunb/gpunb/kernel/internal/nativeframe"
 )
 
 // Kind is a way for calls to end early. Only Panicked can be recovered.
@@ -112,7 +112,7 @@ func nativePlaces() (places []Place) {
 		if strings.HasSuffix(f.Function, "machine.(*Frame).run") { // the rest is the callers'
 			break
 		}
-		if cell, ok := library.NativeCell(f); ok {
+		if cell, ok := nativeframe.Cell(f); ok {
 			places = append(places, Place{f.Function[strings.LastIndexByte(f.Function, '.')+1:], cell, f.Line})
 		}
 	}
