@@ -1,8 +1,8 @@
 package library
 
 import (
-	"fmt"
 	"reflect"
+	"strconv"
 	"unsafe"
 
 	"github.com/gpunb/gpunb/gpu"
@@ -60,29 +60,32 @@ func byLayout(entries ...func() (reflect.Type, DirectCall)) map[string]DirectCal
 
 // layoutOf spells how a function's parameters and results are stored.
 func layoutOf(signature reflect.Type) string {
-	var spell func(reflect.Type) string
-	spell = func(t reflect.Type) (s string) {
-		switch t.Kind() {
-		case reflect.Pointer, reflect.UnsafePointer:
-			return "*"
-		case reflect.Array:
-			return fmt.Sprintf("[%d]%s", t.Len(), spell(t.Elem()))
-		case reflect.Struct:
-			for field := range t.Fields() {
-				s += spell(field.Type) + ";"
-			}
-			return "{" + s + "}"
+	text := make([]byte, 0, 64)
+	for i := range signature.NumIn() {
+		text = appendLayout(text, signature.In(i))
+	}
+	for i := range signature.NumOut() {
+		text = appendLayout(append(text, '='), signature.Out(i))
+	}
+	return string(text)
+}
+
+func appendLayout(text []byte, t reflect.Type) []byte {
+	switch t.Kind() {
+	case reflect.Pointer, reflect.UnsafePointer:
+		text = append(text, '*')
+	case reflect.Array:
+		text = appendLayout(strconv.AppendInt(text, int64(t.Len()), 10), t.Elem())
+	case reflect.Struct:
+		text = append(text, '{')
+		for i := range t.NumField() {
+			text = appendLayout(text, t.Field(i).Type)
 		}
-		return t.Kind().String()
+		text = append(text, '}')
+	default:
+		text = append(text, t.Kind().String()...)
 	}
-	var s string
-	for in := range signature.Ins() {
-		s += spell(in) + ","
-	}
-	for out := range signature.Outs() {
-		s += "→" + spell(out)
-	}
-	return s
+	return append(text, ';')
 }
 
 func as[F any](fn pointer) F { return *(*F)(pointer(&fn)) }

@@ -69,12 +69,12 @@ func TestDirectCallsPassEachArgumentAndResult(t *testing.T) {
 
 func TestDirectCallsGoByLayout(t *testing.T) {
 	type alike struct {
-		a, b [3]int
-		c    int
+		A, B [3]int
+		C    int
 	}
 	type longer struct {
-		a, b [4]int
-		c    int
+		A, B [4]int
+		C    int
 	}
 	if Direct(reflect.TypeFor[func(int, int) alike]()) == nil || Direct(reflect.TypeFor[func(int, int) longer]()) != nil {
 		t.Error("only the signature that is stored like gpu.Grid's should have a direct call")
