@@ -55,13 +55,13 @@ func rows() []row {
 		{"Launch from compiled Go", "µs", "go/launch_us", "C++", "c++/launch_issue_us", atMost(1.05)},
 		{"Allocations in that launch", "", "go/allocations", "", "", none},
 		{"Graph replay, a node", "µs", "cell/graph_node_us", "C++", "c++/graph_node_drained_us", atMost(1.05)},
-		{"Pinned upload", "GB/s", "cell/h2d_pinned_GBps", "C++", "c++/h2d_pinned_262144KiB_GBps", atLeast(0.98)},
-		{"Pinned download", "GB/s", "cell/d2h_pinned_GBps", "C++", "c++/d2h_pinned_262144KiB_GBps", atLeast(0.98)},
+		{"Pinned upload", "GB/s", "cell/h2d_pinned_GBps", "C++", "c++/h2d_pinned_GBps", atLeast(0.98)},
+		{"Pinned download", "GB/s", "cell/d2h_pinned_GBps", "C++", "c++/d2h_pinned_GBps", atLeast(0.98)},
 	}
 	for chunks := 1; chunks <= 64; chunks *= 2 {
-		all = append(all, row{fmt.Sprint("Pipeline, chunks: ", chunks), "ms", fmt.Sprintf("cell/pipeline_%d_ms", chunks), "C++", fmt.Sprintf("c++/pipeline_depth_%d_ms", chunks), atMost(1.02)})
+		all = append(all, row{fmt.Sprint("Pipeline, chunks: ", chunks), "ms", fmt.Sprintf("cell/pipeline_%d_ms", chunks), "C++", fmt.Sprintf("c++/pipeline_%d_ms", chunks), atMost(1.02)})
 	}
-	const up, down = "c++/h2d_pageable_262144KiB_GBps", "c++/d2h_pageable_262144KiB_GBps"
+	const up, down = "c++/h2d_pageable_GBps", "c++/d2h_pageable_GBps"
 	return append(all,
 		row{"`Buffer.Upload`, pageable", "GB/s", "cell/upload_GBps", "C++", up, atLeast(3.5)},
 		row{"`gpu.Upload`, with its allocation", "GB/s", "cell/upload_new_GBps", "C++", up, atLeast(3.5)},
