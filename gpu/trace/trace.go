@@ -18,7 +18,6 @@ import (
 // and is safe for many goroutines. Analysis is done on first use.
 type Trace struct {
 	log      *record.Log
-	order    func() *order.Graph
 	causes   func() *cause.Analysis
 	replayed func() *replay.Run
 	found    func() []rule.Finding
@@ -29,9 +28,9 @@ type Trace struct {
 func New(log *record.Log) *Trace {
 	log.Normalize()
 	t := &Trace{log: log}
-	t.order = sync.OnceValue(func() *order.Graph { return order.Build(log) })
-	t.causes = sync.OnceValue(func() *cause.Analysis { return cause.Analyze(t.order()) })
-	t.replayed = sync.OnceValue(func() *replay.Run { return replay.New(t.order(), t.causes()) })
+	graph := sync.OnceValue(func() *order.Graph { return order.Build(log) })
+	t.causes = sync.OnceValue(func() *cause.Analysis { return cause.Analyze(graph()) })
+	t.replayed = sync.OnceValue(func() *replay.Run { return replay.New(graph(), t.causes()) })
 	t.found = sync.OnceValue(func() []rule.Finding { return rule.Find(t.replayed()) })
 	return t
 }

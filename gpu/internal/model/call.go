@@ -92,18 +92,6 @@ type Effect interface {
 	End(op *Op)
 }
 
-// Engine is the part of the card that did some work.
-type Engine uint8
-
-// The engines.
-const (
-	NoEngine       Engine = iota // host calls, events and callbacks
-	Compute                      // kernels, memsets and device copies; every copy if there is no copy engine
-	UploadEngine                 // on a card with two or more copy engines
-	DownloadEngine               // likewise
-	CopyEngine                   // the only one, for both directions
-)
-
 // Timing is when a call and its work happened. For a call that queues no work,
 // Ready, Start and End equal Returned.
 type Timing struct {

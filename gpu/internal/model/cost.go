@@ -10,34 +10,19 @@ import (
 // Cost returns the host time of a call according to the profile, apart from waiting.
 func Cost(p *profile.Profile, call Call) time.Duration {
 	c := &p.Calls
-	switch call.Kind {
-	case Launch, Memset, Callback, Gate:
-		return c.Launch
-	case Upload:
-		if call.Pageable && call.Bytes <= p.Link.Staging {
-			return c.Copy + staging(&p.Link, &call)
-		}
-		return c.Copy
-	case Download, DeviceCopy:
-		return c.Copy
-	case Record:
-		return c.Record
-	case Wait:
-		return c.Wait
-	case Replay:
-		return c.Graph
-	case SyncStream, SyncEvent, SyncDevice:
-		return c.Sync
-	case Alloc:
-		return c.Alloc
-	case Pin:
+	switch {
+	case call.Kind == Upload && call.Pageable && call.Bytes <= p.Link.Staging:
+		return c.Copy + staging(&p.Link, &call)
+	case call.Kind == Pin:
 		return c.Pin + atRate(call.Bytes, c.PinRate)
-	case Free:
-		return c.Free
-	case Pool:
-		return c.Pool
 	}
-	return 0
+	return [...]time.Duration{
+		Upload: c.Copy, Download: c.Copy, DeviceCopy: c.Copy,
+		Launch: c.Launch, Memset: c.Launch, Callback: c.Launch, Gate: c.Launch,
+		Record: c.Record, Wait: c.Wait, Replay: c.Graph,
+		SyncStream: c.Sync, SyncEvent: c.Sync, SyncDevice: c.Sync,
+		Alloc: c.Alloc, Free: c.Free, Pool: c.Pool,
+	}[call.Kind]
 }
 
 // Alone returns the time of a call's work on an idle card, according to the

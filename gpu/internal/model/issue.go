@@ -86,7 +86,7 @@ func (k Kind) queuesWork() bool {
 func (c *Card) newOp(call Call) *Op {
 	c.serial++
 	op := &Op{Call: call, serial: c.serial, blockers: 1}
-	op.Engine = c.engineFor(call.Kind)
+	op.Engine = call.Kind.Engine(c.p.Queues.CopyEngines)
 	op.lane = op.Engine
 	return op
 }

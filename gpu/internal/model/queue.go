@@ -6,7 +6,7 @@ import "github.com/gpunb/gpunb/gpu/internal/streams"
 // issue order: work that isn't ready holds up whatever is behind it, even work of
 // other streams. That is why issue order matters, most of all with one queue.
 type queues struct {
-	byEngine [CopyEngine + 1][]queue
+	byEngine [Engines][]queue
 	streams  int          // that have been used
 	next     int          // the compute queue after the one chosen last
 	group    *signalGroup // of the latest op, if it was a kernel
@@ -49,23 +49,6 @@ func (q *queues) choose(s *stream, op *Op) *queue {
 	}
 	s.kernel = op
 	return s.compute
-}
-
-func (c *Card) engineFor(kind Kind) Engine {
-	engines := c.p.Queues.CopyEngines
-	switch {
-	case kind == Launch || kind == Memset || kind == DeviceCopy:
-		return Compute
-	case kind != Upload && kind != Download:
-		return NoEngine
-	case engines == 0:
-		return Compute
-	case engines == 1:
-		return CopyEngine
-	case kind == Upload:
-		return UploadEngine
-	}
-	return DownloadEngine
 }
 
 func (c *Card) joinQueue(op *Op) {

@@ -2,6 +2,7 @@ package record
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 )
@@ -90,28 +91,20 @@ func (l *Log) sortCalls() {
 }
 
 func (l *Log) listStreams() {
-	listed := map[int]bool{}
-	l.Streams = slices.DeleteFunc(l.Streams, func(s Stream) bool {
-		repeat := listed[s.ID]
-		listed[s.ID] = true
-		return repeat
-	})
-	add := func(id int) {
-		if !listed[id] {
-			listed[id] = true
-			l.Streams = append(l.Streams, Stream{ID: id})
-		}
-	}
+	byID := map[int]Stream{}
 	for i := range l.Ops {
-		add(l.Ops[i].Stream)
+		byID[l.Ops[i].Stream] = Stream{ID: l.Ops[i].Stream}
 	}
 	for i := range l.Calls {
 		switch c := &l.Calls[i]; c.Kind {
 		case Issue, Replay, RecordEvent, WaitEvent, SyncStream:
-			add(c.Stream)
+			byID[c.Stream] = Stream{ID: c.Stream}
 		}
 	}
-	slices.SortFunc(l.Streams, func(a, b Stream) int { return cmp.Compare(a.ID, b.ID) })
+	for _, s := range slices.Backward(l.Streams) { // of a stream that is listed twice, the first counts
+		byID[s.ID] = s
+	}
+	l.Streams = slices.SortedFunc(maps.Values(byID), func(a, b Stream) int { return cmp.Compare(a.ID, b.ID) })
 }
 
 // Stream returns the stream with an ID, from a normalized log.

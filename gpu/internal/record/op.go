@@ -4,47 +4,26 @@ import (
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/hook/callsite"
-)
-
-// Engine is a part of the device that works independently of the others.
-type Engine uint8
-
-// The engines. A card with one copy engine has Copy in place of Up and Down, and
-// a card with none copies on Compute.
-const (
-	Compute Engine = iota
-	Up
-	Down
-	Copy
-	HostThread // the driver's thread, which runs callbacks
-	Engines    // how many there are
+	"github.com/gpunb/gpunb/gpu/internal/model"
 )
 
 // InOrderOfUse lists the engines as data passes through them.
-var InOrderOfUse = []Engine{Up, Copy, Compute, Down, HostThread}
-
-func (e Engine) String() string {
-	return [...]string{"compute", "upload", "download", "copy", "callback"}[e]
-}
+var InOrderOfUse = []model.Engine{model.UploadEngine, model.CopyEngine, model.Compute, model.DownloadEngine, model.NoEngine}
 
 func (k OpKind) String() string {
 	return [...]string{"kernel", "upload", "download", "device copy", "memset", "callback"}[k]
 }
 
-// Engine returns the engine on which the device runs a kind of operation.
-func (d *Device) Engine(k OpKind) Engine {
-	switch {
-	case k == Callback:
-		return HostThread
-	case k != Upload && k != Download, d.CopyEngines == 0:
-		return Compute
-	case d.CopyEngines == 1:
-		return Copy
-	case k == Upload:
-		return Up
-	}
-	return Down
+var modelKinds = [...]model.Kind{
+	Kernel: model.Launch, Upload: model.Upload, Download: model.Download,
+	DeviceCopy: model.DeviceCopy, Memset: model.Memset, Callback: model.Callback,
 }
+
+// Model returns the kind of call that stands for such an operation in the timing model.
+func (k OpKind) Model() model.Kind { return modelKinds[k] }
+
+// Engine returns the engine on which the device runs a kind of operation.
+func (d *Device) Engine(k OpKind) model.Engine { return k.Model().Engine(d.CopyEngines) }
 
 // Label returns a kernel's name, or the kind of any other operation.
 func (o *Op) Label() string {

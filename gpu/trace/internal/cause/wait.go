@@ -6,6 +6,7 @@ import (
 	"sort"
 	"time"
 
+	"github.com/gpunb/gpunb/gpu/internal/model"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/trace/internal/order"
 )
@@ -26,7 +27,7 @@ func waits(g *order.Graph) []Wait {
 	l := g.Log
 	all := ends{log: l, ops: l.Timed()}
 	slices.SortStableFunc(all.ops, func(a, b int) int { return cmp.Compare(l.Ops[a].End, l.Ops[b].End) })
-	engines := slices.Repeat([]ends{{log: l}}, int(record.Engines))
+	engines := slices.Repeat([]ends{{log: l}}, int(model.Engines))
 	for _, op := range all.ops {
 		e := &engines[l.Device.Engine(l.Ops[op].Kind)]
 		e.ops = append(e.ops, op)
@@ -43,7 +44,7 @@ func waits(g *order.Graph) []Wait {
 		engine := l.Device.Engine(o.Kind)
 		holder := engines[engine].before(op)
 		// Kernels share their engine, so one that ended just then is no proof of a wait.
-		if holder != record.None && l.Ops[holder].End > ready && (engine != record.Compute || o.Start-ready > latency/3) {
+		if holder != record.None && l.Ops[holder].End > ready && (engine != model.Compute || o.Start-ready > latency/3) {
 			w.Reason, w.Op, ready = Engine, holder, l.Ops[holder].End
 			if queuedBehindAnother(l, op, holder) {
 				w.Reason = Queue

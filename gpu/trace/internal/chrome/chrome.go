@@ -41,17 +41,14 @@ type args map[string]any
 type writer struct {
 	out     *bufio.Writer
 	err     error
-	written bool
+	comma   string         // before the next event; empty before the first
 	threads map[string]int // by name
 }
 
 // Write exports a normalized log.
 func Write(out io.Writer, l *record.Log, causes *cause.Analysis) error {
-	w := writer{out: bufio.NewWriter(out), threads: map[string]int{}}
 	about, err := json.Marshal(args{"device": l.Device.Name, "simulated": l.Device.Simulated, "dropped": l.Dropped, "method": l.Method})
-	if err != nil {
-		return err
-	}
+	w := writer{out: bufio.NewWriter(out), err: err, threads: map[string]int{}}
 	fmt.Fprintf(w.out, `{"displayTimeUnit":"ns","otherData":%s,"traceEvents":[`, about)
 	card := cmp.Or(l.Device.Name, "Device")
 	if l.Device.Simulated {
@@ -142,12 +139,8 @@ func (w *writer) slice(process, thread int, name, category string, start, end ti
 func (w *writer) put(e event) {
 	data, err := json.Marshal(e)
 	w.err = cmp.Or(w.err, err)
-	separator := "\n"
-	if w.written {
-		separator = ",\n"
-	}
-	w.written = true
-	fmt.Fprintf(w.out, "%s%s", separator, data)
+	fmt.Fprintf(w.out, "%s\n%s", w.comma, data)
+	w.comma = ","
 }
 
 func micro(d time.Duration) float64 { return float64(d) / 1e3 }

@@ -39,7 +39,7 @@ func (r *Run) alone() []time.Duration {
 		case o.Transfer() && !o.Pageable:
 			lost := 1 - sharedSpeed(link, o.Kind)
 			// A copy that went at full speed lost nothing, whatever ran beside it.
-			fastest := min(model.Alone(r.Card, model.Call{Kind: kinds[o.Kind], Bytes: o.Bytes}), alone[op])
+			fastest := min(model.Alone(r.Card, model.Call{Kind: o.Kind.Model(), Bytes: o.Bytes}), alone[op])
 			alone[op] = max(alone[op]-model.Nanoseconds(lost*float64(r.against(o))), fastest)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/internal/model"
+	"github.com/gpunb/gpunb/gpu/internal/occupancy"
 	"github.com/gpunb/gpunb/gpu/internal/profile"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/internal/stats"
@@ -146,7 +147,5 @@ func Load(p *profile.Profile, g model.Grid) float64 {
 	if g.Blocks == 0 {
 		return 1
 	}
-	return min(float64(g.Blocks)*float64(max(g.Threads, warp))/Saturation(p), 1)
+	return min(float64(g.Blocks)*float64(max(g.Threads, occupancy.WarpSize))/Saturation(p), 1)
 }
-
-const warp = 32

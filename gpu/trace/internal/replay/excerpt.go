@@ -2,7 +2,6 @@ package replay
 
 import (
 	"math"
-	"slices"
 	"time"
 )
 
@@ -22,10 +21,7 @@ type excerpt struct {
 }
 
 // Trial returns a program on which to try changes: the run, or a fair excerpt of a long one.
-func (r *Run) Trial() *Program {
-	e := r.excerpt()
-	return &Program{Run: r, Card: r.Card.Clone(), Steps: slices.Clone(e.steps), scale: e.scale}
-}
+func (r *Run) Trial() *Program { return r.copyOf(r.excerpt()) }
 
 func (r *Run) chooseExcerpt() excerpt {
 	whole := excerpt{r.Steps, 1}
@@ -46,7 +42,7 @@ func (r *Run) chooseExcerpt() excerpt {
 		}
 		passed += size(s)
 	}
-	scale := float64(r.Modelled()) / float64(max(r.timeOf(steps), 1))
+	scale := float64(r.modelled()) / float64(max(r.timeOf(steps), 1))
 	if math.Abs(scale*float64(taken)/float64(total)-1) > tolerance {
 		return whole
 	}

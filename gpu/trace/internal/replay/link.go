@@ -59,7 +59,7 @@ func (r *Run) fitLink(p *profile.Profile) {
 	var shared []int
 	for op := range r.Log.Ops {
 		o := &r.Log.Ops[op]
-		fixed := model.Alone(p, model.Call{Kind: kinds[o.Kind]})
+		fixed := model.Alone(p, model.Call{Kind: o.Kind.Model()})
 		if !o.Transfer() || o.Pageable || o.Bytes < large || o.Duration() <= 2*fixed {
 			continue
 		}
@@ -81,7 +81,7 @@ func (r *Run) fitLink(p *profile.Profile) {
 	speeds := map[record.OpKind][]float64{} // while shared, as a share of the speed alone
 	for _, op := range shared {
 		o := &r.Log.Ops[op]
-		against, needed := r.against(o), model.Alone(p, model.Call{Kind: kinds[o.Kind], Bytes: o.Bytes})
+		against, needed := r.against(o), model.Alone(p, model.Call{Kind: o.Kind.Model(), Bytes: o.Bytes})
 		speeds[o.Kind] = append(speeds[o.Kind], min(max(float64(needed-o.Duration()+against)/float64(against), 0.2), 1))
 	}
 	if len(shared) > 0 {

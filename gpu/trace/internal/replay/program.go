@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"iter"
 	"math"
 	"slices"
 	"time"
@@ -29,8 +28,10 @@ type Program struct {
 }
 
 // Program returns a copy of the run as recorded.
-func (r *Run) Program() *Program {
-	return &Program{Run: r, Card: r.Card.Clone(), Steps: slices.Clone(r.Steps), scale: 1}
+func (r *Run) Program() *Program { return r.copyOf(excerpt{r.Steps, 1}) }
+
+func (r *Run) copyOf(e excerpt) *Program {
+	return &Program{Run: r, Card: r.Card.Clone(), Steps: slices.Clone(e.steps), scale: e.scale, merged: map[int]int{}}
 }
 
 // NewStream returns a stream that nothing uses yet.
@@ -51,9 +52,6 @@ func (p *Program) Remove(s *Step) {
 
 // Merge adds one copy's bytes to another, which takes over its place in the flow of data.
 func (p *Program) Merge(into, from *Step) {
-	if p.merged == nil {
-		p.merged = map[int]int{}
-	}
 	p.merged[from.Op], p.Rewired = into.Op, true
 	into.Bytes += from.Bytes
 	into.Duration, into.Cost = 0, 0
@@ -86,36 +84,30 @@ func (p *Program) Capture(stretch []int) {
 // Pause is the least time between two calls that counts as work of the host's own.
 const Pause = 50 * time.Microsecond
 
-// Never is a pause that no run has.
-const Never time.Duration = math.MaxInt64
-
-// Stretches yields each thread's longest runs of steps that keep accepts, by index.
+// Stretches returns each thread's longest runs of steps that keep accepts, by index.
 // Erased steps don't end a run; nor does a gap before a step, unless it is as long as pause.
-func Stretches(steps []Step, pause time.Duration, keep func(*Step) bool) iter.Seq[[]int] {
-	return func(yield func([]int) bool) {
-		var all [][]int
-		open := map[int]int{} // by thread
-		for i := range steps {
-			s := &steps[i]
-			if len(s.After) > 0 || s.Gap >= pause {
-				delete(open, s.Thread)
-			}
-			if s.Erased() {
-				continue
-			}
-			if s.Origin == record.None || !keep(s) {
-				delete(open, s.Thread)
-				continue
-			}
-			n, ok := open[s.Thread]
-			if !ok {
-				n, all = len(all), append(all, nil)
-				open[s.Thread] = n
-			}
-			all[n] = append(all[n], i)
+func Stretches(steps []Step, pause time.Duration, keep func(*Step) bool) (all [][]int) {
+	open := map[int]int{} // by thread
+	for i := range steps {
+		s := &steps[i]
+		if len(s.After) > 0 || s.Gap >= pause {
+			delete(open, s.Thread)
 		}
-		slices.Values(all)(yield)
+		if s.Erased() {
+			continue
+		}
+		if s.Origin == record.None || !keep(s) {
+			delete(open, s.Thread)
+			continue
+		}
+		n, ok := open[s.Thread]
+		if !ok {
+			n, all = len(all), append(all, nil)
+			open[s.Thread] = n
+		}
+		all[n] = append(all[n], i)
 	}
+	return all
 }
 
 // Predict returns the elapsed time that the program would have on the run's card.

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/internal/model"
 	"github.com/gpunb/gpunb/gpu/internal/profile"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/trace/internal/cause"
@@ -57,14 +56,11 @@ func New(g *order.Graph, causes *cause.Analysis) *Run {
 	return r
 }
 
-// Modelled returns the model's elapsed time for the program as it was recorded.
-func (r *Run) Modelled() time.Duration { return r.modelled() }
-
 // correction is the factor from the model's times to predictions. Delays that the
 // model misses are taken to shrink with the rest; delays that only the model has
 // must not count as gains, so the factor is never below 1.
 func (r *Run) correction() float64 {
-	return max(float64(r.Log.Elapsed)/float64(max(r.Modelled(), 1)), 1)
+	return max(float64(r.Log.Elapsed)/float64(max(r.modelled(), 1)), 1)
 }
 
 // Idle returns how long the device did nothing between two times.
@@ -80,9 +76,4 @@ func (r *Run) Waited(call int) time.Duration {
 	}
 	c := &r.Log.Calls[call]
 	return max(min(r.Log.Ops[op].End, c.End)-r.WaitingSince(call), 0)
-}
-
-var kinds = [...]model.Kind{
-	record.Kernel: model.Launch, record.Upload: model.Upload, record.Download: model.Download,
-	record.DeviceCopy: model.DeviceCopy, record.Memset: model.Memset, record.Callback: model.Callback,
 }

@@ -107,39 +107,33 @@ func (r *Run) appendCall(steps []Step, i int) []Step {
 	c := &r.Log.Calls[i]
 	first, end := r.Ops(i)
 	s := Step{Op: record.None}
-	s.Stream, s.Event, s.Cost = r.Log.Stream(c.Stream), c.Event, max(c.End-c.Start, instant)
+	s.Kind, s.Stream, s.Event, s.Cost = callKinds[c.Kind], r.Log.Stream(c.Stream), c.Event, max(c.End-c.Start, instant)
 	switch {
 	case c.Kind == record.Replay:
-		s.Kind = model.Replay
 		s.Nodes, s.nodeOps = r.nodes(first, end)
 		s.Cost = r.issueCost(c, s.Call)
 	case first+1 == end:
 		s = r.issue(i, first)
 	case first < end:
 		return r.appendParts(steps, i)
-	case c.Kind == record.RecordEvent:
-		s.Kind = model.Record
-	case c.Kind == record.WaitEvent:
-		s.Kind = model.Wait
 	case c.Kind == record.Free:
-		s.Kind, s.Cost = model.Free, max(s.Cost-r.Waited(i), instant)
-	case c.Kind.Syncs():
-		s.Kind = waitKinds[c.Kind]
-		if r.Waited(i) > 0 {
-			s.Cost, s.Tail = min(s.Cost, r.Card.Calls.Sync), r.afterWait(i)
-		}
+		s.Cost = max(s.Cost-r.Waited(i), instant)
+	case c.Kind.Syncs() && r.Waited(i) > 0:
+		s.Cost, s.Tail = min(s.Cost, r.Card.Calls.Sync), r.afterWait(i)
 	}
 	return append(steps, s)
 }
 
-var waitKinds = map[record.CallKind]model.Kind{
+// callKinds holds the calls that order work. Any other is model.Host, unless it issued an operation.
+var callKinds = map[record.CallKind]model.Kind{
+	record.Replay: model.Replay, record.RecordEvent: model.Record, record.WaitEvent: model.Wait, record.Free: model.Free,
 	record.SyncStream: model.SyncStream, record.SyncEvent: model.SyncEvent, record.SyncDevice: model.SyncDevice,
 }
 
 // work returns an operation in the model's terms.
 func (r *Run) work(op int) model.Call {
 	o := &r.Log.Ops[op]
-	call := model.Call{Kind: kinds[o.Kind], Stream: r.Log.Stream(o.Stream), Bytes: o.Bytes, Pageable: o.Pageable}
+	call := model.Call{Kind: o.Kind.Model(), Stream: r.Log.Stream(o.Stream), Bytes: o.Bytes, Pageable: o.Pageable}
 	if !o.Untimed {
 		call.Duration = max(r.Alone[op], instant)
 	}
@@ -232,7 +226,7 @@ func (r *Run) nodes(first, end int) (nodes []model.Call, ops []int) {
 		}
 		node := r.work(op)
 		node.Stream = stream
-		if d := &r.Card.Delays; node.Duration > 0 && r.Log.Device.Engine(r.Log.Ops[op].Kind) == record.Compute {
+		if d := &r.Card.Delays; node.Duration > 0 && r.Log.Device.Engine(r.Log.Ops[op].Kind) == model.Compute {
 			node.Duration += max(d.Kernel-d.GraphNode, 0) // which the model takes off again
 		}
 		add(node, op)

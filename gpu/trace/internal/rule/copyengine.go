@@ -65,7 +65,7 @@ const mostOvertaken = 64
 // overtake moves each copy, with its stream's calls before it, ahead of its blocker.
 func overtake(p *replay.Program, blockers map[int]int) bool {
 	changed := false
-	for stretch := range reorderable(p.Steps) {
+	for _, stretch := range reorderable(p.Steps) {
 		for n, i := range stretch {
 			blocker, ok := blockers[p.Steps[i].Op]
 			if !ok {
@@ -109,14 +109,12 @@ func moreEngines(r *replay.Run) []proposal {
 			held.add(l.Site(op), op, blame)
 		}
 	}
+	if len(held.lines) == 0 || engines == 1 && (!kinds[record.Upload] || !kinds[record.Download]) {
+		return nil
+	}
 	why := "This card has one copy engine, so uploads and downloads took turns whatever their streams."
 	if engines == 0 {
 		why = "This card has no copy engine, so copies and kernels took turns whatever their streams."
-	} else if !kinds[record.Upload] || !kinds[record.Download] {
-		return nil
-	}
-	if len(held.lines) == 0 {
-		return nil
 	}
 	all := held.all()
 	return []proposal{{

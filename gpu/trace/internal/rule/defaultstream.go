@@ -2,6 +2,7 @@ package rule
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/internal/model"
@@ -22,19 +23,15 @@ func defaultStream(r *replay.Run) []proposal {
 		}
 		return proposals
 	}
+	if !slices.ContainsFunc(l.Ops, func(o record.Op) bool { return l.Stream(o.Stream).Blocking() }) {
+		return nil
+	}
 	blame := make([]time.Duration, len(l.Ops))
-	others := false
 	for op, w := range r.Causes.Waits {
-		if s := l.Stream(l.Ops[op].Stream); s.Blocking() {
-			others = true
-		}
 		if w.Reason == cause.DefaultStream {
 			blame[op] += w.For
 			blame[w.Op] += w.For
 		}
-	}
-	if !others {
-		return nil
 	}
 	var calls tally
 	for i := range l.Calls {

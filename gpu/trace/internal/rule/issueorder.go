@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/internal/streams"
+	"github.com/gpunb/gpunb/gpu/trace/internal/order"
 	"github.com/gpunb/gpunb/gpu/trace/internal/replay"
 )
 
@@ -29,7 +30,7 @@ func issueOrder(r *replay.Run) []proposal {
 	var proposals []proposal
 	for _, how := range []arrangement{byChunk, byStage} {
 		var held []int
-		for stretch := range reorderable(r.Steps) {
+		for _, stretch := range reorderable(r.Steps) {
 			for to, from := range arrange(r, r.Steps, stretch, how) {
 				if from > stretch[to] {
 					held = append(held, r.Steps[from].Op)
@@ -66,8 +67,8 @@ func explainOrder(r *replay.Run, how arrangement, held int) (why, fix string) {
 	return why, "Issue chunk by chunk: one loop that uploads, launches and downloads each chunk in turn."
 }
 
-func reorderable(steps []replay.Step) func(func([]int) bool) {
-	return replay.Stretches(steps, replay.Never, func(s *replay.Step) bool {
+func reorderable(steps []replay.Step) [][]int {
+	return replay.Stretches(steps, order.Never, func(s *replay.Step) bool {
 		return s.Op != record.None && s.Stream.ID != streams.Default && !s.Blocking && !s.Pageable
 	})
 }
@@ -75,7 +76,7 @@ func reorderable(steps []replay.Step) func(func([]int) bool) {
 // reorder issues every stretch of asynchronous calls in another order.
 func reorder(p *replay.Program, how arrangement) bool {
 	changed := false
-	for stretch := range reorderable(p.Steps) {
+	for _, stretch := range reorderable(p.Steps) {
 		changed = permute(p, stretch, arrange(p.Run, p.Steps, stretch, how)) || changed
 	}
 	return changed

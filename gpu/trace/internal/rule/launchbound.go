@@ -61,7 +61,7 @@ func shortLaunchRuns(r *replay.Run, steps []replay.Step) [][]int {
 		return s.Queues() && s.Kind != model.Replay && s.Kind != model.Callback && !s.Pageable && !s.Blocking
 	}
 	var runs [][]int
-	for stretch := range replay.Stretches(steps, r.Hiccup, capturable) {
+	for _, stretch := range replay.Stretches(steps, r.Hiccup, capturable) {
 		ops, short := 0, 0
 		for n, i := range stretch {
 			s := &steps[i]

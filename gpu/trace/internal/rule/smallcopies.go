@@ -78,7 +78,7 @@ func batches(r *replay.Run, steps []replay.Step) [][]int {
 		return len(r.Flow().Producers[s.Op]) == 0
 	}
 	var all [][]int
-	for stretch := range replay.Stretches(steps, r.Hiccup, func(s *replay.Step) bool { return s.Queues() || s.Kind == model.Host }) {
+	for _, stretch := range replay.Stretches(steps, r.Hiccup, func(s *replay.Step) bool { return s.Queues() || s.Kind == model.Host }) {
 		for _, kind := range []model.Kind{model.Upload, model.Download} {
 			var batch []int
 			for _, i := range stretch {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gpunb/gpunb/gpu/internal/model"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/text/units"
 	"github.com/gpunb/gpunb/gpu/trace/internal/cause"
@@ -67,14 +68,14 @@ func Verdict(l *record.Log, causes *cause.Analysis, found []Finding) string {
 		}
 	}
 	rate := ""
-	if engine != record.Compute && bytes > 0 {
+	if engine != model.Compute && bytes > 0 {
 		rate = " at " + speed(bytes, busy)
 	}
 	return fmt.Sprintf("The run%s is at the limit of the %s engine, which was busy for %s of the time%s.", raced, engine, percent(busy, l.Elapsed), rate)
 }
 
 // busiest returns the engine that worked longest, for how long, and the sum for all engines.
-func busiest(l *record.Log) (engine record.Engine, busy, all time.Duration) {
+func busiest(l *record.Log) (engine model.Engine, busy, all time.Duration) {
 	for _, e := range record.InOrderOfUse {
 		t := l.Busy(func(o *record.Op) bool { return l.Device.Engine(o.Kind) == e }).Total()
 		if all += t; tie*float64(t) > float64(busy) {

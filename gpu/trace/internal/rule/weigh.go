@@ -22,6 +22,7 @@ type candidate struct {
 	proposals []proposal
 	best      *proposal
 	pays      bool
+	in        bool // best is among the changes that others are tried with
 }
 
 // A weighing re-schedules a run with each proposal, alone and with others, to see which pay.
@@ -66,16 +67,15 @@ func (w *weighing) matters(before, after time.Duration) bool {
 	return gain >= w.least || gain >= max(w.least/2, leastGain, before/3)
 }
 
-// predict returns the elapsed time with the proposal that pick gives, if any, for each candidate.
-func (w *weighing) predict(pick func(*candidate) *proposal) time.Duration {
-	var p *replay.Program
-	changed := false
-	for _, c := range w.candidates {
-		if change := pick(c); change != nil {
-			if p == nil {
-				p = w.run.Trial()
-			}
-			changed = change.apply(p) || changed
+// predict returns the elapsed time with a proposal of c, or with none if that is nil,
+// and with the best of each other candidate that is in.
+func (w *weighing) predict(c *candidate, with *proposal) time.Duration {
+	p, changed := w.run.Trial(), false
+	for _, other := range w.candidates {
+		if other == c && with != nil {
+			changed = with.apply(p) || changed
+		} else if other != c && other.in {
+			changed = other.best.apply(p) || changed
 		}
 	}
 	if !changed {
@@ -103,7 +103,7 @@ func (w *weighing) weighAlone() {
 	for n, c := range w.candidates {
 		after[n] = make([]time.Duration, len(c.proposals))
 		for i := range c.proposals {
-			jobs = append(jobs, func() { after[n][i] = w.predict(replacing(c, &c.proposals[i], none)) })
+			jobs = append(jobs, func() { after[n][i] = w.predict(c, &c.proposals[i]) })
 		}
 	}
 	inParallel(jobs)
@@ -128,42 +128,35 @@ func (w *weighing) weighTogether() {
 		return
 	}
 	// Start from every change, and leave out one by one those that add too little.
-	in := map[*candidate]bool{}
 	for _, c := range w.candidates {
-		in[c] = !c.best.lastResort
-	}
-	chosen := func(c *candidate) *proposal {
-		if in[c] {
-			return c.best
-		}
-		return nil
+		c.in = !c.best.lastResort
 	}
 	for _, c := range slices.Backward(hidden) {
-		before := w.predict(replacing(c, nil, chosen))
+		before := w.predict(c, nil)
 		after := make([]time.Duration, len(c.proposals))
 		var jobs []func()
 		for i := range c.proposals {
 			if after[i] = before; before > w.least/2 {
-				jobs = append(jobs, func() { after[i] = w.predict(replacing(c, &c.proposals[i], chosen)) })
+				jobs = append(jobs, func() { after[i] = w.predict(c, &c.proposals[i]) })
 			}
 		}
 		inParallel(jobs)
 		w.choose(c, before, after)
-		in[c] = c.pays
+		c.in = c.pays
 	}
 	hidden = slices.DeleteFunc(hidden, func(c *candidate) bool { return !c.pays })
 	if len(hidden) == 0 {
 		return
 	}
-	all := w.predict(chosen)
+	all := w.predict(nil, nil)
 	for _, c := range hidden {
 		p := c.best
-		p.Gain, p.Predicted = w.predict(replacing(c, nil, chosen))-all, all
+		p.Gain, p.Predicted = w.predict(c, nil)-all, all
 		c.pays = w.matters(all+p.Gain, all)
 	}
 	for _, c := range hidden {
 		for _, other := range w.candidates {
-			if other != c && other.pays && in[other] {
+			if other != c && other.pays && other.in {
 				c.best.With = append(c.best.With, other.best.Rule)
 			}
 		}
@@ -174,28 +167,14 @@ func (w *weighing) weighTogether() {
 }
 
 func (w *weighing) dropLastResorts() {
-	paying := func(c *candidate) *proposal {
-		if c.pays {
-			return c.best
-		}
-		return nil
+	for _, c := range w.candidates {
+		c.in = c.pays
 	}
 	for _, c := range w.candidates {
 		if c.pays && c.best.lastResort {
-			c.pays = w.predict(replacing(c, nil, paying))-w.predict(paying) >= w.least
+			c.pays = w.predict(c, nil)-w.predict(c, c.best) >= w.least
+			c.in = c.pays
 		}
-	}
-}
-
-func none(*candidate) *proposal { return nil }
-
-// replacing returns a choice of proposals that differs from others only for c.
-func replacing(c *candidate, p *proposal, others func(*candidate) *proposal) func(*candidate) *proposal {
-	return func(which *candidate) *proposal {
-		if which == c {
-			return p
-		}
-		return others(which)
 	}
 }
 

@@ -46,18 +46,9 @@ var looks = [classes]struct {
 	hostRange: {"named range", picture.RGB(0xc5b8ee), ink, '-'},
 }
 
-func opClass(k record.OpKind) class {
-	switch k {
-	case record.Kernel:
-		return kernel
-	case record.Upload:
-		return upload
-	case record.Download:
-		return download
-	case record.Callback:
-		return callback
-	}
-	return onDevice
+var opClasses = [...]class{
+	record.Kernel: kernel, record.Upload: upload, record.Download: download,
+	record.DeviceCopy: onDevice, record.Memset: onDevice, record.Callback: callback,
 }
 
 func callClass(k record.CallKind) class {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/gpunb/gpunb/gpu/internal/model"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/internal/streams"
 	"github.com/gpunb/gpunb/gpu/text/plain"
@@ -57,19 +58,19 @@ func layOut(run Run) *panel {
 		p.spans = append(p.spans, s)
 		return len(p.spans) - 1
 	}
-	byStream, engines := map[int][]int{}, map[record.Engine][]int{}
+	byStream, engines := map[int][]int{}, map[model.Engine][]int{}
 	for i := range l.Ops {
 		o := &l.Ops[i]
 		if o.Untimed {
 			p.untimed++
-			add(span{class: opClass(o.Kind), row: [groupings]int{record.None, record.None}})
+			add(span{class: opClasses[o.Kind], row: [groupings]int{record.None, record.None}})
 			continue
 		}
 		name := o.Label()
 		if o.Pageable && !o.Staged {
 			name = "pageable " + name
 		}
-		add(span{start: o.Start, end: o.End, class: opClass(o.Kind), name: name, critical: run.Causes.Critical[i]})
+		add(span{start: o.Start, end: o.End, class: opClasses[o.Kind], name: name, critical: run.Causes.Critical[i]})
 		engine := l.Device.Engine(o.Kind)
 		byStream[o.Stream], engines[engine] = append(byStream[o.Stream], i), append(engines[engine], i)
 		p.copies = p.copies || o.Transfer()
@@ -185,21 +186,23 @@ func (p *panel) load(l lane) string {
 	return fmt.Sprintf("%.0f%%", 100*min(float64(l.busy)/float64(p.Log.Elapsed), 1))
 }
 
+// rowCount returns how many rows all panels have together.
+func (v View) rowCount(g Grouping) (n int) {
+	for _, p := range v.panels {
+		n += len(p.rows[g])
+	}
+	return n
+}
+
 // rowHeight shrinks the rows as there come to be many.
 func (v View) rowHeight(g Grouping) float64 {
-	rows := 0
-	for _, p := range v.panels {
-		rows += len(p.rows[g])
-	}
-	return float64(min(max(480/max(rows, 1), 7), 22))
+	return float64(min(max(480/max(v.rowCount(g), 1), 7), 22))
 }
 
 func shorten(name string) string {
 	name = plain.Line(name)
-	if len(name) > maxName {
-		if runes := []rune(name); len(runes) > maxName {
-			return string(runes[:maxName-1]) + "…"
-		}
+	if runes := []rune(name); len(runes) > maxName {
+		return string(runes[:maxName-1]) + "…"
 	}
 	return name
 }

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"slices"
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/internal/record"
@@ -38,10 +39,7 @@ func (v View) merge(limit int) (panels []grouped, merged bool) {
 
 // group merges the spans that are shorter than grain and start in the same multiple of it.
 func (p *panel) group(grain time.Duration) grouped {
-	g := grouped{of: make([]int, len(p.spans))}
-	for i := range g.of {
-		g.of[i] = record.None
-	}
+	g := grouped{of: slices.Repeat([]int{record.None}, len(p.spans))}
 	type key struct {
 		class     class
 		engineRow int

@@ -126,11 +126,7 @@ func (s *painter) gap() float64 { return math.Ceil(s.step / 8) }
 
 // row draws each wide span, and the narrow ones column by column.
 func (s *painter) row(p *panel, row []int, y float64) {
-	rows := 0
-	for _, p := range s.panels {
-		rows += len(p.rows[s.Grouping])
-	}
-	n := min(laneWidth/2, max(mostColumns/rows, 30))
+	n := min(laneWidth/2, max(mostColumns/s.rowCount(s.Grouping), 30))
 	const narrow = 1 // columns
 	height, each := s.step-s.gap(), float64(laneWidth)/float64(n)
 	thickness := min(2.5, height/4)
