@@ -59,9 +59,7 @@ func (s *server) dispatch(q queued, h handler, beforeReply func(object)) {
 }
 
 func (s *server) status(parent *protocol.Message, state string) {
-	s.publish(parent, protocol.TypeStatus, struct {
-		State string `json:"execution_state"`
-	}{state})
+	s.publish(parent, protocol.TypeStatus, object{"execution_state": state})
 }
 
 func (s *server) publish(parent *protocol.Message, t protocol.Type, content any) {

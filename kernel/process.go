@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -44,16 +45,12 @@ func startProcess(dir string, env []string, kept *os.File, out *outputs) (_ *pro
 			err = fmt.Errorf("starting the worker: %w", err)
 		}
 	}()
-	commandsIn, commands, err := os.Pipe()
-	if err != nil {
+	commandsIn, commands, err1 := os.Pipe()
+	events, eventsOut, err2 := os.Pipe()
+	theirs, p.pipes = []*os.File{commandsIn, eventsOut}, []*os.File{commands, events}
+	if err := cmp.Or(err1, err2); err != nil {
 		return nil, err
 	}
-	theirs, p.pipes = append(theirs, commandsIn), append(p.pipes, commands)
-	events, eventsOut, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	theirs, p.pipes = append(theirs, eventsOut), append(p.pipes, events)
 	fd, err := unix.MemfdCreate("gpunb-values", unix.MFD_CLOEXEC)
 	if err != nil {
 		return nil, err
@@ -70,12 +67,9 @@ func startProcess(dir string, env []string, kept *os.File, out *outputs) (_ *pro
 		Path: "/proc/self/exe", Args: []string{os.Args[0], "worker"},
 		Dir: dir, Env: append(env[:len(env):len(env)], wire.WorkerEnv+"=1"),
 		Stdout: stdout, Stderr: stderr,
-		ExtraFiles: []*os.File{commandsIn, eventsOut, p.snapshot, kept},
+		ExtraFiles: []*os.File{commandsIn, eventsOut, p.snapshot, cmp.Or(kept, p.snapshot)},
 		// In a session of its own, it misses signals meant for the supervisor's group.
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
-	}
-	if kept == nil {
-		p.cmd.ExtraFiles[3] = p.snapshot
 	}
 	if err := p.cmd.Start(); err != nil {
 		return nil, err
@@ -88,9 +82,7 @@ func startProcess(dir string, env []string, kept *os.File, out *outputs) (_ *pro
 
 func closeAll(files ...*os.File) {
 	for _, f := range files {
-		if f != nil {
-			_ = f.Close() // pipes and memory: nothing is lost
-		}
+		_ = f.Close() // pipes, memory or nil: nothing is lost
 	}
 }
 

@@ -5,9 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net"
-	"os"
 	"strconv"
 	"strings"
 )
@@ -29,12 +27,7 @@ type Connection struct {
 
 // ReadConnection reads and checks a connection file.
 func ReadConnection(path string) (Connection, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return Connection{}, fmt.Errorf("connection file: %w", err)
-	}
-	defer func() { _ = f.Close() }()
-	data, err := io.ReadAll(io.LimitReader(f, maxConnectionFile+1))
+	data, err := readHead(path, maxConnectionFile+1)
 	if err != nil {
 		return Connection{}, fmt.Errorf("connection file: %w", err)
 	}

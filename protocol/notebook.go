@@ -58,11 +58,11 @@ func parseNotebookJSON(text []byte) (*Notebook, error) {
 	if top["nbformat"] == nil {
 		return nil, errors.New(`this is JSON, but not a notebook: it has no "nbformat"`)
 	}
-	if major := takeInt(top, "nbformat"); major != 4 {
+	if major := wholeNumber(top["nbformat"]); major != 4 {
 		return nil, fmt.Errorf("notebook format %d isn't supported; convert it with `jupyter nbconvert --to notebook --nbformat 4`", major)
 	}
-	nb := &Notebook{minor: takeInt(top, "nbformat_minor"), rest: top}
-	if nb.Metadata, err = takeObject(top, "metadata"); err != nil {
+	nb := &Notebook{minor: wholeNumber(top["nbformat_minor"]), rest: top}
+	if nb.Metadata, err = metadataOf(top); err != nil {
 		return nil, err
 	}
 	cells, ok := top["cells"].([]any)
@@ -107,10 +107,10 @@ func parseCellJSON(raw any) (*NotebookCell, error) {
 	}
 	c.Source = strings.ReplaceAll(source, "\r\n", "\n")
 	var err error
-	if c.Metadata, err = takeObject(fields, "metadata"); err != nil || c.Type != "code" {
+	if c.Metadata, err = metadataOf(fields); err != nil || c.Type != "code" {
 		return c, err
 	}
-	c.Count = takeInt(fields, "execution_count")
+	c.Count = wholeNumber(fields["execution_count"])
 	outputs, _ := fields["outputs"].([]any)
 	for _, o := range outputs {
 		output, ok := o.(map[string]any)
@@ -141,26 +141,20 @@ func JoinLines(v any) (text string, ok bool) {
 	return "", false
 }
 
-func takeInt(fields map[string]any, key string) int {
-	n, _ := strconv.ParseFloat(fmt.Sprint(fields[key]), 64)
-	delete(fields, key)
+func wholeNumber(v any) int {
+	n, _ := strconv.ParseFloat(fmt.Sprint(v), 64)
 	if !(n > 0) {
 		return 0
 	}
 	return int(min(n, 1<<31))
 }
 
-func takeObject(fields map[string]any, key string) (map[string]any, error) {
-	v := fields[key]
-	delete(fields, key)
-	if v == nil {
-		return map[string]any{}, nil
+func metadataOf(fields map[string]any) (map[string]any, error) {
+	metadata, ok := fields["metadata"].(map[string]any)
+	if !ok && fields["metadata"] != nil {
+		return nil, errors.New(`its "metadata" isn't a JSON object`)
 	}
-	object, ok := v.(map[string]any)
-	if !ok {
-		return nil, fmt.Errorf("its %q isn't a JSON object", key)
-	}
-	return object, nil
+	return copyOf(metadata), nil
 }
 
 func describeJSONError(text []byte, err error) error {

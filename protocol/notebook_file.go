@@ -19,16 +19,11 @@ const maxNotebookBytes = 512 << 20
 
 // ReadNotebook reads an .ipynb file, or a notebook in jupytext's Markdown or percent format.
 func ReadNotebook(path string) (*Notebook, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = f.Close() }()
 	tooLarge := fmt.Errorf("%s is larger than %d MiB, the limit for a notebook; clear its outputs", path, maxNotebookBytes>>20)
-	if info, err := f.Stat(); err == nil && info.Size() > maxNotebookBytes {
+	if info, err := os.Stat(path); err == nil && info.Size() > maxNotebookBytes {
 		return nil, tooLarge
 	}
-	data, err := io.ReadAll(io.LimitReader(f, maxNotebookBytes+1))
+	data, err := readHead(path, maxNotebookBytes+1)
 	if err != nil {
 		return nil, err
 	}
@@ -40,6 +35,16 @@ func ReadNotebook(path string) (*Notebook, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return nb, nil
+}
+
+// readHead returns at most the first n bytes of a file, which may be a pipe or an endless device.
+func readHead(path string, n int64) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }()
+	return io.ReadAll(io.LimitReader(f, n))
 }
 
 // ParseNotebook is ReadNotebook for a file's contents. It takes UTF-8, or UTF-16

@@ -79,13 +79,10 @@ func (s *Signer) Encode(t Type, parent *Message, content any) (frames [][]byte, 
 		return nil, "", fmt.Errorf("encoding a %s: %w", t, err)
 	}
 	id = s.session + "_" + strconv.FormatUint(s.sent.Add(1), 10)
-	header, err := json.Marshal(Header{
+	header, _ := json.Marshal(Header{ // strings always encode
 		ID: id, Session: s.session, Username: "kernel", Type: t, Version: Version,
 		Date: time.Now().UTC().Format("2006-01-02T15:04:05.000000Z"),
 	})
-	if err != nil {
-		return nil, "", err
-	}
 	frames = [][]byte{delimiter, nil, header, emptyObject, emptyObject, bytes.TrimSuffix(body.Bytes(), []byte("\n"))}
 	if parent != nil {
 		frames[3] = parent.rawHeader

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -112,10 +113,8 @@ func jupyterDataDir(prefix string, sysPrefix bool) (dir string, err error) {
 
 // environmentPrefix returns Python's sys.prefix for the Jupyter that the user runs.
 func environmentPrefix() (string, error) {
-	for _, name := range []string{"VIRTUAL_ENV", "CONDA_PREFIX"} {
-		if dir := os.Getenv(name); dir != "" {
-			return dir, nil
-		}
+	if dir := cmp.Or(os.Getenv("VIRTUAL_ENV"), os.Getenv("CONDA_PREFIX")); dir != "" {
+		return dir, nil
 	}
 	pythons := []string{"python3"}
 	if jupyter, err := exec.LookPath("jupyter"); err == nil {

@@ -66,7 +66,7 @@ func Labels(name string, labels ...string) Axis {
 // key spells a value exactly, for a result's name and for files.
 func (a Axis) key(value int) string {
 	if a.named {
-		return a.label(value)
+		return a.labels[value]
 	}
 	return strconv.Itoa(value)
 }
@@ -78,11 +78,8 @@ func (a Axis) check(op string) {
 		fail(op, `an axis needs a name and values, as in bench.Over("chunks", 1, 2, 4)`)
 	}
 	seen := map[string]bool{}
-	for i, v := range a.values {
-		key := strconv.Itoa(v)
-		if a.named {
-			key = a.labels[i]
-		}
+	for _, v := range a.values {
+		key := a.key(v)
 		if seen[key] {
 			fail(op, "%s has the value %s twice; list each once", a.name, key)
 		}

@@ -3,6 +3,7 @@ package plot
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -48,9 +49,7 @@ func (f *frame) histograms() {
 	x.min, x.max = edges[0], edges[len(edges)-1]
 	y.note(column{values: []float64{1}})
 	for _, count := range counts {
-		for _, n := range count {
-			y.max = max(y.max, n)
-		}
+		y.max = max(y.max, slices.Max(count))
 	}
 	if y.log {
 		y.min /= 2

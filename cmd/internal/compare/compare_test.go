@@ -15,13 +15,11 @@ func noisy(rng *rand.Rand, center, spread float64, n int) *result {
 	for i := range samples {
 		samples[i] = center * (1 + spread*rng.NormFloat64())
 	}
-	r := newResult(provenance.Result{Unit: "s", Samples: samples})
-	return &r
+	return newResult(provenance.Result{Unit: "s", Samples: samples})
 }
 
 func simulated(v float64) *result {
-	r := newResult(provenance.Result{Unit: "s", Simulated: true, Samples: []float64{v}})
-	return &r
+	return newResult(provenance.Result{Unit: "s", Simulated: true, Samples: []float64{v}})
 }
 
 func TestVerdict(t *testing.T) {

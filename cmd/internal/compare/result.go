@@ -21,9 +21,9 @@ type result struct {
 	summary benchmath.Summary
 }
 
-func newResult(r provenance.Result) result {
+func newResult(r provenance.Result) *result {
 	sample := benchmath.NewSample(slices.Clone(r.Samples), &benchmath.Thresholds{CompareAlpha: alpha})
-	return result{r, sample, benchmath.AssumeNothing.Summary(sample, 0.95)}
+	return &result{r, sample, benchmath.AssumeNothing.Summary(sample, 0.95)}
 }
 
 func (r *result) String() string {

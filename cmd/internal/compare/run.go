@@ -16,7 +16,7 @@ import (
 type Run struct {
 	Path    string
 	facts   []provenance.Fact
-	results []result
+	results []*result
 	byName  map[string]*result
 }
 
@@ -42,10 +42,7 @@ func Load(path string) (*Run, error) {
 		if value == nil {
 			continue
 		}
-		data, err := json.Marshal(value)
-		if err != nil {
-			return nil, err
-		}
+		data, _ := json.Marshal(value) // it was read from JSON
 		record, err := provenance.Decode(data)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
@@ -73,11 +70,9 @@ func newRun(path string, record *provenance.Record) *Run {
 	run := &Run{Path: path, facts: record.Facts(), byName: map[string]*result{}}
 	for _, r := range record.Results {
 		if len(r.Samples) > 0 {
-			run.results = append(run.results, newResult(r))
+			run.byName[r.Name] = newResult(r)
+			run.results = append(run.results, run.byName[r.Name])
 		}
-	}
-	for i, r := range run.results {
-		run.byName[r.Name] = &run.results[i]
 	}
 	return run
 }

@@ -1,6 +1,7 @@
 package calibrate
 
 import (
+	"cmp"
 	_ "embed"
 	"encoding/binary"
 	"errors"
@@ -114,9 +115,7 @@ func (l *lab) atClose(f func() error) { l.cleanup = append(l.cleanup, f) }
 func (l *lab) ok(err error) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.err == nil {
-		l.err = err
-	}
+	l.err = cmp.Or(l.err, err)
 	return l.err == nil
 }
 

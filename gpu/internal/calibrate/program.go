@@ -254,8 +254,7 @@ func (c *compiler) capture(s driver.Stream, nodes program) driver.Graph {
 	}
 	g, err := c.dev.EndCapture(s)
 	if c.ok(err); err == nil {
-		dev := c.dev
-		c.atClose(func() error { return dev.DestroyGraph(g) })
+		c.atClose(func() error { return c.dev.DestroyGraph(g) })
 	}
 	return g
 }

@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"math"
@@ -23,15 +24,11 @@ func Names() []string {
 // Builtin returns a fresh copy of a built-in profile. Letter case, spaces and
 // hyphens in the name don't matter.
 func Builtin(name string) (*Profile, bool) {
-	name = squeeze(name)
-	if !slices.Contains(Names(), name) {
+	data, err := cards.ReadFile("cards/" + squeeze(name) + ".profile")
+	if err != nil {
 		return nil, false
 	}
-	data, err := cards.ReadFile("cards/" + name + ".profile")
-	var p *Profile
-	if err == nil {
-		p, err = Parse(data)
-	}
+	p, err := Parse(data)
 	if err != nil {
 		panic(fmt.Sprintf("built-in profile %s: %v", name, err))
 	}
@@ -41,7 +38,6 @@ func Builtin(name string) (*Profile, bool) {
 // Nearest returns a fresh copy of the built-in profile of the card with that name, or else
 // of the most alike: one of the same compute capability, or else the closest of its family.
 func Nearest(card string, major, minor int) *Profile {
-	var best *Profile
 	distance := func(p *Profile) int {
 		d := (p.Major-major)*10 + p.Minor - minor
 		if isGeForce(p.Card) == isGeForce(card) {
@@ -51,16 +47,15 @@ func Nearest(card string, major, minor int) *Profile {
 		}
 		return math.MaxInt
 	}
+	var others []*Profile
 	for _, name := range Names() {
 		p, _ := Builtin(name)
 		if squeeze(p.Card) == squeeze(card) {
 			return p
 		}
-		if best == nil || distance(p) < distance(best) {
-			best = p
-		}
+		others = append(others, p)
 	}
-	return best
+	return slices.MinFunc(others, func(a, b *Profile) int { return cmp.Compare(distance(a), distance(b)) })
 }
 
 func isGeForce(card string) bool {

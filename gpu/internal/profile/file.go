@@ -100,10 +100,8 @@ func (p *Profile) Mark(source Source, fields ...any) {
 		p.Sources = map[string]Source{}
 	}
 	for _, k := range p.keys() {
-		for _, f := range fields {
-			if k.field == f {
-				p.Sources[k.name] = source
-			}
+		if slices.Contains(fields, k.field) {
+			p.Sources[k.name] = source
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package signature
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"strconv"
@@ -126,9 +127,7 @@ func parseProbe(mangled string) (index int, types []Type, err error) {
 type decoder struct{ err error }
 
 func (d *decoder) fail(want string) {
-	if d.err == nil {
-		d.err = fmt.Errorf("expected %s", want)
-	}
+	d.err = cmp.Or(d.err, fmt.Errorf("expected %s", want))
 }
 
 func (d *decoder) arguments(ast demangle.AST, n int) []demangle.AST {

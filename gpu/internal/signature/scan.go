@@ -64,10 +64,11 @@ func Scan(src string) (kernels, symbols []Declaration) {
 	return kernels, symbols
 }
 
-func has(tokens []token, text string) bool { return index(tokens, text) >= 0 }
+// has reports whether any of the words is among the tokens.
+func has(tokens []token, words ...string) bool { return index(tokens, words...) >= 0 }
 
-func index(tokens []token, text string) int {
-	return slices.IndexFunc(tokens, func(t token) bool { return t.Text == text })
+func index(tokens []token, words ...string) int {
+	return slices.IndexFunc(tokens, func(t token) bool { return slices.Contains(words, t.Text) })
 }
 
 func opensScope(head []token) bool {
@@ -85,8 +86,8 @@ func scopeName(head []token) string {
 // attributes are the words whose parentheses hold no parameters.
 var attributes = []string{"__launch_bounds__", "__attribute__", "__align__", "alignas", "__cluster_dims__", "__maxnreg__", "__block_size__", "decltype", "noexcept", "__declspec"}
 
-// outsideAngles calls f with the index of each token that is not a template argument or parameter, until f returns false.
-func outsideAngles(head []token, f func(i int) bool) {
+// outsideAngles returns the index of each token that is not a template argument or parameter.
+func outsideAngles(head []token) (indexes []int) {
 	depth, initialiser := 0, false
 	for i, t := range head {
 		switch {
@@ -96,22 +97,23 @@ func outsideAngles(head []token, f func(i int) bool) {
 			depth--
 		case depth == 0:
 			initialiser = t.Text == "=" || initialiser && t.Text != ","
-			if !f(i) {
-				return
-			}
+			indexes = append(indexes, i)
 		}
 	}
+	return indexes
 }
 
 // parameters returns the index of a function's parameter list, or -1.
 func parameters(head []token) int {
 	found := -1
-	outsideAngles(head, func(i int) bool {
-		if head[i].Text == "(" && i > 0 && !slices.Contains(attributes, head[i-1].Text) {
+	for _, i := range outsideAngles(head) {
+		switch t := head[i].Text; {
+		case t == "=" || t == "->":
+			return found
+		case t == "(" && i > 0 && !slices.Contains(attributes, head[i-1].Text):
 			found = i
 		}
-		return head[i].Text != "=" && head[i].Text != "->"
-	})
+	}
 	return found
 }
 
@@ -150,7 +152,7 @@ func kernelIn(head []token) (Declaration, bool) {
 // declarators returns the name that each comma-separated part declares, or an empty token.
 func declarators(list []token) []token {
 	names, closed := []token{{}}, false
-	outsideAngles(list, func(i int) bool {
+	for _, i := range outsideAngles(list) {
 		switch t := list[i]; {
 		case t.Text == ",":
 			names, closed = append(names, token{}), false
@@ -159,8 +161,7 @@ func declarators(list []token) []token {
 		case !closed && t.Kind == cxx.Name && !slices.Contains(attributes, t.Text):
 			names[len(names)-1] = t
 		}
-		return true
-	})
+	}
 	return names
 }
 
@@ -188,15 +189,10 @@ func parameterNames(tokens []token) []string {
 }
 
 func variablesIn(head []token) []Declaration {
-	if !has(head, "__device__") && !has(head, "__constant__") || isFunction(head) {
+	if !has(head, "__device__", "__constant__") || isFunction(head) {
 		return nil
 	}
-	for _, word := range []string{"template", "typedef", "using", "constexpr", "__shared__", "__managed__"} {
-		if has(head, word) {
-			return nil
-		}
-	}
-	if has(head, "extern") && !has(head, "=") {
+	if has(head, "template", "typedef", "using", "constexpr", "__shared__", "__managed__") || has(head, "extern") && !has(head, "=") {
 		return nil
 	}
 	var found []Declaration

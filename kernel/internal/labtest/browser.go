@@ -32,11 +32,9 @@ func (l *Lab) startBrowser(path string) {
 		options = append(options, chromedp.NoSandbox)
 	}
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
+	l.t.Cleanup(stop)
 	browser, closeTab := chromedp.NewContext(allocator)
-	l.t.Cleanup(func() {
-		closeTab()
-		stop()
-	})
+	l.t.Cleanup(closeTab)
 	l.Browser = browser
 	// The browser lives as long as the context of its first action, so that has no deadline.
 	l.check(chromedp.Do(browser, chromedp.EmulateViewport(Width, Height)))

@@ -119,7 +119,8 @@ func (l *Lab) serve(home string) {
 	if os.Geteuid() == 0 {
 		args = append(args, "--allow-root")
 	}
-	cmd := exec.Command("jupyter-lab", args...)
+	cmd := exec.CommandContext(l.t.Context(), "jupyter-lab", args...)
+	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, 20*time.Second
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(l.env, "JUPYTER_TOKEN="+token), log, log
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM} // a test that times out runs no clean-up
 	l.check(errors.Join(cmd.Start(), log.Close()))
@@ -129,13 +130,7 @@ func (l *Lab) serve(home string) {
 		close(exited)
 	}()
 	l.t.Cleanup(func() {
-		_ = cmd.Process.Signal(syscall.SIGTERM) // it may have exited
-		select {
-		case <-exited:
-		case <-time.After(20 * time.Second):
-			_ = cmd.Process.Kill()
-			<-exited
-		}
+		<-exited
 		if text, err := os.ReadFile(logPath); err == nil && l.t.Failed() {
 			l.t.Logf("the end of the server's log:\n%s", text[max(len(text)-1200, 0):])
 		}

@@ -3,6 +3,7 @@ package cpu
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -75,10 +76,7 @@ func parseMessages(log string, src driver.Source) []message {
 // explain rewords the compiler's log so that every message is at a line of the user's own.
 func explain(log string, src driver.Source) string {
 	messages := parseMessages(log, src)
-	userErrors := false
-	for _, m := range messages {
-		userErrors = userErrors || m.severity == "error" && m.file != signature.ProbeFile
-	}
+	userErrors := slices.ContainsFunc(messages, func(m message) bool { return m.severity == "error" && m.file != signature.ProbeFile })
 	var b strings.Builder
 	seen := map[message]bool{}
 	lines := strings.Split(src.Text, "\n")

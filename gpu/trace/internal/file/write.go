@@ -19,11 +19,7 @@ func Write(w io.Writer, l *record.Log) error {
 	buffered := bufio.NewWriter(w)
 	encoder := json.NewEncoder(buffered)
 	var err error
-	put := func(line any) {
-		if err == nil {
-			err = encoder.Encode(line)
-		}
-	}
+	put := func(line any) { err = cmp.Or(err, encoder.Encode(line)) }
 	put(header{format, version, records, *l})
 	for _, s := range l.Streams {
 		put(entry{Stream: &s})

@@ -37,21 +37,17 @@ type hostWork struct {
 // hostGap blames work of the host's own that kept the device waiting for its next operation.
 func hostGap(r *replay.Run) []proposal {
 	works := hostWorks(r)
-	var all, exposed tally
+	var exposed tally
 	for n, w := range works {
-		all.add(w.site, n, r.Idle(w.Start, w.End))
+		exposed.add(w.site, n, r.Idle(w.Start, w.End))
 	}
-	for _, at := range all.worst() {
+	exposed.lines = slices.DeleteFunc(exposed.worst(), func(at *blamedLine) bool {
 		var spent time.Duration
 		for _, n := range at.members {
 			spent += works[n].End - works[n].Start
 		}
-		if at.blame > 0 && float64(at.blame) >= leastIdle*float64(spent) {
-			for _, n := range at.members {
-				exposed.add(at.site, n, r.Idle(works[n].Start, works[n].End))
-			}
-		}
-	}
+		return at.blame <= 0 || float64(at.blame) < leastIdle*float64(spent)
+	})
 
 	var proposals []proposal
 	for _, chosen := range exposed.choices() {

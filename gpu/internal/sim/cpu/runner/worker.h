@@ -166,7 +166,7 @@ struct Worker {
   bool speculating;
   u32 unusedMarks;
   char *scratch;
-  u64 scratchUsed, copies;
+  u64 scratchUsed;
   PageMarks *marked;
 
   char *stacks;
