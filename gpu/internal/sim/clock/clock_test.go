@@ -196,6 +196,26 @@ func TestBackgroundWorkIsWaitedForOnlyOnce(t *testing.T) {
 	}
 }
 
+func TestTheMainGoroutineCanBeTheBackgroundWork(t *testing.T) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	Run(func() {
+		m := newToy(t)
+		var done atomic.Bool
+		Go(func() {
+			defer done.Store(true)
+			for range 200 {
+				m.work("a", 1)
+			}
+		})
+		for !done.Load() { //nolint:revive // it spins on purpose
+		}
+		if m.Clock.Now() != 200 {
+			t.Errorf("ended at %d", m.Clock.Now())
+		}
+	})
+}
+
 // park starts n goroutines that wait until the test ends.
 func (s style) park(t testing.TB, n int) {
 	end := make(chan bool)

@@ -17,9 +17,10 @@ type participant struct {
 	caller   atomic.Bool  // it uses a device
 
 	// These are its own goroutine's.
-	main  bool // it came through Run
-	slept time.Duration
-	clock *Clock // that let it go, and may now be waiting for it to stop
+	main    bool // it came through Run
+	spawned bool // it has started a goroutine since it last waited
+	slept   time.Duration
+	clock   *Clock // that let it go, and may now be waiting for it to stop
 }
 
 // The states of a participant. Waiting costs it no lock: it stays on the list until a clock tidies up.
@@ -65,6 +66,9 @@ func Run(f func()) {
 
 // Go starts f in a goroutine that is a participant from now on.
 func Go(f func()) {
+	if parent := current(); parent != nil {
+		parent.spawned = true
+	}
 	p := &participant{}
 	p.resume()
 	participants.started.Add(1)
@@ -81,12 +85,19 @@ func Go(f func()) {
 // Wait calls block, which waits for another goroutine or for something outside the
 // program. Block may be called on another goroutine than the caller's.
 func Wait(block func()) {
-	p := current()
-	if p != nil {
-		p.stop()
-		defer p.resume()
+	var p *participant
+	if openClocks.Load() > 0 {
+		p = current()
 	}
-	if p != nil && p.main && openClocks.Load() > 0 && participants.started.Load() > 0 {
+	if p == nil {
+		block()
+		return
+	}
+	p.stop()
+	defer p.resume()
+	// Waiting apart is slower, and pays only if others may be in calls when this goroutine wakes.
+	if p.main && (p.spawned || participants.workers.Load() > 0) {
+		p.spawned = false
 		waitApart(block)
 	} else {
 		block()

@@ -69,11 +69,8 @@ const (
 // awaitQuiet returns once no goroutine can make a call before time passes.
 func (c *Clock) awaitQuiet() {
 	w := &c.watch
-	c.mu.Lock()
-	others := c.callers.take()
-	ownCall := len(c.arrivals) > 0 // or else the timer steps, and its goroutine is none of the program's
-	c.mu.Unlock()
-	if ownCall && alone() {
+	others := c.takeNews()
+	if alone() {
 		return
 	}
 	if others.changed {
@@ -103,13 +100,11 @@ func (c *Clock) awaitQuiet() {
 			}
 			if w.computed += worked; w.computed > patience(others.strangers) {
 				w.strangers = max(now.busy-int(participants.background.Load()), 0)
-				continue
 			}
 		case doubtful:
 			if doubted += waited; doubted > systemPatience || doubted > doubtPatience && !others.strangers && !charge(0) {
 				w.inSystem, doubted = now.inSystem, 0
 				thirdPauses.Add(now.unpaired)
-				continue
 			}
 		}
 		select {
@@ -117,9 +112,7 @@ func (c *Clock) awaitQuiet() {
 		case <-c.stirred:
 		case <-c.cancel:
 		}
-		c.mu.Lock()
-		others.strangers = c.callers.take().strangers || others.strangers
-		c.mu.Unlock()
+		others.strangers = c.takeNews().strangers || others.strangers
 	}
 }
 
@@ -139,7 +132,7 @@ func (w *watch) look() (v verdict, now census) {
 			}
 		case now.inSystem > w.inSystem || now.unpaired > 0 || now.pauses != w.pauses:
 			v, calm, w.pauses = doubtful, 0, now.pauses
-		case mainThreadRuns():
+		case now.busy == 0 && mainThreadRuns():
 			v, calm = busy, 0
 		case calm == 0:
 			// One census can miss a goroutine that is passing between two processors, or stopping the world.

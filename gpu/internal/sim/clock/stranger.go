@@ -35,7 +35,10 @@ func (cs *callers) released(t *turn) {
 	}
 }
 
-func (cs *callers) take() news {
+func (c *Clock) takeNews() news {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	cs := &c.callers
 	n := cs.news
 	n.strangers = n.strangers || cs.away != 0
 	cs.news, cs.away = news{}, 0
