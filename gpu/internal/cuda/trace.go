@@ -28,7 +28,6 @@ type tracer struct {
 	mu         sync.Mutex
 	activities []driver.Activity
 	brackets   []bracket
-	dropped    int
 }
 
 func (t *tracer) add(a driver.Activity) {
@@ -99,7 +98,7 @@ func (d *device) StopTrace() (*driver.Recording, error) {
 	t := d.tracer.Swap(nil)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	r := &driver.Recording{Activities: t.activities, Dropped: t.dropped, Problem: t.whyEvents, LinkRate: d.linkRate()}
+	r := &driver.Recording{Activities: t.activities, Problem: t.whyEvents, LinkRate: d.linkRate()}
 	t.activities = nil
 	if t.whyEvents != "" {
 		r.Method, r.CallCost, r.EmptySpan = "events", eventCallCost, t.emptySpan
