@@ -38,7 +38,8 @@ var rw sync.RWMutex
 func fib(n int) int { if n < 2 { return n }; return fib(n-1) + fib(n-2) }
 type spin struct{}
 func (spin) String() string { for {} }`
-	for name, c := range map[string]struct{ code, after string }{
+	// The interrupt may come before any of code has run, so what after relies on goes in before.
+	for name, c := range map[string]struct{ before, code, after string }{
 		"loop":             {code: "for {}"},
 		"goto":             {code: "again: goto again"},
 		"range":            {code: "for range math.MaxInt {}"},
@@ -52,7 +53,7 @@ func (spin) String() string { for {} }`
 		"select":           {code: "select { case <-c: case c <- 1: }"},
 		"empty select":     {code: "select {}"},
 		"WaitGroup":        {code: "wg.Add(1); wg.Wait()", after: "var wg sync.WaitGroup; wg.Go(runtime.Gosched); wg.Wait()"},
-		"Mutex":            {code: "mu.Lock(); mu.Lock()", after: "mu.Unlock(); mu.Lock()"},
+		"Mutex":            {before: "mu.Lock()", code: "mu.Lock()", after: "mu.Unlock(); mu.Lock()"},
 		"Locker":           {code: "var l sync.Locker = &mu; l.Lock(); l.Lock()"},
 		"RWMutex":          {code: "rw.RLock(); rw.Lock()", after: "rw.RLock()"},
 		"Cond":             {code: "mu.Lock(); defer mu.Unlock(); sync.NewCond(&mu).Wait()", after: "mu.Lock()"},
@@ -63,11 +64,11 @@ func (spin) String() string { for {} }`
 		"deferred unlock":  {code: "for { func() { mu.Lock(); defer func() { mu.Unlock() }() }() }", after: "if !mu.TryLock() { panic(0) }"},
 		"swallowed by fmt": {code: "_ = fmt.Sprint(spin{}); n = 100"},
 		"callback":         {code: "sort.Slice([]int{1, 2}, func(int, int) bool { for {} })"},
-		"background":       {code: "go func() { c <- 1 }(); for {}", after: "_ = <-c"},
+		"background":       {before: "go func() { c <- 1 }()", code: "for {}", after: "_ = <-c"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
-			got := transcript(t, interruptible(t), setup, "bump(); soon(); "+c.code, c.after, "bump()")
+			got := transcript(t, interruptible(t), setup, c.before+"\nbump(); soon(); "+c.code, c.after, "bump()")
 			if !strings.HasPrefix(got, "Interrupted") || !strings.HasSuffix(got, "|2") || strings.Count(got, "|") != 1 {
 				t.Errorf("got %s, want an interrupt and then 2", got)
 			}
