@@ -44,6 +44,9 @@ class Kernel:
         self.client.start_channels(hb=False)
         self.client.kernel_info(reply=True, timeout=TIMEOUT)
         self.started = time.perf_counter() - start
+        # ipykernel drops what it publishes before our subscription has reached it.
+        while not self.client.iopub_channel.msg_ready():
+            self.client.kernel_info(reply=True, timeout=TIMEOUT)
         self.run(language.trivial)
         self.first_cell = time.perf_counter() - start
 
