@@ -6,6 +6,8 @@
 package callsite
 
 import (
+	"fmt"
+	"path"
 	"runtime"
 	"strconv"
 	"strings"
@@ -20,6 +22,15 @@ type Site struct {
 	Cell int    `json:"cell,omitzero"` // execution count of the cell; 0 in compiled Go
 	File string `json:"file,omitzero"` // path of the Go file; empty in a cell
 	Line int    `json:"line,omitzero"` // counted from 1; 0 if unknown
+}
+
+// At returns the site for a line of a file as a compiler names it, where a cell is the file "In[3]" of any folder.
+func At(file string, line int) Site {
+	var cell int
+	if _, err := fmt.Sscanf(path.Base(file), "In[%d]", &cell); err == nil {
+		return Site{Cell: cell, Line: line}
+	}
+	return Site{File: file, Line: line}
 }
 
 // String returns "In[3]:7" or "main.go:7", or "" for an unknown site.

@@ -30,12 +30,24 @@ type Log struct {
 	Dropped   int           `json:"dropped,omitzero"`    // records that were lost
 	Goroutine int64         `json:"goroutine,omitzero"`  // the one that ran the traced function
 	Code      []Line        `json:"code,omitempty"`      // the lines that made calls, as far as they are known
+	Language  Language      `json:"language,omitzero"`   // what the program is written in
 
 	Streams []Stream `json:"-"` // every stream that a call or an operation names
 	Calls   []Call   `json:"-"` // each goroutine's in the order that it made them
 	Ops     []Op     `json:"-"` // in any order, except that one call's are in the order of issue
 	Ranges  []Range  `json:"-"`
 }
+
+// Language says whose names a log's calls have, and in whose words advice is given.
+type Language string
+
+// The languages. In all but Go, a call has CUDA's name for it, such as "cudaMemcpyAsync",
+// and a goroutine is a host thread.
+const (
+	Go      Language = ""
+	CUDA    Language = "cuda"
+	PyTorch Language = "pytorch"
+)
 
 // Device is the card that ran the work.
 type Device struct {
