@@ -1,0 +1,31 @@
+// Independent chunks take turns on one stream.
+#include <cstdio>
+
+// Stands for real work: it fills an H100, changes the start of x and takes a quarter of a millisecond.
+__global__ void work(float *x) {
+  long long start = clock64();
+  if (threadIdx.x == 0) {
+    x[blockIdx.x] += 1;
+    while (clock64() - start < 500000) {}
+  }
+  __syncthreads();
+}
+
+int main() {
+  const int n = 1 << 24, chunks = 8, each = n / chunks;
+  const size_t bytes = each * sizeof(float);
+  float *host, *dev;
+  cudaMallocHost(&host, n * sizeof(float));
+  cudaMalloc(&dev, n * sizeof(float));
+  for (int c = 0; c < chunks; c++) host[c * each] = c;
+  cudaStream_t stream;
+  cudaStreamCreate(&stream);
+
+  for (int c = 0; c < chunks; c++) {
+    cudaMemcpyAsync(dev + c * each, host + c * each, bytes, cudaMemcpyHostToDevice, stream); // FINDING
+    work<<<1056, 256, 0, stream>>>(dev + c * each);
+    cudaMemcpyAsync(host + c * each, dev + c * each, bytes, cudaMemcpyDeviceToHost, stream);
+  }
+  cudaDeviceSynchronize();
+  printf("%g\n", host[(chunks - 1) * each]);
+}
