@@ -42,7 +42,8 @@ type Log struct {
 type Language string
 
 // The languages. In all but Go, a call has CUDA's name for it, such as "cudaMemcpyAsync",
-// and a goroutine is a host thread.
+// and a goroutine is a host thread. Such a log may cover a whole program: the analysis leaves
+// out what comes before its first GPU work and after its last.
 const (
 	Go      Language = ""
 	CUDA    Language = "cuda"
@@ -98,6 +99,7 @@ type Call struct {
 	Name      string        `json:"name,omitzero"` // as the user wrote it: "CopyAsync", "Launch", "Sync", "Free"
 	Goroutine int64         `json:"goroutine,omitzero"`
 	Site      callsite.Site `json:"site,omitzero"`
+	Operator  string        `json:"operator,omitzero"` // the PyTorch operator that made it, such as "aten::copy_"
 	Start     time.Duration `json:"start"`
 	End       time.Duration `json:"end"`
 	Stream    int           `json:"stream,omitzero"`  // for kinds that name a stream
@@ -141,6 +143,11 @@ type Op struct {
 	BlocksPerSM int    `json:"blocks_per_sm,omitzero"` // blocks that fit on one multiprocessor; 0 if unknown
 
 	Memory []Access `json:"memory,omitempty"`
+	// Unsure says that what the operation touched is unknown, as for a kernel of a program that was traced
+	// from outside. Memory then lists the allocations that it was given, of which it may use any part, or
+	// is empty if not even those are known. Such an operation is never said to race, and advice that
+	// takes it to be independent of other work says so.
+	Unsure bool `json:"unsure,omitzero"`
 	// Touched is what a simulated kernel really did to the allocations in Memory. It is nil where that is unknown.
 	Touched []Access `json:"touched,omitzero"`
 	// Scattered is how many times the sectors that it needed a simulated kernel moved, if twice or more.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/internal/record"
@@ -31,6 +32,9 @@ func interval(start, end time.Duration) error {
 
 func (h *header) check() error {
 	d := &h.Device
+	if !slices.Contains([]record.Language{record.Go, record.CUDA, record.PyTorch}, h.Language) {
+		return fmt.Errorf("unknown language %.40q", h.Language)
+	}
 	return cmp.Or(
 		within("records", h.Records, 0, maxRecords),
 		within("elapsed", h.Elapsed, 0, maxTime),

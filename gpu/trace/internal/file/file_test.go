@@ -40,20 +40,26 @@ func read(t *testing.T, text string) *record.Log {
 	return l
 }
 
-func TestVersion1(t *testing.T) {
-	l := read(t, golden(t))
-	var again strings.Builder
-	if err := Write(&again, l); err != nil {
+func TestVersions(t *testing.T) {
+	second, err := os.ReadFile("../../testdata/version2.trace") // it has the fields that version 1 lacks
+	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(golden(t), again.String()); diff != "" {
-		t.Errorf("loading and saving changed the file:\n%s", diff)
+	for _, text := range []string{golden(t), string(second)} {
+		var again strings.Builder
+		if err := Write(&again, read(t, text)); err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(text, again.String()); diff != "" {
+			t.Errorf("loading and saving changed the file:\n%s", diff)
+		}
 	}
+	l := read(t, golden(t))
 	if o := l.Ops[3]; o.Kind != record.Kernel || o.Blocks() != 8 || o.Duration() != 560_000 || l.Calls[o.Call].Kind != record.Replay {
 		t.Errorf("the kernel was read as %+v", o)
 	}
 
-	// A field that the file leaves unset everywhere is one that the format forgets.
+	// A field that the files leave unset everywhere is one that the format forgets.
 	set := map[string]bool{}
 	var visit func(v reflect.Value)
 	visit = func(v reflect.Value) {
@@ -71,6 +77,7 @@ func TestVersion1(t *testing.T) {
 		}
 	}
 	visit(reflect.ValueOf(*l))
+	visit(reflect.ValueOf(*read(t, string(second))))
 	for name, ok := range set {
 		if !ok {
 			t.Errorf("%s is not stored", name)
@@ -114,7 +121,8 @@ func TestRefusals(t *testing.T) {
 		{"\xff\xfe{\x00", "UTF-16"},
 		{"{\n  \"format\": \"gpunb-trace\"\n}", "indented"},
 		{`{"displayTimeUnit":"ns","traceEvents":[`, "Perfetto"},
-		{edit(`"version":1,"records":20`, `"version":2,"records":"new"`), "version 2 is newer"},
+		{edit(`"version":1,"records":20`, `"version":3,"records":"new"`), "version 3 is newer"},
+		{edit(`"elapsed"`, `"language":"rust","elapsed"`), `unknown language "rust"`},
 		{edit(`"version":1,`, ``), "no format version"},
 		{edit(`"records":20`, `"records":5000001`), "records is 5000001"},
 		{edit(`"records":20`, `"records":19`), "line 21: more than"},

@@ -14,8 +14,17 @@ import (
 const (
 	format = "gpunb-trace"
 	// version goes up when a reader of the last one would misread a file. Fields may be added without that.
-	version = 1
+	version = 2
 )
+
+// versionOf returns the earliest version that holds a log. A reader of version 1 would give any
+// program advice in Go, and take an operation whose memory is unknown to use none.
+func versionOf(l *record.Log) int {
+	if l.Language == record.Go {
+		return 1
+	}
+	return version
+}
 
 type header struct {
 	Format  string `json:"format"`

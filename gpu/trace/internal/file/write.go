@@ -20,7 +20,7 @@ func Write(w io.Writer, l *record.Log) error {
 	encoder := json.NewEncoder(buffered)
 	var err error
 	put := func(line any) { err = cmp.Or(err, encoder.Encode(line)) }
-	put(header{format, version, records, *l})
+	put(header{format, versionOf(l), records, *l})
 	for _, s := range l.Streams {
 		put(entry{Stream: &s})
 	}

@@ -49,6 +49,9 @@ type finder struct {
 
 func (f *finder) operation(op int) {
 	o := &f.Log.Ops[op]
+	if o.Unsure {
+		return
+	}
 	var accesses []*record.Access
 	used, from := o.Used(), len(f.races)
 	for i := range used {
