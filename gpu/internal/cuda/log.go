@@ -14,8 +14,8 @@ var (
 	probeEntry  = regexp.MustCompile(`(?m)^\s*// \.(globl|weak)\s+_Z13__gpunb_probe\w+\n|^(\.visible |\.weak )?\.entry _Z13__gpunb_probe(?s:.*?)^}\n`)
 )
 
-// tidyLog gives NVRTC's diagnostics the form that other compilers use, and drops its summaries.
-func tidyLog(log string) string {
+// TidyLog gives NVRTC's and nvcc's diagnostics the form that other compilers use, and drops its summaries.
+func TidyLog(log string) string {
 	log = standInPath.ReplaceAllString(redefined.ReplaceAllString(log, ""), "")
 	log = diagnostic.ReplaceAllString(log, "$1:$2: $3:")
 	return strings.TrimSpace(noise.ReplaceAllString(log+"\n", ""))

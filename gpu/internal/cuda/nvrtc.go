@@ -247,7 +247,7 @@ func compileOnce(prefix string, src driver.Source, probe signature.Probe, option
 	C.gpu_nvrtcGetProgramLogSize(prog, &logSize)
 	log := make([]C.char, logSize+1)
 	C.gpu_nvrtcGetProgramLog(prog, &log[0])
-	p := &program{log: tidyLog(C.GoString(&log[0]))}
+	p := &program{log: TidyLog(C.GoString(&log[0]))}
 	if result != 0 {
 		return nil, nvrtcError(result, p.log)
 	}

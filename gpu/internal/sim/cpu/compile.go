@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/gpunb/gpunb/gpu/internal/cache"
+	"github.com/gpunb/gpunb/gpu/internal/debuginfo"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/header"
 	"github.com/gpunb/gpunb/gpu/internal/signature"
@@ -33,8 +34,8 @@ type Program struct {
 	symbols []signature.Type
 	tools   *toolchain
 
-	locating sync.Mutex
-	located  map[uint64]sourceLine // by pc
+	reading sync.Once
+	debug   *debuginfo.File
 }
 
 // Kernel describes a __global__ function.
@@ -154,7 +155,7 @@ func (b *build) program() (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{Log: explain(log+img.Log, b.source), source: b.source, image: img, symbols: symbols, tools: b.tools, located: map[uint64]sourceLine{}}
+	p := &Program{Log: explain(log+img.Log, b.source), source: b.source, image: img, symbols: symbols, tools: b.tools}
 	if weighing.Wait(); errors.Is(unweighed, driver.ErrCancelled) {
 		return nil, unweighed
 	} else if unweighed != nil || !b.counting {
