@@ -1,6 +1,21 @@
 // The math library: the host's, under CUDA's names and overloads.
 #pragma once
 
+// A card reduces a large angle by a much longer route, which counts as a site of its own.
+namespace __gpunb {
+__GPUNB void __reduce(double angle, double most) {
+#ifndef __GPUNB_WEIGHING
+  if (angle > most || angle < -most) __site<1>();
+#endif
+}
+double __frexp(double, int *) asm("frexp");
+double __modf(double, double *) asm("modf");
+double __remquo(double, double, int *) asm("remquo");
+}
+
+#ifdef __GPUNB_PROGRAM
+#include "libc.h"
+#else
 #define __GPUNB_UNARY(R, RF, name) \
   extern "C" R name(double) noexcept; \
   extern "C" RF name##f(float) noexcept; \
@@ -8,19 +23,11 @@
   template <class __T, class = decltype(__T() % 1)> __GPUNB R name(__T x) { return name((double)x); }
 #define __GPUNB_REAL(name) __GPUNB_UNARY(double, float, name)
 
-// A card reduces a large angle by a much longer route, which counts as a site of its own.
 #define __GPUNB_PERIODIC(name) \
   __GPUNB double name(double x) { return __gpunb::__reduce(x, 0x1p31), __builtin_##name(x); } \
   __GPUNB float name##f(float x) { return __gpunb::__reduce(x, 105615), __builtin_##name##f(x); } \
   __GPUNB float name(float x) { return name##f(x); } \
   template <class __T, class = decltype(__T() % 1)> __GPUNB double name(__T x) { return name((double)x); }
-namespace __gpunb {
-__GPUNB void __reduce(double angle, double most) {
-#ifndef __GPUNB_WEIGHING
-  if (angle > most || angle < -most) __site<1>();
-#endif
-}
-}
 __GPUNB_PERIODIC(sin) __GPUNB_PERIODIC(cos) __GPUNB_PERIODIC(tan)
 
 __GPUNB_REAL(asin) __GPUNB_REAL(acos) __GPUNB_REAL(atan)
@@ -41,7 +48,6 @@ __GPUNB_UNARY(long long, long long, llrint) __GPUNB_UNARY(long long, long long, 
   template <class __T, class __U, class = decltype(__T() * 1.0 + __U() * 1.0)> __GPUNB double name(__T x, __U y) { return name((double)x, (double)y); }
 __GPUNB_BINARY(pow) __GPUNB_BINARY(atan2) __GPUNB_BINARY(hypot) __GPUNB_BINARY(fmod) __GPUNB_BINARY(remainder)
 __GPUNB_BINARY(fmin) __GPUNB_BINARY(fmax) __GPUNB_BINARY(fdim) __GPUNB_BINARY(copysign) __GPUNB_BINARY(nextafter)
-__GPUNB float pow(float x, int n) { return powf(x, n); }
 
 extern "C" {
 double fma(double, double, double) noexcept, ldexp(double, int) noexcept, scalbn(double, int) noexcept;
@@ -61,10 +67,31 @@ __GPUNB float abs(float x) { return fabsf(x); }
 __GPUNB double abs(double x) { return fabs(x); }
 
 // Results that go through a pointer are stored here, where the store is checked.
+__GPUNB double frexp(double x, int *e) { int n; x = __gpunb::__frexp(x, &n); *e = n; return x; }
+__GPUNB float frexpf(float x, int *e) { return frexp((double)x, e); }
+__GPUNB float frexp(float x, int *e) { return frexpf(x, e); }
+__GPUNB double modf(double x, double *whole) { double n; x = __gpunb::__modf(x, &n); *whole = n; return x; }
+__GPUNB float modff(float x, float *whole) { double n; x = __gpunb::__modf(x, &n); *whole = n; return x; }
+__GPUNB float modf(float x, float *whole) { return modff(x, whole); }
+__GPUNB double remquo(double x, double y, int *q) { int n; x = __gpunb::__remquo(x, y, &n); *q = n; return x; }
+__GPUNB float remquof(float x, float y, int *q) { return remquo(x, y, q); }
+
+#define __GPUNB_CLASSES(T, f) \
+  __GPUNB void sincos##f(T x, T *s, T *c) { *s = sin(x), *c = __builtin_cos##f(x); } \
+  __GPUNB int __isnan##f(T x) { return __builtin_isnan(x); } \
+  __GPUNB int __isinf##f(T x) { return __builtin_isinf(x); } \
+  __GPUNB int __finite##f(T x) { return __builtin_isfinite(x); } \
+  __GPUNB bool isnan(T x) { return __builtin_isnan(x); } \
+  __GPUNB bool isinf(T x) { return __builtin_isinf(x); } \
+  __GPUNB bool isfinite(T x) { return __builtin_isfinite(x); } \
+  __GPUNB bool signbit(T x) { return __builtin_signbit(x); }
+__GPUNB_CLASSES(float, f)
+__GPUNB_CLASSES(double, )
+#endif // the rest is not in a C library
+
+__GPUNB float pow(float x, int n) { return powf(x, n); }
+
 namespace __gpunb {
-double __frexp(double, int *) asm("frexp");
-double __modf(double, double *) asm("modf");
-double __remquo(double, double, int *) asm("remquo");
 constexpr double __pi = 3.14159265358979323846;
 
 // __erfcinv finds the root by Newton's method on the logarithm, which holds up in the tail.
@@ -75,14 +102,6 @@ inline double __erfcinv(double p) {
   return p > 1 ? -x : x;
 }
 }
-__GPUNB double frexp(double x, int *e) { int n; x = __gpunb::__frexp(x, &n); *e = n; return x; }
-__GPUNB float frexpf(float x, int *e) { return frexp((double)x, e); }
-__GPUNB float frexp(float x, int *e) { return frexpf(x, e); }
-__GPUNB double modf(double x, double *whole) { double n; x = __gpunb::__modf(x, &n); *whole = n; return x; }
-__GPUNB float modff(float x, float *whole) { double n; x = __gpunb::__modf(x, &n); *whole = n; return x; }
-__GPUNB float modf(float x, float *whole) { return modff(x, whole); }
-__GPUNB double remquo(double x, double y, int *q) { int n; x = __gpunb::__remquo(x, y, &n); *q = n; return x; }
-__GPUNB float remquof(float x, float y, int *q) { return remquo(x, y, q); }
 
 // CUDA's own additions, computed in double precision.
 #define __GPUNB_EXTRA(name, ops, ...) \
@@ -100,7 +119,6 @@ __GPUNB_EXTRA(erfinv, 24, fabs(x) < 1e-4 ? (x + __gpunb::__pi / 12 * x * x * x) 
 __GPUNB_EXTRA(normcdfinv, 40, -sqrt(2.0) * erfcinv(2 * x))
 
 #define __GPUNB_BOTH(T, f) \
-  __GPUNB void sincos##f(T x, T *s, T *c) { *s = sin(x), *c = __builtin_cos##f(x); } \
   __GPUNB void sincospi##f(T x, T *s, T *c) { *s = sinpi(x), *c = cospi(x); } \
   __GPUNB T rhypot##f(T x, T y) { return 1 / hypot(x, y); } \
   __GPUNB T norm3d##f(T x, T y, T z) { return hypot(hypot(x, y), z); } \
@@ -109,14 +127,7 @@ __GPUNB_EXTRA(normcdfinv, 40, -sqrt(2.0) * erfcinv(2 * x))
   __GPUNB T rnorm4d##f(T x, T y, T z, T w) { return 1 / norm4d##f(x, y, z, w); } \
   __GPUNB T norm##f(int n, const T *p) { T size = 0; while (n-- > 0) size = hypot(size, p[n]); return size; } \
   __GPUNB T rnorm##f(int n, const T *p) { return 1 / norm##f(n, p); } \
-  __GPUNB int __isnan##f(T x) { return __builtin_isnan(x); } \
-  __GPUNB int __isinf##f(T x) { return __builtin_isinf(x); } \
-  __GPUNB int __finite##f(T x) { return __builtin_isfinite(x); } \
-  __GPUNB T fdivide##f(T x, T y) { return x / y; } \
-  __GPUNB bool isnan(T x) { return __builtin_isnan(x); } \
-  __GPUNB bool isinf(T x) { return __builtin_isinf(x); } \
-  __GPUNB bool isfinite(T x) { return __builtin_isfinite(x); } \
-  __GPUNB bool signbit(T x) { return __builtin_signbit(x); }
+  __GPUNB T fdivide##f(T x, T y) { return x / y; }
 __GPUNB_BOTH(float, f)
 __GPUNB_BOTH(double, )
 __GPUNB void sincos(float x, float *s, float *c) { sincosf(x, s, c); }

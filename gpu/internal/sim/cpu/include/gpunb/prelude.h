@@ -1,14 +1,30 @@
 // What CUDA C++ has without any #include. It precedes every compilation, so it
 // includes no standard header, and it declares only names that NVRTC declares too.
+//
+// A whole program (__GPUNB_PROGRAM) gets the C library's real headers, as from nvcc. It is compiled
+// once for the device and once for the host, where __CUDA_ARCH__ is undefined and no device code runs.
 #pragma once
 
 #define __CUDACC__ 1
-#define __CUDACC_RTC__ 1
 #define __CUDACC_VER_MAJOR__ 12
 #define __CUDACC_VER_MINOR__ 9
-#define __CUDA_RUNTIME_H__
 #define CUDART_VERSION 12090
 #define __GPUNB_SIMULATOR__ 1
+
+#ifdef __GPUNB_PROGRAM
+#define __NVCC__ 1
+#include <assert.h>
+#include <math.h>
+#include <new>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#else
+#define __CUDACC_RTC__ 1
+#define __CUDA_RUNTIME_H__
+#endif
 
 // Package instrument acts on these, so they must outlast the preprocessor.
 #define __global__ __global__

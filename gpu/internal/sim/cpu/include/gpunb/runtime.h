@@ -9,20 +9,24 @@ void __gpunb_returning(), __gpunb_fence(), __gpunb_sleep(unsigned long nanos);
 void __gpunb_skip_later_threads(), __gpunb_trap(), __gpunb_assert(const char *condition);
 void *__tsan_memmove(void *, const void *, size_t), *__tsan_memset(void *, int, size_t);
 
+#ifdef __CUDA_ARCH__
 int printf(const char *, ...) asm("__gpunb_printf") __attribute__((format(printf, 1, 2)));
 void *malloc(size_t) noexcept asm("__gpunb_malloc");
 void free(void *) noexcept asm("__gpunb_free");
+#endif
 }
 
-#ifndef __GPUNB_WEIGHING // an optimising g++ crashes on these
+#if defined(__CUDA_ARCH__) && !defined(__GPUNB_WEIGHING) // an optimising g++ crashes on these
 void *operator new(size_t) asm("__gpunb_malloc");
 void *operator new[](size_t) asm("__gpunb_malloc");
 void operator delete(void *) noexcept asm("__gpunb_free");
 void operator delete[](void *) noexcept asm("__gpunb_free");
 #endif
 
+#ifndef __GPUNB_PROGRAM
 __GPUNB void *memcpy(void *to, const void *from, size_t n) { return __tsan_memmove(to, from, n); }
 __GPUNB void *memset(void *to, int byte, size_t n) { return __tsan_memset(to, byte, n); }
+#endif
 
 #ifdef __GPUNB_WEIGHING
 #include "weighing.h"
@@ -45,7 +49,10 @@ __GPUNB void __nanosleep(unsigned nanos) { __gpunb_sleep(nanos); }
 
 // Package instrument passes true in a loop's condition.
 __GPUNB long long clock64(bool inCondition = false) { return __gpunb_clock(inCondition); }
-__GPUNB clock_t clock(bool inCondition = false) { return (unsigned)__gpunb_clock(inCondition); }
+__GPUNB clock_t clock(bool inCondition) { return (unsigned)__gpunb_clock(inCondition); }
+#ifndef __GPUNB_PROGRAM
+__GPUNB clock_t clock() { return clock(false); }
+#endif
 
 namespace __gpunb {
 template <class __Pointer> __GPUNB auto __dynamic() { return (__Pointer)__gpunb_dynamic_shared; }
