@@ -41,13 +41,20 @@ func Speedup(before, after any, atLeast float64, hint ...string) {
 }
 
 // NoRace checks that all uses of the same memory are ordered, by streams, events or syncs.
+// It fails on a trace that cannot show that, such as one from PyTorch.
 func NoRace(t *trace.Trace, hint ...string) { NoFinding(t, "race", hint...) }
 
 // NoFinding checks that a trace has no finding of a rule, such as "pageable-copy".
 // The rule "any" stands for all of them.
 func NoFinding(t *trace.Trace, rule string, hint ...string) {
-	if f, found := find(t, rule); found {
+	f, found := find(t, rule)
+	switch {
+	case found && f.Line == 0:
+		fail(hint, f.Fix, "%s%s: %s", f.Rule, mark(t), f.Cause)
+	case found:
 		fail(hint, f.Fix, "%s at line %d%s: %s", f.Rule, f.Line, mark(t), f.Cause)
+	case ruleAmong(trace.Rules(), rule) == "race" && t.Unsure() > 0:
+		fail(nil, "A trace from the simulator shows what each kernel touched.", "races cannot be judged: the trace doesn't show what memory %d of its spans used", t.Unsure())
 	}
 }
 

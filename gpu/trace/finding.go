@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/hook/callsite"
+	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/text/units"
 	"github.com/gpunb/gpunb/gpu/trace/internal/rule"
 )
@@ -14,8 +15,10 @@ type Finding struct {
 	Rule string // such as "pageable-copy" or "race"
 
 	Cell int    // execution count of the cell to change; 0 in compiled Go
-	File string // the Go file to change; empty in a cell
+	File string // the file to change; empty in a cell
 	Line int    // the line to change, counted from 1; 0 if unknown
+
+	Operator string // the PyTorch operator to change, such as "aten::copy_"; else empty
 
 	Cause string // what happened, in one sentence
 	Fix   string // the change to make
@@ -43,7 +46,7 @@ func (t *Trace) Findings() []Finding {
 	var findings []Finding
 	for _, f := range t.found() {
 		findings = append(findings, Finding{
-			Rule: f.Rule, Cell: f.Site.Cell, File: f.Site.File, Line: f.Site.Line,
+			Rule: f.Rule, Cell: f.Site.Cell, File: f.Site.File, Line: f.Site.Line, Operator: f.Site.Operator,
 			Cause: f.Cause, Fix: f.Fix, Count: f.Count, Gain: f.Gain, Predicted: f.Predicted, With: slices.Clone(f.With),
 			OtherCell: f.Other.Cell, OtherFile: f.Other.File, OtherLine: f.Other.Line,
 		})
@@ -54,8 +57,8 @@ func (t *Trace) Findings() []Finding {
 // String returns the finding as one paragraph.
 func (f Finding) String() string {
 	text := f.Rule
-	if f.Line != 0 {
-		text += " at " + callsite.Site{Cell: f.Cell, File: f.File, Line: f.Line}.String()
+	if where := (record.Place{Site: callsite.Site{Cell: f.Cell, File: f.File, Line: f.Line}, Operator: f.Operator}).String(); where != "" {
+		text += " at " + where
 	}
 	text += ": " + f.Cause + " " + f.Fix
 	if f.Gain > 0 {

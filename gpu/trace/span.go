@@ -10,7 +10,7 @@ type Span struct {
 	Engine string // "compute", "upload", "download", "callback", or "copy" on a card with one copy engine
 
 	Cell int    // execution count of the cell that issued it; 0 in compiled Go
-	File string // the Go file that issued it; empty in a cell
+	File string // the file that issued it; empty in a cell
 	Line int    // 0 if it was issued before the trace began
 
 	Issued, Start, End time.Duration

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/text/userfile"
+	"github.com/gpunb/gpunb/gpu/trace/internal/rule"
 	"github.com/gpunb/gpunb/gpu/trace/internal/timeline"
 )
 
@@ -74,7 +75,7 @@ func Compare(labelsAndTraces ...any) *Timeline {
 }
 
 func (t *Trace) run(label string) timeline.Run {
-	return timeline.Run{Label: label, Log: t.log, Causes: t.causes(), Verdict: t.Verdict(), Findings: t.found(), SpeedUp: t.speedUp()}
+	return timeline.Run{Label: label, Log: t.log, Causes: t.causes(), Verdict: t.Verdict(), Note: rule.Note(t.replayed()), Findings: t.found(), SpeedUp: t.speedUp()}
 }
 
 // ByEngine returns the timeline with a lane for each engine, not for each stream.

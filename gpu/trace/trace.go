@@ -28,6 +28,7 @@ type Trace struct {
 // recorded; experiments call gpu.Trace or Load.
 func New(log *record.Log) *Trace {
 	log.Normalize()
+	log.Trim()
 	t := &Trace{log: log}
 	graph := sync.OnceValue(func() *order.Graph { return order.Build(log) })
 	t.causes = sync.OnceValue(func() *cause.Analysis { return cause.Analyze(graph()) })
@@ -38,7 +39,8 @@ func New(log *record.Log) *Trace {
 }
 
 // Elapsed returns the time from the start of the traced function until it had
-// returned and the device was idle.
+// returned and the device was idle. For a CUDA or PyTorch program, it is the time
+// from the first GPU work to the end of the last.
 func (t *Trace) Elapsed() time.Duration { return t.log.Elapsed }
 
 // Overlap returns the share of copy time during which a kernel also ran, from 0 to 1.
@@ -49,6 +51,10 @@ func (t *Trace) Simulated() bool { return t.log.Device.Simulated }
 
 // Dropped returns the number of records that tracing lost.
 func (t *Trace) Dropped() int { return t.log.Dropped }
+
+// Unsure returns the number of spans whose use of memory the trace doesn't show, as none
+// from PyTorch does. Their races cannot be judged, so the findings may lack some.
+func (t *Trace) Unsure() int { return rule.Unsure(t.log) }
 
 // Cost returns an estimate of the host time that tracing added.
 func (t *Trace) Cost() time.Duration { return t.log.Cost }

@@ -50,6 +50,14 @@ const (
 	PyTorch Language = "pytorch"
 )
 
+// Thread returns the language's word for what makes calls.
+func (l Language) Thread() string {
+	if l == Go {
+		return "goroutine"
+	}
+	return "thread"
+}
+
 // Device is the card that ran the work.
 type Device struct {
 	Name            string          `json:"name"`

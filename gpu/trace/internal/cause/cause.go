@@ -61,7 +61,7 @@ func (a *Analysis) Describe(l *record.Log, op int) string {
 		return w.Reason.String()
 	}
 	text := w.Reason.String() + ": " + l.Ops[w.Op].Label()
-	if site := l.Site(w.Op).String(); site != "" {
+	if site := l.Place(w.Op).String(); site != "" {
 		text += " at " + site
 	}
 	return text

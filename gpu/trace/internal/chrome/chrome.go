@@ -43,12 +43,13 @@ type writer struct {
 	err     error
 	comma   string         // before the next event; empty before the first
 	threads map[string]int // by name
+	word    string         // for a thread of the host
 }
 
 // Write exports a normalized log.
 func Write(out io.Writer, l *record.Log, causes *cause.Analysis) error {
 	about, err := json.Marshal(args{"device": l.Device.Name, "simulated": l.Device.Simulated, "dropped": l.Dropped, "method": l.Method})
-	w := writer{out: bufio.NewWriter(out), err: err, threads: map[string]int{}}
+	w := writer{out: bufio.NewWriter(out), err: err, threads: map[string]int{}, word: l.Language.Thread()}
 	fmt.Fprintf(w.out, `{"displayTimeUnit":"ns","otherData":%s,"traceEvents":[`, about)
 	card := cmp.Or(l.Device.Name, "Device")
 	if l.Device.Simulated {
@@ -62,7 +63,7 @@ func Write(out io.Writer, l *record.Log, causes *cause.Analysis) error {
 	}
 	for i := range l.Calls {
 		c := &l.Calls[i]
-		w.slice(host, w.goroutine(c.Goroutine), c.Name, "call", c.Start, c.End, args{"line": c.Site.String(), "critical": causes.CriticalCall[i]})
+		w.slice(host, w.goroutine(c.Goroutine), c.Name, "call", c.Start, c.End, args{"line": c.Place().String(), "critical": causes.CriticalCall[i]})
 	}
 	w.operations(l, causes)
 	fmt.Fprintln(w.out, "\n]}")
@@ -104,7 +105,7 @@ func (w *writer) operations(l *record.Log, causes *cause.Analysis) {
 func details(l *record.Log, causes *cause.Analysis, op int) args {
 	o := &l.Ops[op]
 	a := args{
-		"line": l.Site(op).String(), "engine": l.Device.Engine(o.Kind).String(),
+		"line": l.Place(op).String(), "engine": l.Device.Engine(o.Kind).String(),
 		"waited for": causes.Describe(l, op), "critical": causes.Critical[op],
 	}
 	if o.Kind == record.Kernel {
@@ -119,7 +120,7 @@ func details(l *record.Log, causes *cause.Analysis, op int) args {
 	return a
 }
 
-func (w *writer) goroutine(id int64) int { return w.thread(host, fmt.Sprint("goroutine ", id)) }
+func (w *writer) goroutine(id int64) int { return w.thread(host, fmt.Sprint(w.word, " ", id)) }
 
 // thread returns the number of a named thread, and declares it on first use.
 func (w *writer) thread(process int, name string) int {

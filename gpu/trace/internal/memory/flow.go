@@ -13,12 +13,24 @@ type Flow struct {
 	Read      []bool  // a later operation reads its result
 	Chain     []int   // the first operation of its piece of work, such as one chunk's upload, kernels and download
 	Needs     []Need  // the order that any re-arrangement must keep, by the later party
+
+	log   *record.Log
+	parts map[int][]record.Access
+}
+
+// Memory returns the memory that an operation is taken to use.
+func (f *Flow) Memory(op int) []record.Access {
+	if parts, ok := f.parts[op]; ok {
+		return parts
+	}
+	return f.log.Ops[op].Memory
 }
 
 // Follow works out the flow of data.
 func Follow(g *order.Graph) *Flow {
 	l := g.Log
 	f := &Flow{Producers: make([][]int, len(l.Ops)), Read: make([]bool, len(l.Ops)), Chain: make([]int, len(l.Ops))}
+	f.log, f.parts = l, parts(l)
 	n := newNeeds(g, f)
 	op := 0
 	for call := record.None; call < len(l.Calls); call++ {

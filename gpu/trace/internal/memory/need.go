@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/trace/internal/order"
-	"github.com/gpunb/gpunb/gpu/trace/internal/quote"
 )
 
 // Why says why something must wait for an operation.
@@ -19,6 +17,7 @@ const (
 	Reuse              // a loop's next turn overwrites memory that the operation used
 	Refill             // the host overwrites a slice that the operation used
 	Reading            // the host reads what the operation wrote
+	Unknown            // it may need to, for all that the log shows
 )
 
 // A Need is a pair of uses of the same memory, one of them a write, that the run kept in order.
@@ -31,7 +30,7 @@ type Need struct {
 	// and Later is the next operation to use the slice, if there is one.
 	Later, Call int
 	// Guessed marks what a log cannot show. For a Reuse, that a kernel doesn't read what it
-	// overwrites. For the host, that Go code used the slice once Call had let it.
+	// overwrites. For the host, that its own code used the slice once Call had let it.
 	Guessed bool
 }
 
@@ -41,27 +40,28 @@ const mostPartners = 64
 // needs finds a flow's Needs and Producers, given the log's calls and operations in order.
 type needs struct {
 	*order.Graph
+	guesser
 	flow     *Flow
 	index    *Index // each use has a lane of its own, so that none stands for another
 	gone     []bool // by lane: it has been overwritten
 	written  map[target]uint64
 	readings map[int][]int // by operation, the indexes in Needs of the host's reads of its result
 	previous map[int]int   // by stream, its latest operation
-	decides  map[callsite.Site]bool
+	decides  map[record.Place]bool
 	symbols  []record.Access // what any kernel may do with the device variables that the run copies
 }
 
 // target is where a line of code writes.
 type target struct {
-	site           callsite.Site
+	site           record.Place
 	kind           record.OpKind
 	buffer, offset uint64
 }
 
 func newNeeds(g *order.Graph, f *Flow) *needs {
 	n := &needs{
-		Graph: g, flow: f, index: NewIndex(g.Log),
-		written: map[target]uint64{}, readings: map[int][]int{}, previous: map[int]int{}, decides: map[callsite.Site]bool{},
+		Graph: g, flow: f, index: NewIndex(g.Log), guesser: guesser{worked: map[int]int{}, latest: record.None},
+		written: map[target]uint64{}, readings: map[int][]int{}, previous: map[int]int{}, decides: map[record.Place]bool{},
 	}
 	for op := range g.Log.Ops {
 		for _, a := range g.Log.Ops[op].Memory {
@@ -135,7 +135,7 @@ func (n *needs) hostWork(call int) {
 
 func (n *needs) operation(op int) {
 	o := &n.Log.Ops[op]
-	memory := o.Memory
+	memory := n.flow.Memory(op)
 	if o.Kind == record.Kernel && len(n.symbols) > 0 {
 		memory = slices.Concat(memory, n.symbols)
 	}
@@ -162,6 +162,9 @@ func (n *needs) operation(op int) {
 		if a.Buffer == record.Host {
 			n.guessHost(op, a)
 		}
+	}
+	if n.Log.Language != record.Go {
+		producers = append(producers, n.guess(op)...)
 	}
 	if p, ok := n.previous[o.Stream]; ok && feedsUnseen(&n.Log.Ops[p], o) {
 		producers = append(producers, p)
@@ -196,7 +199,7 @@ func (n *needs) overwrites(op int, a record.Access, own []Use, all [][]Use) *rec
 	if !a.Write || a.Symbol || strided(&a) {
 		return nil
 	}
-	at := target{n.Log.Site(op), o.Kind, a.Buffer, a.Offset}
+	at := target{n.Log.Place(op), o.Kind, a.Buffer, a.Offset}
 	before := n.written[at]
 	a.Bytes = max(a.Bytes, before)
 	if n.written[at] = a.Bytes; before == 0 {
@@ -204,7 +207,7 @@ func (n *needs) overwrites(op int, a record.Access, own []Use, all [][]Use) *rec
 	}
 	if o.Kind == record.Kernel {
 		unread := func(u Use) bool { return u.Access.Write && !n.flow.Read[u.Op] }
-		foreign := func(u Use) bool { return u.Access.Write && n.Log.Site(u.Op) != at.site }
+		foreign := func(u Use) bool { return u.Access.Write && n.Log.Place(u.Op) != at.site }
 		fetches := func(u Use) bool { return !u.Access.Write }
 		if !slices.ContainsFunc(own, fetches) || slices.ContainsFunc(own, foreign) || !slices.ContainsFunc(slices.Concat(all...), unread) {
 			return nil
@@ -213,14 +216,11 @@ func (n *needs) overwrites(op int, a record.Access, own []Use, all [][]Use) *rec
 	return &a
 }
 
-// guessHost adds what Go code may have done with an operation's slice. It may read a result as
+// guessHost adds what host code may have done with an operation's slice. It may read a result as
 // soon as it has waited for it, and it may have refilled a slice that is sent a second time.
 func (n *needs) guessHost(op int, a *record.Access) {
 	if a.Write {
-		if call := n.released(op); call != record.None {
-			n.readings[op] = append(n.readings[op], len(n.flow.Needs))
-			n.add(Need{Why: n.whyRead(n.Log.Calls[call].Site), Op: op, Later: record.None, Call: call, Guessed: true})
-		}
+		n.guessReading(op)
 		return
 	}
 	for _, u := range n.live(a, false) {
@@ -231,21 +231,10 @@ func (n *needs) guessHost(op int, a *record.Access) {
 	}
 }
 
-// whyRead tells a wait whose results could be read later from one that the loop's test needs.
-func (n *needs) whyRead(wait callsite.Site) Why {
-	if _, known := n.decides[wait]; !known {
-		n.decides[wait] = quote.Decides(n.Log, wait)
-	}
-	if n.decides[wait] {
-		return Result
-	}
-	return Reading
-}
-
 // feedsUnseen reports whether a is taken to feed b, which follows it in a stream,
 // because nothing is known of the memory that one of them uses.
 func feedsUnseen(a, b *record.Op) bool {
-	if len(a.Memory) > 0 && len(b.Memory) > 0 {
+	if len(a.Memory) > 0 && len(b.Memory) > 0 || (Blind(a) || Blind(b)) && a.Kind != record.Callback && b.Kind != record.Callback {
 		return false
 	}
 	return a.Kind == record.Callback || b.Kind == record.Callback ||

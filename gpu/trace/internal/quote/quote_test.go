@@ -1,6 +1,7 @@
 package quote
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/gpunb/gpunb/gpu/hook/callsite"
@@ -42,9 +43,40 @@ func TestOf(t *testing.T) {
 func FuzzOf(f *testing.F) {
 	f.Add("s.CopyAsync(dev.Slice(a, b), in[a:b])", "CopyAsync")
 	f.Add("kernels.Scale(s, x[, func() {", "Launch")
+	f.Add("cudaMemcpy(&d[i], (h, n, kind);", "cudaMemcpy")
 	f.Fuzz(func(t *testing.T, line, name string) {
 		if got := callAt(line, name, record.Upload).On("t"); got[len(got)-1] != ')' {
 			t.Errorf("%q is no call", got)
 		}
+		if got := cudaCallAt(line, name, record.Upload).On("t"); !strings.HasSuffix(got, ", t)") {
+			t.Errorf("%q is no call on the stream", got)
+		}
 	})
+}
+
+func cudaCallAt(line, name string, kind record.OpKind) Call {
+	site := callsite.Site{Cell: 1, Line: 1}
+	calls := []record.Call{{Kind: record.Issue, Name: name, Site: site, Stream: 1}}
+	return Of(&record.Log{Language: record.CUDA, Calls: calls, Code: []record.Line{{Site: site, Text: line}}}, 0, kind)
+}
+
+func TestOfCUDA(t *testing.T) {
+	for _, c := range []struct {
+		line, name                 string
+		kind                       record.OpKind
+		host, device, stream, want string
+	}{
+		{"CHECK(cudaMemcpy(d + o, &h[o], f(a, b), kind));", "cudaMemcpy", record.Upload, "h", "d", "stream", "cudaMemcpyAsync(d + o, &h[o], f(a, b), kind, t)"},
+		{"cudaMemcpyAsync(v.data(), (char *)p->d, n, kind, s[i]); // down", "cudaMemcpyAsync", record.Download, "v", "p->d", "s[i]", "cudaMemcpyAsync(v.data(), (char *)p->d, n, kind, t)"},
+		{"cudaMemcpy2D(d, 8, next(), 4, 4, 2, kind);", "cudaMemcpy2D", record.Upload, "", "d", "stream", "cudaMemcpy2DAsync(d, 8, next(), 4, 4, 2, kind, t)"},
+		{"cudaMemcpy(d, h,", "cudaMemcpy", record.Upload, "", "", "stream", "cudaMemcpyAsync(…, t)"},
+		{"", "cuMemcpyHtoD_v2", record.Upload, "", "", "stream", "cuMemcpyHtoDAsync(…, t)"},
+		{"scale<<<dim3(a, b), 256>>>(d, n);", "cudaLaunchKernel", record.Kernel, "", "", "stream", "scale<<<dim3(a, b), 256, 0, t>>>(…)"},
+		{"sum<float><<<g, b, 64, q>>>(d);", "cudaLaunchKernel", record.Kernel, "", "", "q", "<<<g, b, 64, t>>>(…)"},
+		{"cublasSgemm(handle, a, b);", "cuLaunchKernel", record.Kernel, "", "", "stream", "<<<g, b, 0, t>>>"},
+	} {
+		if q := cudaCallAt(c.line, c.name, c.kind); q.Host != c.host || q.Device != c.device || q.Stream != c.stream || q.On("t") != c.want {
+			t.Errorf("%s: got %q, %q, %q and %s", c.line, q.Host, q.Device, q.Stream, q.On("t"))
+		}
+	}
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/trace/internal/memory"
 	"github.com/gpunb/gpunb/gpu/trace/internal/order"
@@ -49,11 +48,14 @@ type finder struct {
 
 func (f *finder) operation(op int) {
 	o := &f.Log.Ops[op]
-	if o.Unsure {
-		return
-	}
 	var accesses []*record.Access
 	used, from := o.Used(), len(f.races)
+	if memory.Unsure(f.Log, op) { // it may only read
+		used = slices.Clone(used)
+		for i := range used {
+			used[i].Write = false
+		}
+	}
 	for i := range used {
 		// CUDA is done with pageable memory when the call returns.
 		if a := &used[i]; a.Buffer != record.Host || !o.Pageable {
@@ -98,6 +100,9 @@ func (f *finder) check(r Race, now time.Duration) {
 		if f.Known[u.Op] <= now {
 			return memory.Forget
 		}
+		if !f.certain(u.Op, u.Access, r.Access) || !f.certain(r.Op, r.Access, u.Access) {
+			return memory.Next
+		}
 		if r.Op == record.None {
 			f.explained[u.Op] = true
 		} else if r.Access.Buffer == record.Host && f.Log.Ops[r.Op].Changed != 0 {
@@ -126,6 +131,12 @@ func (f *finder) check(r Race, now time.Duration) {
 	}
 }
 
+// certain reports whether an operation's access is sure to meet another that it overlaps. Where the
+// part that it uses is unknown, that takes one that holds every part.
+func (f *finder) certain(op int, own, other *record.Access) bool {
+	return op == record.None || !memory.Unsure(f.Log, op) || memory.Covers(other, own)
+}
+
 // changedSources returns the uploads whose source changed before the host had
 // waited for them. A callback may change it in stream order, so one excuses it.
 func (f *finder) changedSources() []Race {
@@ -139,16 +150,16 @@ func (f *finder) changedSources() []Race {
 	callbacks := record.Union(pending)
 
 	// Host work that was reported against an upload stands for earlier ones of its line.
-	reported := map[callsite.Site]bool{}
+	reported := map[record.Place]bool{}
 	for _, r := range f.races {
 		if r.Call != record.None {
-			reported[l.Site(r.First.Op)] = true
+			reported[l.Place(r.First.Op)] = true
 		}
 	}
 	var races []Race
 	for op := range l.Ops {
 		o := &l.Ops[op]
-		if o.Changed != 0 && o.Changed < f.Known[op] && !f.explained[op] && !reported[l.Site(op)] &&
+		if o.Changed != 0 && o.Changed < f.Known[op] && !f.explained[op] && !reported[l.Place(op)] &&
 			callbacks.Within(l.Issued(op), o.Changed) == 0 {
 			races = append(races, Race{First: memory.Use{Op: op}, Op: record.None, Call: record.None})
 		}

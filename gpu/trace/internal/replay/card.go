@@ -58,7 +58,7 @@ func (r *Run) usualCost(call model.Call) time.Duration {
 func (r *Run) betweenCalls() time.Duration {
 	var gaps []time.Duration
 	for i := range r.Log.Calls {
-		if gap := r.Log.Calls[i].Start - r.Host[i].From; gap < Pause/2 {
+		if gap := r.Log.Calls[i].Start - r.Host[i].From; gap < r.Pause/2 {
 			gaps = append(gaps, max(gap, 0))
 		}
 	}
@@ -74,12 +74,12 @@ func (r *Run) hiccup() time.Duration {
 	const callsForEach, partOfRun = 50, 5
 	pauses, paused := 0, time.Duration(0)
 	for i := range r.Steps {
-		if gap := r.Steps[i].Gap; i > 0 && gap >= Pause && gap < LongestHiccup {
+		if gap := r.Steps[i].Gap; i > 0 && gap >= r.Pause && gap < LongestHiccup {
 			pauses, paused = pauses+1, paused+gap
 		}
 	}
 	if l := r.Log; l.Device.Simulated || len(l.Ranges) > 0 || pauses*callsForEach > len(l.Calls) || paused*partOfRun > l.Elapsed {
-		return Pause
+		return r.Pause
 	}
 	return LongestHiccup
 }

@@ -26,7 +26,7 @@ func tick(step int) time.Duration { return time.Duration(2 * step) }
 
 func (p *Program) check() *check {
 	c := &check{Program: p, opOf: make([]int, len(p.Steps)), stepsOf: make(map[int][]int, len(p.Steps)), placeOf: make(map[int]int, len(p.Steps))}
-	l := &record.Log{Streams: p.Run.Log.Streams, Calls: make([]record.Call, len(p.Steps))}
+	l := &record.Log{Streams: slices.Concat(p.Run.Log.Streams, p.apart), Calls: make([]record.Call, len(p.Steps))}
 	kinds := map[model.Kind]record.CallKind{}
 	for logged, kind := range callKinds {
 		kinds[kind] = logged

@@ -3,7 +3,6 @@ package replay
 import (
 	"slices"
 
-	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/model"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/trace/internal/memory"
@@ -21,6 +20,7 @@ const (
 	Overwrite                   // with either, a kernel must not read what its last turn left
 	TurnSlices                  // each turn has a slice of its own
 	ReadLater                   // the host reads a slice only after the last wait
+	Independent                 // work whose memory is unknown must share none
 )
 
 // A Mend is a remedy for every need that is like the one that it holds. It concerns
@@ -42,7 +42,7 @@ func (m Mend) Same(o Mend) bool {
 
 // Line is a call in the user's code.
 type Line struct {
-	Site callsite.Site
+	Site record.Place
 	Kind model.Kind
 }
 
@@ -50,7 +50,7 @@ func (p *Program) lineOf(s *Step) Line {
 	if s.Origin == record.None {
 		return Line{}
 	}
-	return Line{p.Run.Log.Calls[s.Origin].Site, s.Kind}
+	return Line{p.Run.Log.Calls[s.Origin].Place(), s.Kind}
 }
 
 // Past these bounds a change is no longer advice.
@@ -159,6 +159,32 @@ func (p *Program) join(m Mend) bool {
 	return true
 }
 
+// Aside moves some copies to a new stream for each direction. The stream that an upload leaves
+// then waits for it, and a download waits for the stream that it leaves.
+func (p *Program) Aside(chosen func(op int) bool) {
+	sides := map[model.Kind]model.Stream{model.Upload: p.newStreamApart(), model.Download: p.newStreamApart()}
+	steps := make([]Step, 0, len(p.Steps))
+	for _, s := range p.Steps {
+		if !chosen(s.Op) {
+			steps = append(steps, s)
+			continue
+		}
+		p.events++
+		signal := Step{Origin: record.None, Op: record.None, slot: record.None}
+		signal.Call = model.Call{Kind: model.Record, Stream: s.Stream, Event: -p.events, Thread: s.Thread}
+		wait := signal
+		wait.Kind, wait.Gap, s.Stream = model.Wait, p.Run.loop, sides[s.Kind]
+		if s.Unblock(); s.Kind == model.Upload {
+			signal.Stream = s.Stream
+			steps = append(steps, s, signal, wait)
+		} else {
+			wait.Stream = s.Stream
+			steps = append(steps, signal, wait, s)
+		}
+	}
+	p.Steps = steps
+}
+
 // separate adds the mends for broken needs that call for other memory or another time, and no wait.
 func (c *check) separate(broken []memory.Need, given []Mend, add func(Mend) bool) {
 	if len(broken)+len(given) == 0 {
@@ -167,7 +193,7 @@ func (c *check) separate(broken []memory.Need, given []Mend, add func(Mend) bool
 	// A buffer for each stream serves only if its data never passes between streams, and each keeps its order.
 	crosses := map[uint64]bool{}
 	for _, n := range c.needs() {
-		if n.Call == record.None {
+		if n.Call == record.None && n.Why != memory.Unknown {
 			same := c.Steps[c.stepsOf[n.Op][0]].Stream == c.Steps[c.stepsOf[n.Later][0]].Stream
 			crosses[n.Buffer] = crosses[n.Buffer] || n.Why == memory.Result && !same || same && !c.meets(n)
 		}
@@ -179,16 +205,20 @@ func (c *check) separate(broken []memory.Need, given []Mend, add func(Mend) bool
 	}
 	l := c.Run.Log
 	for _, n := range broken {
+		if n.Why == memory.Unknown {
+			add(Mend{Remedy: Independent, Need: n})
+			continue
+		}
 		_, gathered := c.merged[n.Op]
 		_, laterGathered := c.merged[n.Later]
-		m := Mend{Need: n, From: Line{l.Site(n.Op), l.Ops[n.Op].Kind.Model()}, Pageable: c.Steps[c.stepsOf[n.Op][0]].Pageable}
+		m := Mend{Need: n, From: Line{l.Place(n.Op), l.Ops[n.Op].Kind.Model()}, Pageable: c.Steps[c.stepsOf[n.Op][0]].Pageable}
 		if n.Why == memory.Reuse && n.Guessed {
-			add(Mend{Remedy: Overwrite, Need: n, To: Line{Site: l.Site(n.Later)}})
+			add(Mend{Remedy: Overwrite, Need: n, To: Line{Site: l.Place(n.Later)}})
 		}
 		switch {
 		case n.Why == memory.Reading:
 			if !n.Guessed {
-				m.To.Site = l.Calls[n.Call].Site
+				m.To.Site = l.Calls[n.Call].Place()
 				c.postpone(n.Call)
 			}
 			m.Remedy = ReadLater
@@ -202,7 +232,7 @@ func (c *check) separate(broken []memory.Need, given []Mend, add func(Mend) bool
 		case n.Buffer == record.Host:
 			if m.Remedy = TurnSlices; n.Why == memory.Reuse { // the slice is the download's, whoever else uses it
 				m.Need.Op = n.Later
-				m.From = Line{l.Site(n.Later), l.Ops[n.Later].Kind.Model()}
+				m.From = Line{l.Place(n.Later), l.Ops[n.Later].Kind.Model()}
 			}
 			add(m)
 		case crosses[n.Buffer]:

@@ -18,10 +18,11 @@ type Program struct {
 
 	scale           float64 // the run's time, as a multiple of these steps'
 	needs           func() []memory.Need
-	pinned          bool        // the speed of some copies now comes from the run's Card
-	merged          map[int]int // for each copy that has been gathered, the one that stands for all
-	hoisted         []int       // the calls whose host work is done before the run
-	streams, events int         // how many have been added
+	pinned          bool           // the speed of some copies now comes from the run's Card
+	merged          map[int]int    // for each copy that has been gathered, the one that stands for all
+	hoisted         []int          // the calls whose host work is done before the run
+	streams, events int            // how many have been added
+	apart           []model.Stream // those of the streams that are non-blocking
 }
 
 // Program returns a copy of the run as recorded.
@@ -39,6 +40,11 @@ func (p *Program) NewStream() model.Stream {
 		last = all[len(all)-1].ID
 	}
 	return model.Stream{ID: last + p.streams}
+}
+
+func (p *Program) newStreamApart() model.Stream {
+	p.apart = append(p.apart, model.Stream{ID: p.NewStream().ID, NonBlocking: true})
+	return p.apart[len(p.apart)-1]
 }
 
 // Remove takes a call out. Whatever work the host did before it stays.
@@ -82,9 +88,6 @@ func (p *Program) Capture(stretch []int, on model.Stream) {
 	graph.Cost = p.Run.usualCost(graph.Call)
 	p.Steps[stretch[0]].Exchange(graph)
 }
-
-// Pause is the least time between two calls that counts as work of the host's own.
-const Pause = 50 * time.Microsecond
 
 // Stretches returns each thread's longest runs of steps that keep accepts, by index.
 // Erased steps don't end a run; nor does a gap before a step, unless it is as long as pause.

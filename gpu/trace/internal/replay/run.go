@@ -23,6 +23,7 @@ type Run struct {
 	Alone  []time.Duration // for each operation, its time on an idle card
 	Busy   record.Busy     // when the device was doing anything
 	Steps  []Step          // the program as recorded
+	Pause  time.Duration   // the least time between two calls that counts as work of the host's own
 	Hiccup time.Duration   // a shorter gap in a loop goes when the loop does
 	// LinkNote says what the speed of Card's link rests on, unless the run itself shows it.
 	LinkNote string
@@ -45,6 +46,9 @@ func New(g *order.Graph, causes *cause.Analysis) *Run {
 		Busy:      l.Busy(func(*record.Op) bool { return true }),
 		uploads:   l.Busy(func(o *record.Op) bool { return o.Kind == record.Upload && !o.Pageable }),
 		downloads: l.Busy(func(o *record.Op) bool { return o.Kind == record.Download && !o.Pageable }),
+	}
+	if r.Pause = 50 * time.Microsecond; l.Language == record.PyTorch {
+		r.Pause *= 10 // Python and the dispatcher alone take up to a few hundred microseconds
 	}
 	r.Card = r.card()
 	r.loop = r.betweenCalls()

@@ -14,10 +14,15 @@ import (
 // Pin makes the host side of every copy page-locked.
 func (p *Program) Pin() {
 	for i := range p.Steps {
-		if s := &p.Steps[i]; s.Pageable {
-			s.Pageable, s.Duration, s.Cost, s.Tail = false, 0, 0, 0
-			p.pinned = true
-		}
+		p.PinStep(&p.Steps[i])
+	}
+}
+
+// PinStep does that for one step.
+func (p *Program) PinStep(s *Step) {
+	if s.Pageable {
+		s.Pageable, s.Duration, s.Cost, s.Tail = false, 0, 0, 0
+		p.pinned = true
 	}
 }
 
@@ -80,7 +85,7 @@ func (p *Program) Log() *record.Log {
 			ThreadsPerSM: p.Card.Limits.ThreadsPerSM, Profile: card,
 		},
 		Elapsed: at(model.Elapsed(timings)), Returned: at(timings[index[len(index)-1]].Called),
-		Dropped: r.Log.Dropped, Method: "model", Code: r.Log.Code, Goroutine: r.Log.Goroutine,
+		Dropped: r.Log.Dropped, Method: "model", Code: r.Log.Code, Goroutine: r.Log.Goroutine, Language: r.Log.Language,
 		Streams: slices.Clone(r.Log.Streams), Calls: slices.Clone(r.Log.Calls), Ops: slices.Clone(r.Log.Ops),
 	}
 	if p.pinned {

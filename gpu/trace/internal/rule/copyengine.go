@@ -38,7 +38,7 @@ func overtaking(r *replay.Run) []proposal {
 		}
 		if blocker != record.None {
 			blockers[op] = blocker
-			held.add(l.Site(op), op, w.For)
+			held.add(l.Place(op), op, w.For)
 		}
 	}
 	if len(held.lines) == 0 {
@@ -51,7 +51,7 @@ func overtaking(r *replay.Run) []proposal {
 		Finding: Finding{
 			Site: all.site, Ops: all.members, Count: len(all.members),
 			Cause: fmt.Sprintf("This %s of %s waited %s behind one of %s%s, because copies in one direction share an engine whatever their streams.",
-				o.Kind, units.Bytes(o.Bytes), units.Duration(r.Causes.Waits[op].For), units.Bytes(b.Bytes), at(l.Site(blockers[op]))),
+				o.Kind, units.Bytes(o.Bytes), units.Duration(r.Causes.Waits[op].For), units.Bytes(b.Bytes), at(l.Place(blockers[op]))),
 			Fix: fmt.Sprintf("Move %s, with its stream's calls before it, ahead of %s. The work that needs it then runs during the long copy.",
 				theOp(l, op), theOp(l, blockers[op])),
 		},
@@ -106,7 +106,7 @@ func moreEngines(r *replay.Run) []proposal {
 			if l.Ops[w.Op].Kind != o.Kind {
 				blame = w.For
 			}
-			held.add(l.Site(op), op, blame)
+			held.add(l.Place(op), op, blame)
 		}
 	}
 	if len(held.lines) == 0 || engines == 1 && (!kinds[record.Upload] || !kinds[record.Download]) {
@@ -120,7 +120,7 @@ func moreEngines(r *replay.Run) []proposal {
 	return []proposal{{
 		Finding: Finding{
 			Site: all.site, Ops: all.members, Count: len(all.members), Cause: why,
-			Fix: "The gain is that of a card with two copy engines, which `t.WhatIf(trace.CopyEngines(2))` shows. On this one, move fewer bytes: keep results on the device.",
+			Fix: "The gain is that of a card with two copy engines" + withTwoEngines.in(l) + ". On this one, move fewer bytes: keep results on the device.",
 		},
 		lastResort: true,
 		apply: func(p *replay.Program) bool {

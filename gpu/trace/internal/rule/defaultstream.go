@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/model"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/internal/streams"
@@ -37,9 +36,9 @@ func defaultStream(r *replay.Run) []proposal {
 		switch {
 		case c.Stream != streams.Default:
 		case c.Kind == record.RecordEvent || c.Kind == record.WaitEvent:
-			calls.add(c.Site, i, 0)
+			calls.add(c.Place(), i, 0)
 		case first < end:
-			calls.add(c.Site, i, blame[first]+l.Ops[first].Duration())
+			calls.add(c.Place(), i, blame[first]+l.Ops[first].Duration())
 		}
 	}
 	// An event on each of a loop's turns is a barrier. One before and one after are a stopwatch.
@@ -77,7 +76,8 @@ func usesBlockingStreams(l *record.Log) bool {
 // sharedByDefault reports whether nearly all work was on the default stream, and came
 // from several goroutines.
 func sharedByDefault(l *record.Log) bool {
-	if stream, ok := dominantStream(l); !ok || stream != streams.Default {
+	// PyTorch's threads take turns at one piece of work, forwards and backwards.
+	if stream, ok := dominantStream(l); !ok || stream != streams.Default || l.Language == record.PyTorch {
 		return false
 	}
 	workers := map[int64]bool{}
@@ -94,7 +94,7 @@ func streamForEachGoroutine(r *replay.Run) []proposal {
 	var work tally
 	for op := range l.Ops {
 		if o := &l.Ops[op]; o.Stream == streams.Default && o.Call != record.None && l.Calls[o.Call].Goroutine != l.Goroutine {
-			work.add(l.Site(op), op, o.Duration())
+			work.add(l.Place(op), op, o.Duration())
 		}
 	}
 	all := work.all()
@@ -104,9 +104,9 @@ func streamForEachGoroutine(r *replay.Run) []proposal {
 	return []proposal{{
 		Finding: Finding{
 			Site: all.site, Ops: all.members, Count: len(all.members),
-			Cause: "Several goroutines issued their work on the default stream, which they all share, so it ran one operation at a time.",
-			Fix: fmt.Sprintf("Make a %s for each goroutine, %s. Let each make all its calls on its own, as in %s, and wait with %s alone.",
-				code("gpu.NewStream()"), beforehand, rewritten(quoted(l, work.main().members[0]), "s"), code("s.Sync()")),
+			Cause: "Several " + l.Language.Thread() + "s issued their work on the default stream, which they all share, so it ran one operation at a time.",
+			Fix: fmt.Sprintf("Make %s, %s. Let each make all its calls on its own, as in %s, and wait with %s alone.",
+				streamOfEach.in(l), beforehand.in(l), rewritten(quoted(l, work.main().members[0]), "s"), syncStream.in(l, "s")),
 		},
 		apply: func(p *replay.Program) bool {
 			own := map[int]model.Stream{}
@@ -147,17 +147,17 @@ func mates(r *replay.Run, calls []int, direction int) map[int]int {
 	found := map[int]int{}
 	for _, call := range calls {
 		op, end := r.Ops(call)
-		passed := map[callsite.Site]bool{}
+		passed := map[record.Place]bool{}
 		for other := op + direction; op < end && other >= 0 && other < len(l.Ops) && (other-op)*direction < farthest; other += direction {
 			if o := &l.Ops[other]; o.Stream != streams.Default && o.Call != record.None {
-				if chain[other] == chain[op] && !passed[l.Site(other)] {
+				if chain[other] == chain[op] && !passed[l.Place(other)] {
 					found[call] = other
 					break
 				}
-				passed[l.Site(other)] = true
+				passed[l.Place(other)] = true
 			}
 		}
-		if mate, ok := found[call]; !ok || l.Site(mate) != l.Site(found[calls[0]]) {
+		if mate, ok := found[call]; !ok || l.Place(mate) != l.Place(found[calls[0]]) {
 			return nil
 		}
 	}
@@ -172,13 +172,13 @@ func leavingFix(r *replay.Run, lines []*blamedLine, home map[int]int) string {
 		c, q := &l.Calls[call], quotedCall(r, call)
 		switch mate, ok := home[call]; {
 		case ok:
-			edits = append(edits, fmt.Sprintf("%s on the stream of %s, whose data it shares, as %s", theCall(c), theOp(l, mate), rewritten(q, quoted(l, mate).Stream)))
+			edits = append(edits, fmt.Sprintf("%s on the stream of %s, whose data it shares, as %s", theCall(l, c), theOp(l, mate), rewritten(q, quoted(l, mate).Stream)))
 		case c.Kind == record.RecordEvent:
-			edits = append(edits, theCall(c)+" on the stream of the work just before it")
+			edits = append(edits, theCall(l, c)+" on the stream of the work just before it")
 		case c.Kind == record.WaitEvent:
-			edits = append(edits, theCall(c)+" on the stream of the work just after it")
+			edits = append(edits, theCall(l, c)+" on the stream of the work just after it")
 		default:
-			apart = append(apart, theCall(c)+" as "+rewritten(q, "side"))
+			apart = append(apart, theCall(l, c)+" as "+rewritten(q, "side"))
 		}
 	}
 	var fix string
@@ -186,7 +186,7 @@ func leavingFix(r *replay.Run, lines []*blamedLine, home map[int]int) string {
 		fix = "Issue " + list(edits) + "."
 	}
 	if len(apart) > 0 {
-		fix = sentences(fix, fmt.Sprintf("Make %s %s, and issue %s.", code("side := gpu.NewStream()"), beforehand, list(apart)))
+		fix = sentences(fix, fmt.Sprintf("Make %s %s, and issue %s.", newStream.in(l, "side"), beforehand.in(l), list(apart)))
 	}
 	return fix
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/text/units"
 	"github.com/gpunb/gpunb/gpu/trace/internal/replay"
@@ -31,13 +30,13 @@ type hostWork struct {
 	record.Interval
 	call         int
 	pause, setUp bool
-	site         callsite.Site
+	site         record.Place
 	name, within string // the call and the quoted range that the host was in; either may be empty
 }
 
 // hostGap blames work of the host's own that kept the device waiting for its next operation.
 func hostGap(r *replay.Run) []proposal {
-	works := hostWorks(r)
+	works, _ := hostWorks(r)
 	var exposed tally
 	made := setUp(r)
 	if len(made.lines) > 0 { // what belongs together leaves the run together
@@ -70,7 +69,7 @@ func hostGap(r *replay.Run) []proposal {
 			Finding: Finding{
 				Site: chosen.site, Count: len(chosen.members), Fix: hostGapFix(r.Log, works, chosen, made.lines),
 				Cause: fmt.Sprintf("The device had nothing to do for %s while the host was in %s%s.",
-					units.Duration(idleDuring(r, works, chosen)), cmp.Or(longest.within, longest.name, "Go code before this call"), exposed.elsewhere(chosen)),
+					units.Duration(idleDuring(r, works, chosen)), cmp.Or(longest.within, longest.name, hostCode.in(r.Log)+" before this call"), exposed.elsewhere(chosen)),
 			},
 			least: leastGap,
 			apply: func(p *replay.Program) bool { return removeWork(p, works, chosen) },
@@ -80,74 +79,96 @@ func hostGap(r *replay.Run) []proposal {
 }
 
 func hostGapFix(l *record.Log, works []hostWork, chosen *blamedLine, made []*blamedLine) string {
-	var fix string
+	var fix, loader string
 	var own, checks []string
-	seen := map[callsite.Site]bool{}
+	seen := map[record.Place]bool{}
 	for _, n := range chosen.members {
 		switch w := works[n]; {
 		case w.setUp && fix == "":
 			fix = setUpFix(l, made)
 		case w.setUp || seen[w.site]:
 		case !w.pause && len(l.Calls[w.call].Memory) > 0 && !l.Calls[w.call].Memory[0].Write: // it reads results
-			seen[w.site], checks = true, append(checks, theCall(&l.Calls[w.call]))
+			seen[w.site], checks = true, append(checks, theCall(l, &l.Calls[w.call]))
+		case l.Language == record.PyTorch && strings.Contains(w.within, "DataLoader"):
+			seen[w.site], loader = true, "Load batches ahead, in other processes: give the `DataLoader` more `num_workers`, and `persistent_workers=True`. The gain is for workers that keep up."
 		case w.within != "":
 			seen[w.site], own = true, append(own, w.within+at(w.site))
 		case !w.pause:
-			seen[w.site], own = true, append(own, theCall(&l.Calls[w.call]))
+			seen[w.site], own = true, append(own, theCall(l, &l.Calls[w.call]))
 		default:
-			seen[w.site], own = true, append(own, "the Go code just before "+theCall(&l.Calls[w.call]))
+			seen[w.site], own = true, append(own, "the "+hostCode.in(l)+" just before "+theCall(l, &l.Calls[w.call]))
 		}
 	}
 	if len(checks) > 0 {
-		fix = sentences(fix, "Move "+list(checks)+" after the timed work.")
+		fix = sentences(fix, "Move "+list(checks)+" "+afterwards.in(l)+".")
 	}
-	if len(own) == 0 {
+	if fix = sentences(loader, fix); len(own) == 0 {
 		return fix
 	}
-	return sentences(fix, fmt.Sprintf("Take %s out of the timed work: the gain is for that. Where such work must stay, issue the next GPU work before it, or share it among goroutines.",
-		list(own)))
+	return sentences(fix, fmt.Sprintf("Take %s out of %s: the gain is for that. Where such work must stay, issue the next GPU work before it, or %s.",
+		list(own), timedWork.in(l), shareHostWork.in(l)))
 }
 
-// hostWorks returns what the host did of its own before its last issue, but for
-// setting up, and pauses that look like chance.
-func hostWorks(r *replay.Run) []hostWork {
+// hostWorks returns what the host did of its own before its last issue, but for setting
+// up. Work that looks like chance, or like a whole program's one-off, is excused.
+func hostWorks(r *replay.Run) (works, excused []hostWork) {
 	l := r.Log
-	var works []hostWork
 	ranges := rangesOf(l)
 	type habit struct {
 		calls, pauses int // apart from a goroutine's first call
 		idle          time.Duration
 	}
-	habits, started := map[callsite.Site]habit{}, map[int64]bool{}
-	for i := 0; i <= l.Ops[len(l.Ops)-1].Call; i++ {
-		c, from := &l.Calls[i], r.Host[i].From
-		h := habits[c.Site]
-		if started[c.Goroutine] {
-			h.calls++
+	habits, started := map[record.Place]habit{}, map[int64]bool{}
+	var all []hostWork
+	add := func(w hostWork, c *record.Call) {
+		if named := ranges.around(c.Goroutine, (w.Start+w.End)/2); named != nil {
+			if w.within = strconv.Quote(named.Name); w.pause {
+				w.site = named.Place()
+			}
 		}
-		if c.Start-from >= replay.Pause {
-			w := hostWork{Interval: record.Interval{Start: from, End: c.Start}, call: i, pause: true, site: c.Site}
-			if named := ranges.around(c.Goroutine, (from+c.Start)/2); named != nil {
-				w.site, w.within = named.Site, strconv.Quote(named.Name)
-			} else if h.idle += r.Idle(from, c.Start); started[c.Goroutine] {
+		if h := habits[w.site]; w.name+w.within == "" || l.Language != record.Go {
+			if h.idle += r.Idle(w.Start, w.End); started[c.Goroutine] {
 				h.pauses++
 			}
-			works = append(works, w)
+			habits[w.site] = h
 		}
-		habits[c.Site], started[c.Goroutine] = h, true
-
-		if c.Kind == record.Work {
-			w := hostWork{Interval: record.Interval{Start: c.Start, End: c.End}, call: i, site: c.Site, name: strings.Replace(cmp.Or(c.Name, "Work"), "Work", "its own work", 1)}
-			if named := ranges.around(c.Goroutine, (c.Start+c.End)/2); named != nil {
-				w.within = strconv.Quote(named.Name)
-			}
-			works = append(works, w)
+		all = append(all, w)
+	}
+	for i := 0; i <= l.Ops[len(l.Ops)-1].Call; i++ {
+		c, from := &l.Calls[i], r.Host[i].From
+		if h := habits[c.Place()]; started[c.Goroutine] {
+			h.calls++
+			habits[c.Place()] = h
+		}
+		if c.Start-from >= r.Pause {
+			add(hostWork{Interval: record.Interval{Start: from, End: c.Start}, call: i, pause: true, site: c.Place()}, c)
+		}
+		if started[c.Goroutine] = true; c.Kind == record.Work {
+			name := strings.Replace(cmp.Or(c.Name, "Work"), "Work", "its own work", 1)
+			add(hostWork{Interval: record.Interval{Start: c.Start, End: c.End}, call: i, site: c.Place(), name: name}, c)
 		}
 	}
-	return slices.DeleteFunc(works, func(w hostWork) bool {
+	for _, w := range all {
 		h := habits[w.site]
-		return w.name+w.within == "" && h.idle < leastLonePause && (h.pauses < 3 || 2*h.pauses < h.calls)
-	})
+		long, usual := h.idle >= leastLonePause, h.pauses >= leastTurns && 2*h.pauses >= h.calls
+		blamed := w.name+w.within != "" || long
+		if l.Language != record.Go {
+			blamed = long && (h.pauses >= leastTurns || w.within != "" || betweenKernels(r, w.call))
+		}
+		if blamed || usual {
+			works = append(works, w)
+		} else {
+			excused = append(excused, w)
+		}
+	}
+	return works, excused
+}
+
+// betweenKernels reports whether the work just before a call, and the next from there on, are kernels.
+// Host work next to a copy prepares its input, or checks its result.
+func betweenKernels(r *replay.Run, call int) bool {
+	next, _ := r.Ops(call)
+	return next > 0 && r.Log.Ops[next-1].Kind == record.Kernel && r.Log.Ops[next].Kind == record.Kernel
 }
 
 func removeWork(p *replay.Program, works []hostWork, chosen *blamedLine) bool {
@@ -178,7 +199,10 @@ func idleDuring(r *replay.Run, works []hostWork, chosen *blamedLine) time.Durati
 	for _, n := range chosen.members {
 		intervals = append(intervals, works[n].Interval)
 	}
-	var idle time.Duration
+	return idleWithin(r, intervals)
+}
+
+func idleWithin(r *replay.Run, intervals []record.Interval) (idle time.Duration) {
 	for _, in := range record.Union(intervals).Intervals() {
 		idle += r.Idle(in.Start, in.End)
 	}
@@ -191,8 +215,9 @@ type hostRanges map[int64][]*record.Range
 func rangesOf(l *record.Log) hostRanges {
 	ranges := hostRanges{}
 	for i := range l.Ranges {
-		r := &l.Ranges[i]
-		ranges[r.Goroutine] = append(ranges[r.Goroutine], r)
+		if r := &l.Ranges[i]; !strings.HasPrefix(r.Name, "ProfilerStep#") { // which names no work
+			ranges[r.Goroutine] = append(ranges[r.Goroutine], r)
+		}
 	}
 	for _, own := range ranges {
 		slices.SortStableFunc(own, func(a, b *record.Range) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(b.End, a.End)) })

@@ -3,7 +3,6 @@ package rule
 import (
 	"fmt"
 
-	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/text/units"
 	"github.com/gpunb/gpunb/gpu/trace/internal/replay"
@@ -17,16 +16,16 @@ func implicitSync(r *replay.Run) []proposal {
 		return nil
 	}
 	all := frees.all()
-	fix := fmt.Sprintf("Move %s after the timed work.", theCalls(l, frees.lines))
+	fix := fmt.Sprintf("Move %s %s.", theCalls(l, frees.lines), afterwards.in(l))
 	if len(made.lines) > 0 {
 		fix = sentences(setUpFix(l, made.lines), fix)
 	}
 	return []proposal{{
 		Finding: Finding{
 			Site: all.site, Ops: awaited(r, all.members), Count: len(all.members),
-			Cause: fmt.Sprintf("Freeing memory%s waited %s for all work on the device, %s in all, and no goroutine could issue more meanwhile.",
-				frees.elsewhere(all), times(len(all.members)), units.Duration(all.blame)),
-			Fix: fix,
+			Cause: fmt.Sprintf("Freeing memory%s waited %s for all work on the device, %s in all, and no %s could issue more meanwhile.",
+				frees.elsewhere(all), times(len(all.members)), units.Duration(all.blame), l.Language.Thread()),
+			Fix: keepMemory.in(l, fix),
 		},
 		apply: func(p *replay.Program) bool {
 			for i := range p.Steps {
@@ -45,18 +44,18 @@ func implicitSync(r *replay.Run) []proposal {
 func churn(r *replay.Run) (frees, made tally) {
 	l := r.Log
 	firstIssue, lastIssue := l.Ops[0].Call, l.Ops[len(l.Ops)-1].Call
-	repeats, freed := map[callsite.Site]int{}, 0
+	repeats, freed := map[record.Place]int{}, 0
 	for i := range l.Calls {
 		if c := &l.Calls[i]; c.Kind == record.Free && i < lastIssue && r.Waited(i) > 0 {
-			frees.add(c.Site, i, r.Waited(i))
+			frees.add(c.Place(), i, r.Waited(i))
 			freed++
 		} else if allocates(c) {
-			repeats[c.Site]++
+			repeats[c.Place()]++
 		}
 	}
 	for i := range l.Calls {
-		if c := &l.Calls[i]; freed > 0 && allocates(c) && (i > firstIssue || repeats[c.Site] > 1) {
-			made.add(c.Site, i, 0)
+		if c := &l.Calls[i]; freed > 0 && allocates(c) && (i > firstIssue || repeats[c.Place()] > 1) {
+			made.add(c.Place(), i, 0)
 		}
 	}
 	return frees, made
@@ -64,7 +63,7 @@ func churn(r *replay.Run) (frees, made tally) {
 
 // churns reports whether a call is on one of the lines that churn returned.
 func churns(c *record.Call, frees, made *tally) bool {
-	return c.Kind == record.Free && frees.index[c.Site] != nil || allocates(c) && made.index[c.Site] != nil
+	return c.Kind == record.Free && frees.index[c.Place()] != nil || allocates(c) && made.index[c.Place()] != nil
 }
 
 // awaited returns the operations that some calls waited for.

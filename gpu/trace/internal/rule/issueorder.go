@@ -46,7 +46,7 @@ func issueOrder(r *replay.Run) []proposal {
 		}
 		why, fix := explainOrder(r, how, held[0])
 		proposals = append(proposals, proposal{
-			Finding: Finding{Site: r.Log.Site(held[0]), Ops: held, Count: len(held), Cause: why, Fix: fix},
+			Finding: Finding{Site: r.Log.Place(held[0]), Ops: held, Count: len(held), Cause: why, Fix: fix},
 			least:   least,
 			apply:   func(p *replay.Program) bool { return reorder(p, how) },
 		})
@@ -55,7 +55,7 @@ func issueOrder(r *replay.Run) []proposal {
 }
 
 func explainOrder(r *replay.Run, how arrangement, held int) (why, fix string) {
-	label := r.Log.Ops[held].Label()
+	label := shortName(r.Log.Ops[held].Label())
 	if how == byStage {
 		return fmt.Sprintf("The work was issued chunk by chunk and this card takes it in that order, so each %s stood behind the previous chunk's later stages.", label),
 			"Issue stage by stage: one loop over the streams for the uploads, one for the kernels, and one for the downloads. With more chunks than streams, repeat those loops for each round."

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/model"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/internal/streams"
@@ -29,11 +28,11 @@ func launchBound(r *replay.Run) []proposal {
 	for _, i := range slices.Concat(stretches...) {
 		s := &r.Steps[i]
 		if s.Op != record.None {
-			near.add(l.Site(s.Op), s.Op, 0)
+			near.add(l.Place(s.Op), s.Op, 0)
 		}
 		if s.Kind == model.Launch {
-			launches.add(l.Site(s.Op), s.Op, s.Cost)
-			running, issuing = running+s.Duration, issuing+s.Cost+min(s.Gap, replay.Pause)
+			launches.add(l.Place(s.Op), s.Op, s.Cost)
+			running, issuing = running+s.Duration, issuing+s.Cost+min(s.Gap, r.Pause)
 		}
 	}
 	if len(launches.lines) == 0 {
@@ -54,7 +53,7 @@ func launchBound(r *replay.Run) []proposal {
 	// Once other changes have taken the waits out of the loop, a graph can hold all of it.
 	var loop tally
 	for op := all.members[0]; op <= all.members[n-1]; op++ {
-		loop.add(l.Site(op), op, 0)
+		loop.add(l.Place(op), op, 0)
 	}
 	if slices.ContainsFunc(loop.lines, func(line *blamedLine) bool { return near.index[line.site] == nil }) {
 		proposals = append(proposals, capturing(r, found, &loop, true)...)
@@ -72,7 +71,7 @@ func capturing(r *replay.Run, found Finding, lines *tally, parted bool) []propos
 	events := slices.ContainsFunc(l.Calls[l.Ops[ops[0]].Call:l.Ops[ops[len(ops)-1]].Call], func(c record.Call) bool {
 		return c.Kind == record.RecordEvent || c.Kind == record.WaitEvent
 	})
-	if slices.ContainsFunc(pipelines(l), func(site callsite.Site) bool { return lines.index[site] != nil }) {
+	if slices.ContainsFunc(pipelines(l), func(site record.Place) bool { return lines.index[site] != nil }) {
 		return nil
 	}
 	// The host may compute an argument from what it has fetched meanwhile.
@@ -80,8 +79,7 @@ func capturing(r *replay.Run, found Finding, lines *tally, parted bool) []propos
 		return n.Why == memory.Reading && l.Ops[ops[0]].Call < n.Call && n.Call < l.Ops[ops[len(ops)-1]].Call
 	})
 	propose := func(lead, stream string, together bool) proposal {
-		found.Fix = sentences(lead, fmt.Sprintf("Capture all turns of %s once, %s: %s. In the timed work, call %s in their place.",
-			theOps(l, ops), beforehand, code("g := %s.Capture(func() { … })", stream), code("%s.Replay(g)", stream)))
+		found.Fix = sentences(lead, captureGraph.in(l, theOps(l, ops), beforehand.in(l), stream))
 		if parted {
 			found.Fix += " Where other calls remain between them, each unbroken run needs a graph; runs with the same arguments can share one."
 		}
@@ -97,8 +95,10 @@ func capturing(r *replay.Run, found Finding, lines *tally, parted bool) []propos
 		return proposal{Finding: found, apply: func(p *replay.Program) bool { return capture(p, lines, together) }}
 	}
 	q := quoted(l, found.Ops[0])
-	moved := propose(fmt.Sprintf("Issue the work that follows on %s, as in %s.", code("one := gpu.NewStream()"), rewritten(q, "one")), "one", true)
+	moved := propose(fmt.Sprintf("Issue the work that follows on %s, as in %s.", newStream.in(l, "one"), rewritten(q, "one")), "one", true)
 	switch {
+	case l.Language == record.PyTorch: // which captures on a stream of its own, and replays on the current one
+		return []proposal{propose("", "", false)}
 	case used[streams.Default] || len(used) > 1 && events:
 		return []proposal{moved}
 	case len(used) == 1:
@@ -110,7 +110,7 @@ func capturing(r *replay.Run, found Finding, lines *tally, parted bool) []propos
 // capture replaces each run of some lines' operations by one graph on a new stream,
 // or by a graph for each of its streams. It changes nothing unless graphs can hold them all.
 func capture(p *replay.Program, lines *tally, together bool) bool {
-	listed := func(s *replay.Step) bool { return s.Op != record.None && lines.index[p.Run.Log.Site(s.Op)] != nil }
+	listed := func(s *replay.Step) bool { return s.Op != record.None && lines.index[p.Run.Log.Place(s.Op)] != nil }
 	begun := false
 	for i := range p.Steps {
 		s := &p.Steps[i]
@@ -146,7 +146,10 @@ func capture(p *replay.Program, lines *tally, together bool) bool {
 	return true
 }
 
-func givesMemory(c *record.Call) bool { return allocates(c) || c.Name == "AllocAsync" }
+// givesMemory reports whether a call made memory. What PyTorch's operators make in a graph belongs to the graph.
+func givesMemory(c *record.Call) bool {
+	return c.Kind == record.Other && c.Operator == "" && (allocating.MatchString(c.Name) || c.Name == "AllocAsync")
+}
 
 func capturable(s *replay.Step) bool {
 	return s.Queues() && s.Kind != model.Replay && s.Kind != model.Callback && !s.Pageable && !s.Blocking
@@ -183,7 +186,7 @@ func shortLaunchRuns(r *replay.Run) [][]int {
 func loopIn(r *replay.Run, stretch []int) []int {
 	var lines tally
 	for n, i := range stretch {
-		lines.add(r.Log.Calls[r.Steps[i].Origin].Site, n, 0)
+		lines.add(r.Log.Calls[r.Steps[i].Origin].Place(), n, 0)
 	}
 	first, last := len(stretch), 0
 	for _, line := range lines.lines {

@@ -8,6 +8,7 @@ import (
 	"github.com/gpunb/gpunb/gpu/internal/model"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/text/units"
+	"github.com/gpunb/gpunb/gpu/trace/internal/memory"
 	"github.com/gpunb/gpunb/gpu/trace/internal/quote"
 	"github.com/gpunb/gpunb/gpu/trace/internal/replay"
 )
@@ -23,10 +24,10 @@ func lowOccupancy(r *replay.Run) []proposal {
 	var kernels tally
 	faster := map[int]widened{}
 	for op := range l.Ops {
-		if o := &l.Ops[op]; o.Kind == record.Kernel && o.Grid[0] > 0 && o.Call != record.None {
+		if o := &l.Ops[op]; o.Kind == record.Kernel && o.Grid[0] > 0 && o.Call != record.None && !memory.Blind(o) {
 			if w := widen(r, op); w.duration < r.Alone[op]*2/3 {
 				faster[op] = w
-				kernels.add(l.Site(op), op, r.Alone[op]-w.duration)
+				kernels.add(l.Place(op), op, r.Alone[op]-w.duration)
 			}
 		}
 	}
@@ -60,7 +61,10 @@ type widened struct {
 
 // widen estimates a kernel's time with as many threads resident as its data and the card allow.
 func widen(r *replay.Run, op int) widened {
-	o, card, took := &r.Log.Ops[op], r.Card, r.Alone[op]
+	o, card, took := new(r.Log.Ops[op]), r.Card, r.Alone[op]
+	if r.Log.Language != record.Go { // its pointers have no lengths
+		o.Memory = r.Flow().Memory(op)
+	}
 	var largest, traffic float64
 	for _, a := range o.Memory {
 		largest, traffic = max(largest, float64(a.Bytes)), traffic+float64(a.Bytes)
@@ -122,13 +126,13 @@ func blocksPerSM(r *replay.Run, o *record.Op) int {
 func explainOccupancy(r *replay.Run, o *record.Op) (why, fix string) {
 	card, fit := r.Card, blocksPerSM(r, o)
 	if o.Blocks() < fit*card.Multiprocessors {
-		fix = "Launch a thread for each of the n elements, with " + code("gpu.Cover(n, 256)") +
+		fix = "Launch a thread for each of the n elements, with " + cover.in(r.Log) +
 			". The kernel must work with any grid, as one does whose loop steps by " + code("gridDim.x * blockDim.x") + "."
 		if hasOutputFor(o, float64(o.Blocks()), 1) {
 			fix += " Its buffer with a result for each block must grow with the grid."
 		}
 		return fmt.Sprintf("%s ran as %s of %s, on a card with %d multiprocessors and room for %s threads",
-			o.Label(), count(o.Blocks(), "block", "blocks"), count(o.Threads(), "thread", "threads"),
+			shortName(o.Label()), count(o.Blocks(), "block", "blocks"), count(o.Threads(), "thread", "threads"),
 			card.Multiprocessors, units.Count(card.Multiprocessors*card.Limits.ThreadsPerSM)), fix
 	}
 	limit, fix := "registers", "Use fewer registers in each thread, with `__launch_bounds__` or a simpler kernel."
@@ -136,12 +140,12 @@ func explainOccupancy(r *replay.Run, o *record.Op) (why, fix string) {
 	withoutShared.Shared = 0
 	switch {
 	case fit >= card.Limits.BlocksPerSM:
-		limit, fix = "small blocks", "If the kernel works with any size of block, launch it with "+code("gpu.Cover(n, 256)")+"."
+		limit, fix = "small blocks", "If the kernel works with any size of block, launch it with "+cover.in(r.Log)+"."
 	case int(model.Resident(card, withoutShared)) > fit:
 		limit = units.Bytes(o.Shared) + " of shared memory for each block"
 		fix = "Ask for less shared memory, or put more threads in each block."
 	}
 	return fmt.Sprintf("%s kept only %d of a multiprocessor's %s threads resident, because of its %s",
-			o.Label(), fit*o.Threads(), units.Count(card.Limits.ThreadsPerSM), limit),
-		fix + " `%occupancy` shows what fits."
+			shortName(o.Label()), fit*o.Threads(), units.Count(card.Limits.ThreadsPerSM), limit),
+		fix + " " + whatFits.in(r.Log)
 }

@@ -26,7 +26,7 @@ func tell(l *record.Log, mends []replay.Mend) string {
 			told, cautious = append(told, tellEvent(l, m)), cautious || overcautious(l, n)
 		case replay.StreamBuffers, replay.TurnBuffers:
 			if buffers = append(buffers, theBuffer(l, n)); last {
-				told, buffers = append(told, tellBuffers(m, buffers)), nil
+				told, buffers = append(told, tellBuffers(l, m, buffers)), nil
 			}
 		case replay.Overwrite:
 			told = append(told, fmt.Sprintf("This holds only if %s overwrites its output, and doesn't add to it.", theOp(l, n.Later)))
@@ -41,22 +41,24 @@ func tell(l *record.Log, mends []replay.Mend) string {
 		case replay.ReadLater:
 			switch {
 			case n.Guessed && n.Later != record.None && l.Ops[n.Later].Kind != record.Download:
-				told = append(told, fmt.Sprintf("This holds only if no Go code uses %s between %s and %s; such data can also stay on the device.",
-					theSlice(l, n.Op), theOp(l, n.Op), theOp(l, n.Later)))
-				results = append(results, "Go code that reads "+theSlice(l, n.Op))
+				told = append(told, fmt.Sprintf("This holds only if no %s uses %s between %s and %s; such data can also stay on the device.",
+					hostCode.in(l), theSlice(l, n.Op), theOp(l, n.Op), theOp(l, n.Later)))
+				results = append(results, hostCode.in(l)+" that reads "+theSlice(l, n.Op))
 			case n.Guessed:
-				results = append(results, "Go code that reads "+theSlice(l, n.Op))
+				results = append(results, hostCode.in(l)+" that reads "+theSlice(l, n.Op))
 			default:
-				results = append(results, theCall(&l.Calls[n.Call]))
+				results = append(results, theCall(l, &l.Calls[n.Call]))
 			}
 			if last {
 				told = append(told, fmt.Sprintf("Results then arrive later, so %s must come after a final %s; if later GPU calls depend on it, keep a wait there.",
-					list(results), code("gpu.Sync()")))
+					list(results), syncDevice.in(l)))
 			}
+		case replay.Independent:
+			told = append(told, independent.in(l, theOp(l, n.Op), theOp(l, n.Later)))
 		}
 	}
 	if cautious {
-		told = append(told, narrowing+" That may spare an event.")
+		told = append(told, narrowing.in(l)+" That may spare an event.")
 	}
 	return sentences(told...)
 }
@@ -70,32 +72,31 @@ func tellEvent(l *record.Log, m replay.Mend) string {
 	}
 	from, to := name(m.Need.Op, m.From), name(m.Need.Later, m.To)
 	// The event is named after its line, so that two cannot be mixed up.
-	event := "after" + strconv.Itoa(m.From.Site.Line)
-	declare, record, wait := "", code("%s := s.Record()", event), code("s.Wait(%s)", event)
+	event, how := "after", events.latest
 	switch {
 	case m.Remedy == replay.Events:
-		from, event = "every turn of "+from, "all"+strconv.Itoa(m.From.Site.Line)
-		declare = "start with " + code("var %s []*gpu.Event", event) + ", "
-		record, wait = code("%s = append(%[1]s, s.Record())", event), code("for _, e := range %s { s.Wait(e) }", event)
+		from, event, how = "every turn of "+from, "all", events.all
 	case firstAt(l, m.Need.Later) <= firstAt(l, m.Need.Op):
-		from = "the previous run of " + from
-		declare = "start with " + code("var %s *gpu.Event", event) + ", "
-		record, wait = code("%s = s.Record()", event), code("if %s != nil { s.Wait(%[1]s) }", event)
+		from, how = "the previous run of "+from, events.previous
 	}
+	event += strconv.Itoa(cmp.Or(m.From.Site.Line, m.Need.Op))
 	return fmt.Sprintf("Make %s wait for %s: %swrite %s after %s and %s before %s, where s is that line's stream.",
-		to, from, declare, record, cmp.Or(m.From.Site.String(), "the one"), wait, cmp.Or(m.To.Site.String(), "the other"))
+		to, from, how[0].in(l, event), how[1].in(l, event), cmp.Or(m.From.Site.String(), "the one"), how[2].in(l, event), cmp.Or(m.To.Site.String(), "the other"))
 }
 
 // overcautious reports whether a need may come only from not knowing what a kernel touches.
 func overcautious(l *record.Log, n memory.Need) bool {
 	earlier, later := &l.Ops[n.Op], &l.Ops[n.Later]
-	return later.Kind == record.Kernel && (earlier.Kind == record.Download || l.Site(n.Op) == l.Site(n.Later)) ||
+	if l.Language != record.Go && (!memory.Unsure(l, n.Op) && !memory.Unsure(l, n.Later) || memory.Blind(earlier) || memory.Blind(later)) {
+		return false
+	}
+	return later.Kind == record.Kernel && (earlier.Kind == record.Download || l.Place(n.Op) == l.Place(n.Later)) ||
 		earlier.Kind == record.Kernel && later.Kind == record.Upload
 }
 
 // firstAt returns the first operation of an operation's line.
 func firstAt(l *record.Log, op int) (first int) {
-	for l.Site(first) != l.Site(op) {
+	for l.Place(first) != l.Place(op) {
 		first++
 	}
 	return first
@@ -115,12 +116,12 @@ func theBuffer(l *record.Log, n memory.Need) string {
 	return "the buffer that " + theOp(l, n.Later) + " writes"
 }
 
-func tellBuffers(m replay.Mend, buffers []string) string {
+func tellBuffers(l *record.Log, m replay.Mend, buffers []string) string {
 	owner := "stream"
 	if m.Remedy == replay.TurnBuffers {
 		owner = "turn"
 	}
-	return fmt.Sprintf("The turns then overlap, so they cannot share %s: allocate one for each %s, %s.", list(buffers), owner, beforehand)
+	return fmt.Sprintf("The turns then overlap, so they cannot share %s: allocate one for each %s, %s.", list(buffers), owner, beforehand.in(l))
 }
 
 func tellSlices(l *record.Log, m replay.Mend) (why, how string) {
@@ -128,18 +129,17 @@ func tellSlices(l *record.Log, m replay.Mend) (why, how string) {
 	why = "Each turn overwrites " + theSlice(l, n.Op)
 	switch {
 	case n.Why == memory.Refill && n.Guessed:
-		why = "If Go code refills " + theSlice(l, n.Op) + ", it would do so too soon"
+		why = "If " + hostCode.in(l) + " refills " + theSlice(l, n.Op) + ", it would do so too soon"
 	case n.Why == memory.Refill:
-		why = "Then " + theCall(&l.Calls[n.Call]) + " would overwrite " + theSlice(l, n.Op) + " too soon"
+		why = "Then " + theCall(l, &l.Calls[n.Call]) + " would overwrite " + theSlice(l, n.Op) + " too soon"
 	}
 	length := "n"
 	if name := quoted(l, n.Op).Host; name != "" {
 		length = "len(" + name + ")"
 	}
-	slice := pinned(&l.Ops[n.Op], length)
+	kind := pinnedArray
 	if m.Pageable {
-		slice = pageable(&l.Ops[n.Op], length)
+		kind = pageableArray
 	}
-	return why, fmt.Sprintf("make a slice for each turn %s, with %s, and use %s in turn i",
-		beforehand, code("parts[i] = %s", slice), code("parts[i]"))
+	return why, arrayForEachTurn.in(l, beforehand.in(l), array(l, n.Op, kind, length, "parts[i]"))
 }

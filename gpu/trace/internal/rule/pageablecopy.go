@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -18,7 +19,7 @@ func pageableCopy(r *replay.Run) []proposal {
 	for op := range l.Ops {
 		if o := &l.Ops[op]; o.Pageable && o.Call != record.None {
 			call := &l.Calls[o.Call]
-			copies.add(l.Site(op), op, max(o.Duration(), call.End-call.Start))
+			copies.add(l.Place(op), op, max(o.Duration(), call.End-call.Start))
 			bytes, took = bytes+float64(o.Bytes), took+o.Duration()
 		}
 	}
@@ -52,7 +53,7 @@ func pinningFix(l *record.Log, copies *tally) string {
 		op := line.members[0]
 		if q := quoted(l, op); q.Makes == "host" {
 			edit := fmt.Sprintf("Download makes a pageable slice each time, so%s write %s, with %s", at(line.site),
-				code("%s.DownloadTo(host)", q.Whole), code("host := %s", pinned(&l.Ops[op], q.Whole+".Len()")))
+				code("%s.DownloadTo(host)", q.Whole), code("host := %s", array(l, op, pinnedArray, q.Whole+".Len()", "")))
 			if len(line.members) > 1 {
 				edit += " for each turn"
 			}
@@ -64,9 +65,10 @@ func pinningFix(l *record.Log, copies *tally) string {
 			names = append(names, theSlice(l, line.members[other]))
 		}
 	}
-	main := copies.main()
-	if o := &l.Ops[main.members[0]]; len(names) > 0 {
-		edits = append(edits, fmt.Sprintf("Pin %s: write %s in place of %s.", list(names), code("%s", pinned(o, "n")), code("%s", pageable(o, "n"))))
+	if len(names) == 0 {
+		return sentences(append(edits, "Pinning is slow, so do it once, "+beforehand.in(l)+".")...)
 	}
-	return sentences(append(edits, "Pinning is slow, so do it once, "+beforehand+".")...)
+	op := copies.main().members[0]
+	name := cmp.Or(quoted(l, op).Host, "host")
+	return sentences(append(edits, pin.in(l, list(names), array(l, op, pinnedArray, "n", name), array(l, op, pageableArray, "n", name), beforehand.in(l)))...)
 }

@@ -4,16 +4,15 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/trace/internal/quote"
 )
 
 // pipelines returns the lines that call gpu.Pipeline.
-func pipelines(l *record.Log) (sites []callsite.Site) {
+func pipelines(l *record.Log) (sites []record.Place) {
 	for _, line := range l.Code {
 		if quote.IsPipeline(l, line.Site) {
-			sites = append(sites, line.Site)
+			sites = append(sites, record.Place{Site: line.Site})
 		}
 	}
 	return sites
@@ -24,7 +23,7 @@ func pipelines(l *record.Log) (sites []callsite.Site) {
 func editable(l *record.Log, proposals []proposal) (kept []proposal) {
 	sites := pipelines(l)
 	for _, p := range proposals {
-		if slices.Contains(sites, p.Site) || slices.ContainsFunc(p.Ops, func(op int) bool { return slices.Contains(sites, l.Site(op)) }) {
+		if slices.Contains(sites, p.Site) || slices.ContainsFunc(p.Ops, func(op int) bool { return slices.Contains(sites, l.Place(op)) }) {
 			if p.Fix = p.inPipeline; p.Fix == "" {
 				continue
 			}
@@ -38,7 +37,7 @@ func editable(l *record.Log, proposals []proposal) (kept []proposal) {
 
 // pipelineFix says to give a Pipeline some streams, and perhaps as many chunks.
 func pipelineFix(l *record.Log, op, streams int, chunks bool) string {
-	fix := fmt.Sprintf("Make %s %s, and pass them to the Pipeline%s", code("streams := gpu.NewStreams(%d)", streams), beforehand, at(l.Site(op)))
+	fix := fmt.Sprintf("Make %s %s, and pass them to the Pipeline%s", newStreams.in(l, streams), beforehand.in(l), at(l.Place(op)))
 	if chunks {
 		return fmt.Sprintf("%s, with %d chunks.", fix, streams)
 	}

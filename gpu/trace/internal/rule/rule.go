@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/trace/internal/replay"
 )
@@ -18,7 +17,7 @@ import (
 // Finding is one thing worth changing.
 type Finding struct {
 	Rule        string
-	Site, Other callsite.Site // the line to change, and the second line of a race
+	Site, Other record.Place // the line to change, and the second line of a race
 	Cause, Fix  string
 	Ops         []int // the operations concerned
 	Count       int

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/model"
 	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/trace/internal/memory"
 	"github.com/gpunb/gpunb/gpu/trace/internal/replay"
 )
 
@@ -38,6 +38,9 @@ func singleStream(r *replay.Run) []proposal {
 		return nil
 	}
 	proposals := splitting(r, stream, ops)
+	if slices.ContainsFunc(ops, func(op int) bool { return memory.Blind(&l.Ops[op]) }) {
+		return append(proposals, prefetching(r, stream, ops)...)
+	}
 	ops, starts, staying := pieces(r, ops)
 	if len(starts) < 2 {
 		return proposals
@@ -46,12 +49,12 @@ func singleStream(r *replay.Run) []proposal {
 	n := min(len(starts), streamsToUse)
 	spreading := proposal{
 		Finding: Finding{
-			Site: l.Site(starts[1]), Ops: ops, Count: len(ops),
+			Site: l.Place(starts[1]), Ops: ops, Count: len(ops),
 			Cause: fmt.Sprintf("%s of work were issued on %s, which runs one operation at a time, so nothing overlapped.",
 				count(len(starts), "separate piece", "separate pieces"), streamName(stream)),
 			Fix: sentences(fmt.Sprintf("Make %s %s. A piece starts at %s: issue all calls of piece i on %s, as in %s.",
-				code("streams := gpu.NewStreams(%d)", n), beforehand, theOps(l, starts),
-				code("s := streams[i%%%d]", n), rewritten(quoted(l, starts[0]), "s")), onManyStreams(l, ops)),
+				newStreams.in(l, n), beforehand.in(l), theOps(l, starts),
+				streamOfPiece.in(l, n), rewritten(quoted(l, starts[0]), "s")), onManyStreams(l, ops)),
 		},
 		inPipeline: pipelineFix(l, starts[0], n, false),
 		apply:      func(p *replay.Program) bool { return spread(p, stream, &blamedLine{members: staying}) },
@@ -73,9 +76,9 @@ const stageByStage = "On this card, loop over the streams once for the uploads, 
 
 // onManyStreams says what else changes when work leaves its one stream.
 func onManyStreams(l *record.Log, ops []int) string {
-	text := "Wait with " + code("gpu.Sync()") + ", not for one stream."
-	if slices.ContainsFunc(ops, func(op int) bool { return l.Calls[l.Ops[op].Call].Blocks }) {
-		return "Copy with " + code("s.CopyAsync") + ", which doesn't block. " + text
+	text := "Wait with " + syncDevice.in(l) + ", not for one stream."
+	if l.Language == record.PyTorch || slices.ContainsFunc(ops, func(op int) bool { return l.Calls[l.Ops[op].Call].Blocks }) {
+		return "Copy with " + copyOnStream.in(l) + ", which doesn't block. " + text
 	}
 	return text
 }
@@ -84,17 +87,17 @@ func onManyStreams(l *record.Log, ops []int) string {
 // the rest. If the pieces come from a loop, a line that serves only one of them stays.
 func pieces(r *replay.Run, all []int) (ops, starts, staying []int) {
 	chain := r.Flow().Chain
-	first, inLoop := map[callsite.Site]int{}, map[callsite.Site]bool{}
+	first, inLoop := map[record.Place]int{}, map[record.Place]bool{}
 	for _, op := range all {
-		if piece, ok := first[r.Log.Site(op)]; !ok {
-			first[r.Log.Site(op)] = chain[op]
+		if piece, ok := first[r.Log.Place(op)]; !ok {
+			first[r.Log.Place(op)] = chain[op]
 		} else if piece != chain[op] {
-			inLoop[r.Log.Site(op)] = true
+			inLoop[r.Log.Place(op)] = true
 		}
 	}
 	started := map[int]bool{}
 	for _, op := range all {
-		if len(inLoop) == 0 || inLoop[r.Log.Site(op)] {
+		if len(inLoop) == 0 || inLoop[r.Log.Place(op)] {
 			if ops = append(ops, op); !started[chain[op]] {
 				started[chain[op]], starts = true, append(starts, op)
 			}

@@ -25,8 +25,8 @@ func smallCopies(r *replay.Run) []proposal {
 	for _, batch := range found {
 		for _, i := range batch {
 			s := &r.Steps[i]
-			overhead := max(s.Cost+s.Tail+min(s.Gap, replay.Pause), s.Duration+r.Card.Delays.CopyGap)
-			copies.add(l.Site(s.Op), s.Op, overhead)
+			overhead := max(s.Cost+s.Tail+min(s.Gap, r.Pause), s.Duration+r.Card.Delays.CopyGap)
+			copies.add(l.Place(s.Op), s.Op, overhead)
 			bytes, took = bytes+float64(s.Bytes), took+overhead
 		}
 	}
@@ -67,16 +67,14 @@ func gatheringFix(l *record.Log, copies *tally, batches int) string {
 	for _, op := range copies.all().members {
 		byKind[l.Ops[op].Kind] = append(byKind[l.Ops[op].Kind], op)
 	}
-	main := copies.main()
-	fix := fmt.Sprintf("Keep all the parts side by side, in one %s and one buffer, both made %s; each kernel takes its own part with %s.",
-		code("%s", pinned(&l.Ops[main.members[0]], "total")), beforehand, code("all.Slice(lo, hi)"))
-	call := "CopyAsync"
+	whole := array(l, copies.main().members[0], pinnedArray, "total", "all")
+	fix, call := gather.in(l, whole, beforehand.in(l)), copyAsync.in(l)
 	if !slices.ContainsFunc(copies.lines, func(line *blamedLine) bool { return !evenlySpaced(l, line.members) }) {
 		if fix = "The parts lie side by side already."; slices.ContainsFunc(copies.lines, func(line *blamedLine) bool { return hasGaps(l, line.members) }) {
-			fix, call = "The parts are evenly spaced rows.", "Copy2DAsync"
+			fix, call = "The parts are evenly spaced rows.", copy2DAsync.in(l)
 		}
 		if slices.ContainsFunc(copies.lines, func(line *blamedLine) bool { return l.Ops[line.members[0]].Pageable }) {
-			fix += " Pin their slice with " + code("%s", pinned(&l.Ops[main.members[0]], "total")) + ", " + beforehand + "."
+			fix += " Pin their " + hostArray.in(l) + " with " + code("%s", whole) + ", " + beforehand.in(l) + "."
 		}
 	}
 	if ops := byKind[record.Upload]; ops != nil {
@@ -138,7 +136,7 @@ func batches(r *replay.Run, steps []replay.Step, among func(op int) bool) [][]in
 			var lines tally
 			for _, i := range stretch {
 				if steps[i].Kind == kind && small(&steps[i]) {
-					lines.add(r.Log.Site(steps[i].Op), i, 0)
+					lines.add(r.Log.Place(steps[i].Op), i, 0)
 				}
 			}
 			// A line with many turns has its own array. Those with few share one, if they have as many.

@@ -42,11 +42,10 @@ func splitting(r *replay.Run, stream int, ops []int) []proposal {
 	propose := func(byStage bool, advice string) proposal {
 		return proposal{
 			Finding: Finding{
-				Site: l.Site(ops[0]), Ops: ops, Count: len(ops),
+				Site: l.Place(ops[0]), Ops: ops, Count: len(ops),
 				Cause: fmt.Sprintf("The data went through %s in one piece, so each copy and kernel had to wait for the whole of the one before.", streamName(stream)),
-				Fix: sentences(fmt.Sprintf("If the kernel can work on a part of the data, cut it into %d chunks. Make %s %s, and run these calls in %s on the part %s.",
-					splitInto, code("streams := gpu.NewStreams(%d)", splitInto), beforehand,
-					code("for c, s := range streams"), code("lo, hi := c*%s/%d, (c+1)*%[1]s/%[2]d", length, splitInto)), onManyStreams(l, ops), advice),
+				Fix: sentences(fmt.Sprintf("If the kernel can work on a part of the data, cut it into %d chunks. Make %s %s, and run these calls in %s.",
+					splitInto, newStreams.in(l, splitInto), beforehand.in(l), eachChunk.in(l, splitInto, length)), onManyStreams(l, ops), advice),
 			},
 			least: time.Duration(leastSplitShare * float64(l.Elapsed)),
 			apply: func(p *replay.Program) bool { return split(p, all, byStage) },

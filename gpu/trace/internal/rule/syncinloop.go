@@ -3,7 +3,9 @@ package rule
 import (
 	"fmt"
 
+	"github.com/gpunb/gpunb/gpu/internal/model"
 	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/trace/internal/quote"
 	"github.com/gpunb/gpunb/gpu/trace/internal/replay"
 )
 
@@ -20,8 +22,8 @@ func syncInLoop(r *replay.Run) []proposal {
 	for i := range l.Calls {
 		c := &l.Calls[i]
 		// A device-wide wait also makes its goroutine wait for the others' work.
-		if asksToWait(r, i) && (i < lastIssue[c.Goroutine] || c.Kind == record.SyncDevice && i < l.Ops[len(l.Ops)-1].Call) {
-			waits.add(c.Site, i, r.Waited(i))
+		if asksToWait(r, i) && !quote.NeedsResult(c.Operator) && (i < lastIssue[c.Goroutine] || c.Kind == record.SyncDevice && i < l.Ops[len(l.Ops)-1].Call) {
+			waits.add(c.Place(), i, r.Waited(i))
 		}
 	}
 
@@ -34,7 +36,7 @@ func syncInLoop(r *replay.Run) []proposal {
 		first := &l.Calls[call]
 		op, _ := r.Ops(call)
 		what := "waited for the device"
-		if first.Kind == record.Issue {
+		if first.Kind == record.Issue || first.Operator != "" {
 			what = "waited for a blocking copy"
 		}
 		proposals = append(proposals, proposal{
@@ -52,6 +54,10 @@ func syncInLoop(r *replay.Run) []proposal {
 						s.Unblock()
 					} else if chosen.has(s.Origin) {
 						p.Remove(s)
+						// A download that PyTorch doesn't wait for goes to pinned memory, or stays on the device.
+						if before := &p.Steps[max(i-1, 0)]; l.Calls[s.Origin].Operator != "" && before.Kind == model.Download {
+							p.PinStep(before)
+						}
 					}
 				}
 				return true
@@ -73,11 +79,15 @@ const scalar = 64
 func unwaitingFix(r *replay.Run, lines []*blamedLine) string {
 	l := r.Log
 	var syncs []*blamedLine
-	var edits []string
+	var edits, items, copies []string
 	var condition, timing string
 	for _, line := range lines {
 		call := line.members[0]
 		switch c := &l.Calls[call]; {
+		case quote.IsItem(c.Operator):
+			items = append(items, code(".item()")+at(record.Place{Site: c.Site}))
+		case c.Operator != "":
+			copies = append(copies, theCall(l, c))
 		case c.Kind == record.Issue:
 			edits = append(edits, rewritten(quotedCall(r, call), "")+at(line.site))
 		case c.Name == "Time":
@@ -86,7 +96,7 @@ func unwaitingFix(r *replay.Run, lines []*blamedLine) string {
 			syncs = append(syncs, line)
 		}
 		if op := r.Awaited[call]; op != record.None && l.Ops[op].Kind == record.Download && l.Ops[op].Bytes <= scalar {
-			condition = "This is for a loop that only collects what " + theOp(l, op) + " fetches. One that decides by it, as a test for convergence does, must wait; " + testRarely + "."
+			condition = "This is for a loop that only collects what " + theOp(l, op) + " fetches. One that decides by it, as a test for convergence does, must wait; " + testRarely.in(l) + "."
 		}
 	}
 	var deletion, unblocking string
@@ -96,14 +106,20 @@ func unwaitingFix(r *replay.Run, lines []*blamedLine) string {
 	if len(edits) > 0 {
 		unblocking = "Copy without blocking: write " + list(edits) + "."
 	}
-	end := "Wait once, at the end, with " + code("gpu.Sync()")
+	if len(copies) > 0 {
+		unblocking = sentences(unblocking, "Pass `non_blocking=True` to the `.to()` or `.copy_()` behind "+list(copies)+
+			", and leave a pinned source unchanged until its copy has ended. In place of `.cpu()`, write `.to(\"cpu\", non_blocking=True)`.")
+	}
+	if len(items) > 0 {
+		unblocking = sentences("Take "+list(items)+" out of the loop, with any `float(x)` or `print(x)` of a tensor: keep the value on the device, as in "+
+			"`total += loss.detach()`, and call `.item()` once, after the loop.", unblocking)
+	}
+	end := "Wait once, at the end, with " + syncDevice.in(l)
 	if hasStopwatch(l) {
-		end += ", and call the events' " + code("Since") + " only after that"
+		end += ", and call " + eventTimes.in(l) + " only after that"
 	}
 	return sentences(condition, timing, deletion, unblocking, end+".")
 }
-
-const testRarely = "testing only every tenth turn would spare most of the waits"
 
 // hasStopwatch reports whether a run records an event that nothing waits for, which must then be for its time.
 func hasStopwatch(l *record.Log) bool {

@@ -7,12 +7,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook/callsite"
+	"github.com/gpunb/gpunb/gpu/internal/record"
 )
 
 // blamedLine is the calls or operations of one line of code that a rule blames.
 type blamedLine struct {
-	site    callsite.Site
+	site    record.Place
 	members []int
 	blame   time.Duration
 }
@@ -20,14 +20,14 @@ type blamedLine struct {
 // tally merges repeats by line. The lines stay in the order of first use.
 type tally struct {
 	lines []*blamedLine
-	index map[callsite.Site]*blamedLine
+	index map[record.Place]*blamedLine
 }
 
-func (t *tally) add(site callsite.Site, member int, blame time.Duration) {
+func (t *tally) add(site record.Place, member int, blame time.Duration) {
 	l := t.index[site]
 	if l == nil {
 		if t.index == nil {
-			t.index = map[callsite.Site]*blamedLine{}
+			t.index = map[record.Place]*blamedLine{}
 		}
 		l = &blamedLine{site: site}
 		t.index[site], t.lines = l, append(t.lines, l)
@@ -79,8 +79,8 @@ func (t *tally) elsewhere(l *blamedLine) string {
 	}
 	var names []string
 	for _, other := range t.worst() {
-		if other.site != l.site && other.site.Line != 0 {
-			names = append(names, other.site.String())
+		if name := other.site.String(); name != "" && name != l.site.String() && !slices.Contains(names, name) {
+			names = append(names, name)
 		}
 	}
 	const most = 3

@@ -42,12 +42,17 @@ func Verdict(r *replay.Run, found []Finding) string {
 	raced := ""
 	for _, f := range found {
 		if f.Rule != raceRule {
-			further := ""
-			if last := found[len(found)-1]; len(f.With) == 0 && len(last.With) > 0 {
-				further = "; with the other changes too, " + units.Duration(last.Predicted)
+			further, subject, setUp := "", "The run", oneOff(r)
+			if float64(setUp) > leastShare*float64(l.Elapsed) && setUp < min(f.Predicted, found[len(found)-1].Predicted) {
+				subject = "Apart from one-off set-up, the run"
+			} else {
+				setUp = 0
 			}
-			return fmt.Sprintf("The run took %s%s, and could take %s: see %s%s%s.",
-				units.Duration(l.Elapsed), raced, units.Duration(f.Predicted), strings.Join(append([]string{f.Rule}, f.With...), " and "), at(f.Site), further)
+			if last := found[len(found)-1]; len(f.With) == 0 && len(last.With) > 0 {
+				further = "; with the other changes too, " + units.Duration(last.Predicted-setUp)
+			}
+			return fmt.Sprintf("%s took %s%s, and could take %s: see %s%s%s.",
+				subject, units.Duration(l.Elapsed-setUp), raced, units.Duration(f.Predicted-setUp), strings.Join(append([]string{f.Rule}, f.With...), " and "), at(f.Site), further)
 		}
 		raced = ", has a race"
 	}
@@ -67,13 +72,13 @@ func hint(r *replay.Run) string {
 	var tests tally
 	for _, n := range r.Flow().Needs {
 		if n.Why == memory.Result && n.Guessed {
-			tests.add(l.Calls[n.Call].Site, n.Call, 1)
+			tests.add(l.Calls[n.Call].Place(), n.Call, 1)
 		}
 	}
 	if sites := pipelines(l); len(sites) > 0 {
 		return "; gpu.Tune finds the best number of chunks for the Pipeline" + at(sites[0])
 	} else if len(tests.lines) > 0 && len(tests.worst()[0].members) > 2 {
-		return "; it waits" + at(tests.worst()[0].site) + " to decide whether to go on, and " + testRarely
+		return "; it waits" + at(tests.worst()[0].site) + " to decide whether to go on, and " + testRarely.in(l)
 	}
 	return ""
 }
@@ -141,7 +146,7 @@ func computeLimit(r *replay.Run, busy time.Duration) string {
 		occupied += float64(blocks) * float64(o.Duration())
 		threads += float64(blocks*o.Threads()) * float64(o.Duration())
 		if r.Causes.Critical[op] {
-			lines.add(l.Site(op), op, o.Duration())
+			lines.add(l.Place(op), op, o.Duration())
 		}
 		if w := r.Causes.Waits[op]; w.Reason == cause.Engine && o.Kind == record.Kernel && fillsCard(r, &l.Ops[w.Op]) &&
 			(crowded == record.None || w.For > r.Causes.Waits[crowded].For) {
@@ -168,7 +173,7 @@ func computeLimit(r *replay.Run, busy time.Duration) string {
 // lookInside ends the verdict of a run that only faster kernels would speed up.
 // It names a kernel whose accesses are scattered, if that takes a good part of the busy time.
 func lookInside(l *record.Log, busy time.Duration) string {
-	const pointer = "; %%counters says what limits a kernel, line by line"
+	pointer := insideKernels.in(l)
 	const goodPart, shortestRow = 0.25, 128
 	var worst *record.Op
 	spent := map[string]time.Duration{}
@@ -203,7 +208,7 @@ func linkBound(r *replay.Run, o *record.Op) bool {
 }
 
 func theOther(l *record.Log, op, other int) string {
-	if l.Site(op) == l.Site(other) {
+	if l.Place(op) == l.Place(other) {
 		return "the one before"
 	}
 	return theOp(l, other)

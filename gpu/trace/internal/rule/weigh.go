@@ -34,7 +34,7 @@ type weighing struct {
 
 // weigh returns the proposals that pay, largest gain first.
 func weigh(r *replay.Run) []Finding {
-	w := weighing{run: r, least: max(time.Duration(leastShare*float64(r.Log.Elapsed)), leastGain)}
+	w := weighing{run: r, least: max(time.Duration(leastShare*float64(r.Log.Elapsed-oneOff(r))), leastGain)}
 	for _, rule := range rules {
 		if proposals := editable(r.Log, rule.propose(r)); len(proposals) > 0 {
 			for i := range proposals {

@@ -8,14 +8,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/text/units"
 	"github.com/gpunb/gpunb/gpu/trace/internal/quote"
 	"github.com/gpunb/gpunb/gpu/trace/internal/replay"
 )
 
-// code marks Go within a Fix.
+// code marks code within a Fix.
 func code(format string, args ...any) string { return "`" + fmt.Sprintf(format, args...) + "`" }
 
 // quoted returns the call that issued an operation.
@@ -23,7 +22,7 @@ func quoted(l *record.Log, op int) quote.Call {
 	if o := &l.Ops[op]; o.Call != record.None {
 		return quote.Of(l, o.Call, o.Kind)
 	}
-	return quote.Call{Stream: "s"}
+	return quote.Unknown
 }
 
 // quotedCall returns a call, whether or not it issued an operation.
@@ -43,21 +42,28 @@ func rewritten(q quote.Call, stream string) string {
 }
 
 // theOp returns such as "the upload at In[3]:7".
-func theOp(l *record.Log, op int) string { return "the " + subject(&l.Ops[op]) + at(l.Site(op)) }
+func theOp(l *record.Log, op int) string { return "the " + subject(&l.Ops[op]) + at(l.Place(op)) }
 
 // theCall returns such as "the Sync at In[3]:7".
-func theCall(c *record.Call) string {
-	if c.Name == "Work" { // or a Sleep, which the simulator counts as one
-		return "the host's work" + at(c.Site)
+func theCall(l *record.Log, c *record.Call) string {
+	switch {
+	case c.Name == "Work": // or a Sleep, which the simulator counts as one
+		return "the host's work" + at(c.Place())
+	case l.Language == record.PyTorch && c.Kind == record.SyncDevice:
+		return "the " + syncDevice.in(l) + at(c.Place())
+	case l.Language == record.PyTorch && c.Kind.Syncs():
+		return "the " + syncStream.in(l, "") + at(c.Place())
+	case c.Operator != "":
+		return c.Operator + at(record.Place{Site: c.Site})
 	}
-	return "the " + cmp.Or(c.Name, "call") + at(c.Site)
+	return "the " + cmp.Or(c.Name, "call") + at(c.Place())
 }
 
 // theCalls names some lines, whose members are calls.
 func theCalls(l *record.Log, lines []*blamedLine) string {
 	var names []string
 	for _, line := range lines {
-		names = append(names, theCall(&l.Calls[line.members[0]]))
+		names = append(names, theCall(l, &l.Calls[line.members[0]]))
 	}
 	return list(names)
 }
@@ -65,13 +71,13 @@ func theCalls(l *record.Log, lines []*blamedLine) string {
 // theOps names the lines of some operations, in the order of their first use.
 func theOps(l *record.Log, ops []int) string {
 	type line struct {
-		site  callsite.Site
+		site  record.Place
 		label string
 	}
 	var names []string
 	seen := map[line]bool{}
 	for _, op := range ops {
-		if at := (line{l.Site(op), l.Ops[op].Label()}); !seen[at] {
+		if at := (line{l.Place(op), l.Ops[op].Label()}); !seen[at] {
 			seen[at], names = true, append(names, theOp(l, op))
 		}
 	}
@@ -83,38 +89,41 @@ func theSlice(l *record.Log, op int) string {
 	if name := quoted(l, op).Host; name != "" {
 		return code("%s", name)
 	}
-	return "the slice of " + theOp(l, op)
+	return "the " + hostArray.in(l) + " of " + theOp(l, op)
 }
 
-// pinned returns Go that makes a pinned slice for a copy.
-func pinned(o *record.Op, length string) string {
-	return "gpu.Pinned[" + element(o) + "](" + length + ")"
+// array returns code that makes host memory for a copy, and calls it name where the language needs one.
+func array(l *record.Log, op int, kind phrase, length, name string) string {
+	return kind.in(l, cmp.Or(l.Ops[op].Element, "T"), length, name)
 }
-
-// pageable returns Go that makes a pageable one.
-func pageable(o *record.Op, length string) string {
-	return "make([]" + element(o) + ", " + length + ")"
-}
-
-func element(o *record.Op) string { return cmp.Or(o.Element, "T") }
 
 func subject(o *record.Op) string {
 	if o.Kind == record.Kernel && o.Name != "" {
-		return "launch of " + o.Name
+		return "launch of " + shortName(o.Name)
 	}
 	return o.Kind.String()
 }
 
-// at returns " at In[3]:7", or nothing for an unknown site.
-func at(site callsite.Site) string {
-	if site.Line == 0 {
-		return ""
+// shortName leaves out the parameters of a C++ kernel's name, and long template arguments.
+func shortName(name string) string {
+	const longest = 40
+	name, _, _ = strings.Cut(strings.ReplaceAll(strings.TrimPrefix(name, "void "), "(anonymous namespace)::", ""), "(")
+	if len(name) > longest {
+		name, _, _ = strings.Cut(name, "<")
 	}
-	return " at " + site.String()
+	return name
 }
 
-// beforehand says where to put what must not be timed.
-const beforehand = "before the timed cell or function"
+// at returns " at In[3]:7" or " in aten::mm", or nothing for an unknown place.
+func at(place record.Place) string {
+	switch {
+	case place.Line != 0:
+		return " at " + place.String()
+	case place.Operator != "":
+		return " in " + place.Operator
+	}
+	return ""
+}
 
 // mostListed is how many things a sentence names.
 const mostListed = 6

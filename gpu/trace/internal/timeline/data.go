@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/picture"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/internal/streams"
@@ -158,15 +157,15 @@ func (v View) panelData(p *panel, g grouped, intern func(string) int64) panelDat
 // describe returns a span's line, and a few words on where and how it ran.
 func (p *panel) describe(span int) (site, about string) {
 	l := p.Log
-	var at callsite.Site
+	var at record.Place
 	switch call := span - len(l.Ops); {
 	case call >= len(l.Calls):
-		at = l.Ranges[call-len(l.Calls)].Site
+		at = l.Ranges[call-len(l.Calls)].Place()
 	case call >= 0:
-		at = l.Calls[call].Site
+		at = l.Calls[call].Place()
 	default:
 		o := &l.Ops[span]
-		at, about = l.Site(span), streams.Name(o.Stream)+", "+l.Device.Engine(o.Kind).String()+" engine"
+		at, about = l.Place(span), streams.Name(o.Stream)+", "+l.Device.Engine(o.Kind).String()+" engine"
 		if o.Kind == record.Kernel {
 			about += fmt.Sprintf("; %s blocks of %s threads", shape(o.Grid), shape(o.Block))
 		}

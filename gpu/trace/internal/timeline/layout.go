@@ -116,7 +116,7 @@ func (p *panel) addHostLanes(hosts map[int64][]int) {
 	for _, g := range order {
 		if labels[g] = "host"; g != p.Log.Goroutine && len(order) > 1 {
 			number++
-			labels[g] = "goroutine " + strconv.Itoa(number)
+			labels[g] = p.Log.Language.Thread() + " " + strconv.Itoa(number)
 		}
 	}
 	eachLane(hosts, order, maxHostLanes, func(g int64) string { return labels[g] }, func(label string, members []int) {

@@ -54,8 +54,8 @@ func (v View) Text() string {
 			add("    %s", f.Cause)
 			add("    %s", f.Fix)
 		}
-		if p.Log.Note != "" {
-			add("%s", p.Log.Note)
+		if p.Note != "" {
+			add("%s", p.Note)
 		}
 	}
 	return strings.Join(lines, "\n")

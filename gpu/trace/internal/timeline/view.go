@@ -20,6 +20,7 @@ type Run struct {
 	Log      *record.Log
 	Causes   *cause.Analysis
 	Verdict  string
+	Note     string
 	Findings []rule.Finding
 	SpeedUp  float64 // over the same calls on one stream
 }
@@ -136,13 +137,14 @@ func (p *panel) footnote() string {
 		parts = append(parts, "On one stream, the model gives these calls "+units.Duration(time.Duration(p.SpeedUp*float64(p.Log.Elapsed)))+".")
 	}
 	if p.copies && p.overlap > 0 {
-		parts = append(parts, fmt.Sprintf("A kernel also ran during %.0f%% of the copies' time, which is Overlap().", 100*p.overlap))
+		method := map[record.Language]string{record.Go: ", which is Overlap()"}[p.Log.Language]
+		parts = append(parts, fmt.Sprintf("A kernel also ran during %.0f%% of the copies' time%s.", 100*p.overlap, method))
 	}
 	if p.Log.Cost > 0 && !p.Log.Device.Simulated {
 		parts = append(parts, fmt.Sprintf("Tracing with %s cost the host about %s.", plain.Line(p.Log.Method), units.Duration(p.Log.Cost)))
 	}
-	if p.Log.Note != "" {
-		parts = append(parts, plain.Line(p.Log.Note))
+	if p.Note != "" {
+		parts = append(parts, plain.Line(p.Note))
 	}
 	return strings.Join(parts, " ")
 }
