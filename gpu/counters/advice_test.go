@@ -37,7 +37,7 @@ func TestAdviceFitsTheCode(t *testing.T) {
 		{launch{"prefix", one, short}, "needs `s` from|parallel scan", "step by", launch{}},
 		{launch{"recurrence", one, short}, "needs `o` from", "step by", launch{}},
 		{launch{"serialMap", one, short}, "If no turn|step by", "only a part", launch{}},
-		{launch{"blockSum", gpu.Grid(1, 128), n}, "Each block then has only a part|, 128)", "scan", launch{}},
+		{launch{"blockSum", gpu.Grid(1, 128), n}, "Each block then has only a part|blocks of 128 threads", "scan", launch{}},
 		{launch{"masked", gpu.Cover(short, 256), n}, "`int which = ((int)a[(i + k * 256) % n] * k) & 63;`|blocks of 192|`c[64][192]`", "[64][256]", launch{}},
 		{launch{"narrow<16>", tiles, 512}, "`t[16][W + 2]`|then takes 1 wavefront.|rows takes 2", "W + 1", launch{"narrow<18>", tiles, 512}},
 		{launch{"table", gpu.Cover(n, 256), n}, "at most 264 blocks", "slot", launch{"ownTable", gpu.Grid(264, 256), n}},

@@ -57,7 +57,7 @@ func allTwins(side int) []twins {
 		{"atomic-contention", row("oneTotal"), row("blockTotals"), "thread 0 call `atomicAdd` once"},
 		{"atomic-contention", row("oneCounter"), row("blockCounters"), "thread 0 call `atomicAdd` once"},
 		{"small-grid", launch{"strides", gpu.Grid(2, 256), n}, row("strides"), "launch more blocks"},
-		{"low-occupancy", launch{"twice", gpu.Cover(n, 32), n}, row("twice"), "`gpu.Cover(n, 256)`"},
+		{"low-occupancy", launch{"twice", gpu.Cover(n, 32), n}, row("twice"), "blocks of 256 threads"},
 		{"low-occupancy", launch{"staged", gpu.Cover(n, 64).Shared(shared), n}, launch{"staged", gpu.Cover(n, 256).Shared(1024), n}, "Ask only for what a block uses"},
 		{"double-precision", row("literals"), row("singles"), "`0.75f` for `0.75`, `1.5f` for `1.5`"},
 		{"register-spill", row("indexed"), row("inColumns"), "as `bins[40][256]`"},

@@ -51,7 +51,7 @@ func smallGrid(l *Launch) []Finding {
 	if fn.Body.Has("__shared__", "__syncthreads", "__shfl_down_sync", "__shfl_xor_sync") { // its code may count on the block's size
 		threads = l.Threads()
 	}
-	grid := fmt.Sprintf("`gpu.Grid(%d, %d)`", int(room*lanes)/threads, threads)
+	grid := fmt.Sprintf("a grid of %d blocks of %d threads", int(room*lanes)/threads, threads)
 	independent := "If no turn of the loop needs another's result"
 	if carry.Name != "" {
 		independent += ", but for gathering " + quote(carry.Name)

@@ -61,7 +61,7 @@ func (l *Launch) coalesce(c *Line, a badAccess) string {
 	case a.written.Member():
 		return fields
 	case fn.UsesAxis(index, "y") && !fn.Stretched(index) && l.Block[0] < lanes/4:
-		return fmt.Sprintf("A block is only %s wide, so a warp spans many rows. Make it 32 wide, as in `gpu.Cover2D(w, h, 32, 8)`.", Count(l.Block[0], "thread"))
+		return fmt.Sprintf("A block is only %s wide, so a warp spans many rows. Make it 32 wide, such as 32 by 8 threads.", Count(l.Block[0], "thread"))
 	case fn.UsesAxis(index, "y") && fn.Stretched(index) && l.alsoWalksRows(a) && (!looped || ownStart):
 		return "Swapping the indexes would only move the stride to the other array. Go through a tile, `__shared__ float tile[32][33]`: " +
 			"read rows into it, call `__syncthreads()`, and write rows from its columns."

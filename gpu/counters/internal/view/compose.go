@@ -22,7 +22,7 @@ func Compose(run *counted.Run, groups []*rule.Group) Page {
 	var p Page
 	switch len(shown) {
 	case 0:
-		p = Page{heading{text: "No kernel was counted."}, note("Launch one below %%counters, or inside the function that gpu.Counters is given.")}
+		p = Page{heading{text: "No kernel was counted."}, note("Launch one in the cell or program below %%counters, or inside the function that gpu.Counters is given.")}
 	case 1:
 		g := shown[0]
 		p = append(Page{verdict(run, g, 0), shape(g), overview(run, shown)}, details(g)...)
