@@ -3,6 +3,7 @@
 #define __GPUNB_H __half
 #define __GPUNB_H2 __half2
 #define __GPUNB_RAW __half_raw
+#define __GPUNB_RAW2 __half2_raw
 #define __GPUNB_FRACTION 10
 #define __GPUNB_NAME(before, after) before##half##after
 #include "gpunb/float16.h"

@@ -4,7 +4,9 @@
 
 #include "access.h"
 
-INLINE u64 sizedLoad(u64 address, u32 size) { return size == 4 ? *(u32 *)address : size == 8 ? *(u64 *)address : *(u16 *)address; }
+INLINE u64 sizedLoad(u64 address, u32 size) {
+  return size == 4 ? *(u32 *)address : size == 8 ? *(u64 *)address : size == 2 ? *(u16 *)address : *(u8 *)address;
+}
 
 // Purposes of an atomic. include/gpunb/atomic.h holds the same list.
 enum { Counts, Claims, Locks, Adds, Swaps };

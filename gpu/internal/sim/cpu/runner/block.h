@@ -127,26 +127,36 @@ static void runThreads() {
   gpunb_switch(&unused, t ? t->sp : w.home);
 }
 
-static void runBlock(u64 block) {
+static void enterBlock(u64 block) {
   Index grid = __gpunb_gridDim;
   __gpunb_blockIdx = {(u32)(block % grid.x), (u32)(block / grid.x % grid.y), (u32)(block / grid.x / grid.y)};
   w.block = block;
   w.barriers = w.polls = w.longestWait = w.longestSeen = w.warp = w.turns = w.passLanes = 0;
-  w.fenced = w.spun = false;
+  w.fenced = w.spun = w.parking = false;
   beginTally();
+  orderAll();
+  g.startTime = w.time, g.acquired = false, g.acquiredAt = 0;
+}
+
+static void exitBlock() {
+  w.thread = nullptr;
+  if (!w.speculating || !__atomic_load_n(&roundAbandoned, __ATOMIC_RELAXED)) retireLines();
+  lift(w.longestWait, w.longestSeen);
+  if (!w.parking) endTally(w.barriers, w.longestWait);
+}
+
+// runBlock runs a block to its end, or to a barrier of its grid (cooperate.h).
+static void runBlock(u64 block) {
+  enterBlock(block);
   for (u32 i = 0; i < launch.warps; i++) {
     u32 lanes = (1ul << least(32u, launch.threads - 32 * i)) - 1;
     w.warps[i] = {lanes, lanes, 0, 0};
   }
-  resetShared();
-  orderAll();
-  g.startTime = w.time, g.acquired = false, g.acquiredAt = 0;
+  memset(w.tiles, 0, sizeof w.tiles);
+  eachSharedArray([](char *array, u64 size) { memset(array, Unwritten, size); });
   Thread *first = pick();
   gpunb_start(&w.home, first->stack = takeStack(), runThreads);
-  w.thread = nullptr;
-  if (!w.speculating || !__atomic_load_n(&roundAbandoned, __ATOMIC_RELAXED)) retireLines();
-  lift(w.longestWait, w.longestSeen);
-  endTally(w.barriers, w.longestWait);
+  exitBlock();
 }
 
 // forgetBlock clears up after a block that was abandoned halfway.

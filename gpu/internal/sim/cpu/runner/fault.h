@@ -67,10 +67,12 @@ HOOK void __gpunb_trap() { fail(Trapped, CALLER); }
 
 HOOK void __ubsan_handle_missing_return() { fail(NoReturn, CALLER); }
 
-HOOK void __gpunb_assert(const char *condition) {
+[[noreturn]] COLD void failAssertion(const char *condition, u64 pc) {
   snprintf(blame(AssertFailed).text, sizeof report.text, "%s", condition);
-  stop(CALLER);
+  stop(pc);
 }
+
+HOOK void __gpunb_assert(const char *condition) { failAssertion(condition, CALLER); }
 
 HOOK void __stack_chk_fail() {
   blame(StackSmashed);

@@ -34,15 +34,20 @@ static u64 interruptedAt(void *context) { return ((ucontext_t *)context)->uc_mco
 #error "the simulator runs on x86-64 and arm64 only"
 #endif
 
-// takeStack returns the top of a free stack. The tops are staggered, since equal
-// offsets would all compete for one set of the processor's cache.
+// stackTop returns the top of the stack that holds an address. The tops are staggered,
+// since equal offsets would all compete for one set of the processor's cache.
+INLINE char *stackTop(char *within) {
+  u64 n = (within - w.stacks) / StackSize;
+  return w.stacks + (n + 1) * StackSize - 4096 - n * 320 % 4096;
+}
+
+// takeStack returns the top of a free stack.
 INLINE char *takeStack() {
   if (w.stacksFree > 0) return w.freeStacks[--w.stacksFree];
-  u64 n = w.stacksMade++;
-  char *bottom = w.stacks + n * StackSize;
+  char *bottom = w.stacks + w.stacksMade++ * StackSize;
   u64 page = getpagesize();
   mprotect((void *)(((u64)bottom + page - 1) & -page), PageGuard, PROT_NONE);
-  return bottom + StackSize - 4096 - n * 320 % 4096;
+  return stackTop(bottom);
 }
 
 INLINE bool onStack(u64 address) { return address - (u64)w.stacks < MaxThreads * StackSize; }

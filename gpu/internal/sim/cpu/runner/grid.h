@@ -5,7 +5,9 @@
 #include "atomic.h"
 #include "block.h"
 #include "clock.h"
+#include "cooperate.h"
 #include "global.h"
+#include "random.h"
 #include "sample.h"
 #include "speculate.h"
 #include "touched.h"
@@ -115,7 +117,7 @@ static u64 runRound(u64 first, u32 workers) {
 static u64 runAll() {
   u64 block = 0, start = now(), spent = 0, sideBySide = 0;
   while (block < launch.blocks && spent < WarmUpNanos && !launch.request.eager) {
-    runBlock(block++);
+    runBlock(block++), parkIfWaiting();
     spent = now() - start;
   }
   showFinished(block);
@@ -125,7 +127,9 @@ static u64 runAll() {
     blocksAtOnce = least(block * WarmUpNanos / (spent + 1), (launch.blocks - block) / workers / 4) + 1;
     for (u64 next; block < launch.blocks && (next = runRound(block, workers)) > block; block = next) sideBySide += next - block;
   }
-  while (block < launch.blocks) runBlock(block++), showFinished(block);
+  while (block < launch.blocks) runBlock(block++), parkIfWaiting(), showFinished(block);
+  // All that came before a grid's barrier is ordered before all that follows, so the marks start again.
+  while (parked.first) endRound(helpers[0], true), endMarks(true), beginMarks(), resumeParked();
   return sideBySide;
 }
 

@@ -36,11 +36,12 @@ static void layOutShared() {
   });
 }
 
-static void resetShared() {
-  memset(w.dynamicShared, Unwritten, launch.request.dynamicShared);
+// eachSharedArray visits the kernel's shared memory.
+template <class Visit> INLINE void eachSharedArray(Visit visit) {
+  visit(w.dynamicShared, launch.request.dynamicShared);
   for (u64 i = 0; i < launch.request.variables; i++) {
     Variable &v = launch.module->variables[launch.variables[i]];
-    memset(w.dynamicShared + v.offset, Unwritten, v.size);
+    visit(w.dynamicShared + v.offset, v.size);
   }
 }
 
@@ -192,4 +193,4 @@ static __attribute__((noinline)) void checkSharedFilled(u64 address, u64 size, M
 }
 
 // acquire takes the thread to have synchronised by means of its own: a lock, or a flag behind a fence.
-INLINE void acquire() { w.thread->acquired = w.time; }
+INLINE void acquire() { settle(), w.thread->acquired = w.time; }

@@ -118,6 +118,8 @@ struct Worker {
 
   u64 block, barriers, votes, polls, longestWait, longestSeen;
   bool fenced, spun, usedAtomics;
+  bool parking;   // the block has come to a barrier of its grid
+  u32 tiles[32];  // arrivals at each tile of 64 threads or more, as a binary heap
   u32 time, barrierTime;
 
   u64 sharedBase, sharedSpan;

@@ -23,8 +23,9 @@ template <class __T> __GPUNB __T __from_word(unsigned long x) { return __builtin
 #define __GPUNB_UPDATE(T, purpose, ...) { return __gpunb::__from_word<T>(__gpunb::__atomic(p, __gpunb::__to_word(v))); }
 #else
 #define __GPUNB_UPDATE(T, purpose, ...) { \
-    T old = __gpunb::__from_word<T>(__gpunb_atomic_read(p, sizeof(T), __gpunb::purpose, __gpunb::purpose == __gpunb::__counts && !__gpunb::__is_whole<T>)); \
-    __gpunb_atomic_write(p, sizeof(T), __gpunb::__to_word<T>(__VA_ARGS__)); \
+    using namespace __gpunb; \
+    T old = __from_word<T>(__gpunb_atomic_read(p, sizeof(T), purpose, purpose == __counts && !__is_whole<T>)); \
+    __gpunb_atomic_write(p, sizeof(T), __to_word<T>(__VA_ARGS__)); \
     return old; \
   }
 #endif

@@ -34,6 +34,7 @@ template <int __F> inline unsigned short __pack(double x, __mode mode = __rn) {
 #define __GPUNB_PACK(...) __GPUNB_H(__GPUNB_RAW{__gpunb::__pack<__GPUNB_FRACTION>(__VA_ARGS__)})
 
 struct __GPUNB_RAW { unsigned short x; };
+struct __align__(4) __GPUNB_RAW2 { unsigned short x, y; };
 
 struct __GPUNB_H {
   __GPUNB_H() = default;
@@ -54,6 +55,8 @@ struct __align__(4) __GPUNB_H2 {
   __GPUNB_H x, y;
   __GPUNB_H2() = default;
   __GPUNB constexpr __GPUNB_H2(__GPUNB_H x, __GPUNB_H y) : x(x), y(y) {}
+  __GPUNB constexpr __GPUNB_H2(__GPUNB_RAW2 raw) : x(__GPUNB_RAW{raw.x}), y(__GPUNB_RAW{raw.y}) {}
+  __GPUNB operator __GPUNB_RAW2() const { return {__GPUNB_RAW(x).x, __GPUNB_RAW(y).x}; }
 };
 
 __GPUNB float __GPUNB_NAME(__, 2float)(__GPUNB_H a) { return a; }
@@ -67,6 +70,8 @@ __GPUNB __GPUNB_H __GPUNB_NAME(__double2, )(double x) { return x; }
   __GPUNB_WHOLE(int, int, m) __GPUNB_WHOLE(unsigned, uint, m) __GPUNB_WHOLE(short, short, m) __GPUNB_WHOLE(unsigned short, ushort, m) \
   __GPUNB_WHOLE(long long, ll, m) __GPUNB_WHOLE(unsigned long long, ull, m)
 __GPUNB_MODE(rn) __GPUNB_MODE(rz) __GPUNB_MODE(ru) __GPUNB_MODE(rd)
+__GPUNB signed char __GPUNB_NAME(__, 2char_rz)(__GPUNB_H a) { return __gpunb::__whole<signed char>(__gpunb::__rz, (float)a); }
+__GPUNB unsigned char __GPUNB_NAME(__, 2uchar_rz)(__GPUNB_H a) { return __gpunb::__whole<unsigned char>(__gpunb::__rz, (float)a); }
 __GPUNB short __GPUNB_NAME(__, _as_short)(__GPUNB_H a) { return __gpunb::__to_word(a); }
 __GPUNB unsigned short __GPUNB_NAME(__, _as_ushort)(__GPUNB_H a) { return __gpunb::__to_word(a); }
 __GPUNB __GPUNB_H __GPUNB_NAME(__short_as_, )(short bits) { return __GPUNB_RAW{(unsigned short)bits}; }
@@ -116,6 +121,10 @@ __GPUNB_ONE(__hneg, __hneg2, -) __GPUNB_ONE(__habs, __habs2, fabs) __GPUNB_ONE(h
 __GPUNB_FUNCTION(sqrt) __GPUNB_FUNCTION(rsqrt) __GPUNB_FUNCTION(sin) __GPUNB_FUNCTION(cos) __GPUNB_FUNCTION(tanh)
 __GPUNB_FUNCTION(exp) __GPUNB_FUNCTION(exp2) __GPUNB_FUNCTION(exp10) __GPUNB_FUNCTION(log) __GPUNB_FUNCTION(log2) __GPUNB_FUNCTION(log10)
 __GPUNB_FUNCTION(floor) __GPUNB_FUNCTION(ceil) __GPUNB_FUNCTION(trunc) __GPUNB_FUNCTION(rint)
+__GPUNB_ONE(htanh_approx, h2tanh_approx, tanh)
+__GPUNB __GPUNB_H2 __hcmadd(__GPUNB_H2 a, __GPUNB_H2 b, __GPUNB_H2 c) {
+  return {__hfma(__hneg(a.y), b.y, __hfma(a.x, b.x, c.x)), __hfma(a.y, b.x, __hfma(a.x, b.y, c.y))};
+}
 __GPUNB __GPUNB_H operator-(__GPUNB_H a) { return __hneg(a); }
 __GPUNB __GPUNB_H2 operator-(__GPUNB_H2 a) { return __hneg2(a); }
 __GPUNB __GPUNB_H operator+(__GPUNB_H a) { return a; }
@@ -126,12 +135,16 @@ __GPUNB __GPUNB_H operator--(__GPUNB_H &a, int) { __GPUNB_H old = a; return --a,
 
 __GPUNB bool __hisnan(__GPUNB_H a) { return isnan((float)a); }
 __GPUNB int __hisinf(__GPUNB_H a) { return isinf((float)a) ? (float)a < 0 ? -1 : 1 : 0; }
+__GPUNB __GPUNB_H2 __hisnan2(__GPUNB_H2 a) { return {(float)__hisnan(a.x), (float)__hisnan(a.y)}; }
+#define __GPUNB_HOLDS(name, ...) \
+  __GPUNB bool __h##name(__GPUNB_H a, __GPUNB_H b) { return __VA_ARGS__; } \
+  __GPUNB bool __hb##name##2(__GPUNB_H2 a, __GPUNB_H2 b) { return __h##name(a.x, b.x) && __h##name(a.y, b.y); } \
+  __GPUNB __GPUNB_H2 __h##name##2(__GPUNB_H2 a, __GPUNB_H2 b) { return {(float)__h##name(a.x, b.x), (float)__h##name(a.y, b.y)}; } \
+  __GPUNB unsigned __h##name##2_mask(__GPUNB_H2 a, __GPUNB_H2 b) { return __h##name(a.x, b.x) * 0xffffu | __h##name(a.y, b.y) * 0xffff0000u; }
 #define __GPUNB_COMPARE(name, op) \
   __GPUNB bool operator op(__GPUNB_H a, __GPUNB_H b) { return (float)a op (float)b; } \
   __GPUNB bool operator op(__GPUNB_H2 a, __GPUNB_H2 b) { return a.x op b.x && a.y op b.y; } \
-  __GPUNB bool __h##name(__GPUNB_H a, __GPUNB_H b) { return a op b && !__hisnan(a) && !__hisnan(b); } \
-  __GPUNB bool __hb##name##2(__GPUNB_H2 a, __GPUNB_H2 b) { return __h##name(a.x, b.x) && __h##name(a.y, b.y); } \
-  __GPUNB __GPUNB_H2 __h##name##2(__GPUNB_H2 a, __GPUNB_H2 b) { return {(float)__h##name(a.x, b.x), (float)__h##name(a.y, b.y)}; }
+  __GPUNB_HOLDS(name, a op b && !__hisnan(a) && !__hisnan(b)) __GPUNB_HOLDS(name##u, a op b || __hisnan(a) || __hisnan(b))
 __GPUNB_COMPARE(eq, ==) __GPUNB_COMPARE(ne, !=) __GPUNB_COMPARE(lt, <) __GPUNB_COMPARE(le, <=) __GPUNB_COMPARE(gt, >) __GPUNB_COMPARE(ge, >=)
 
 __GPUNB_SHUFFLES(__GPUNB_H) __GPUNB_SHUFFLES(__GPUNB_H2)
@@ -140,5 +153,6 @@ __GPUNB_ATOMIC(atomicAdd, __GPUNB_H, __counts, old + v) __GPUNB_ATOMIC(atomicAdd
 #undef __GPUNB_H
 #undef __GPUNB_H2
 #undef __GPUNB_RAW
+#undef __GPUNB_RAW2
 #undef __GPUNB_FRACTION
 #undef __GPUNB_NAME

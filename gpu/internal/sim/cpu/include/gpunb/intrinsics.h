@@ -53,6 +53,12 @@ __GPUNB int __dp4a(char4 a, char4 b, int c) { return a.x * b.x + a.y * b.y + a.z
 __GPUNB unsigned __dp4a(uchar4 a, uchar4 b, unsigned c) { return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w + c; }
 __GPUNB int __dp4a(int a, int b, int c) { __GPUNB_TAKES(int, 0, 0, a + c, b) return __dp4a(__gpunb::__bits<char4>(a), __gpunb::__bits<char4>(b), c); }
 __GPUNB unsigned __dp4a(unsigned a, unsigned b, unsigned c) { __GPUNB_TAKES(unsigned, 0, 0, a + c, b) return __dp4a(__gpunb::__bits<uchar4>(a), __gpunb::__bits<uchar4>(b), c); }
+#define __GPUNB_DP2A(I, A, B) \
+  __GPUNB I __dp2a_lo(A a, B b, I c) { return a.x * b.x + a.y * b.y + c; } \
+  __GPUNB I __dp2a_hi(A a, B b, I c) { return a.x * b.z + a.y * b.w + c; } \
+  __GPUNB I __dp2a_lo(I a, I b, I c) { return __dp2a_lo(__gpunb::__bits<A>(a), __gpunb::__bits<B>(b), c); } \
+  __GPUNB I __dp2a_hi(I a, I b, I c) { return __dp2a_hi(__gpunb::__bits<A>(a), __gpunb::__bits<B>(b), c); }
+__GPUNB_DP2A(int, short2, char4) __GPUNB_DP2A(unsigned, ushort2, uchar4)
 
 // Operations on each of the bytes, or each of the halves, of two words.
 #define __GPUNB_PARTS(name, T, ...) \
@@ -63,18 +69,38 @@ __GPUNB unsigned __dp4a(unsigned a, unsigned b, unsigned c) { __GPUNB_TAKES(unsi
     for (int i = 0; i < 32; i += bits) { int a = (T)(x >> i), b = (T)(y >> i); result |= (unsigned)((__VA_ARGS__) & all) << i; } \
     return (void)most, result; \
   }
+#define __GPUNB_TEST(name, T, op) __GPUNB_PARTS(__vcmp##name, T, -(a op b)) __GPUNB_PARTS(__vset##name, T, a op b)
 #define __GPUNB_SIGNED_PARTS(sign, T) \
   __GPUNB_PARTS(__vmin##sign, T, min(a, b)) __GPUNB_PARTS(__vmax##sign, T, max(a, b)) __GPUNB_PARTS(__vabsdiff##sign, T, abs(a - b)) \
-  __GPUNB_PARTS(__vcmpgt##sign, T, -(a > b)) __GPUNB_PARTS(__vcmplt##sign, T, -(a < b))
+  __GPUNB_PARTS(__vavg##sign, T, (a + b + (a + b >= 0)) >> 1) \
+  __GPUNB_TEST(gt##sign, T, >) __GPUNB_TEST(lt##sign, T, <) __GPUNB_TEST(ge##sign, T, >=) __GPUNB_TEST(le##sign, T, <=) \
+  __GPUNB unsigned __vsad##sign(unsigned a, unsigned b) { \
+    a = __vabsdiff##sign(a, b); \
+    return sizeof(T) == 1 ? __dp4a(a, 0x01010101u, 0u) : (a & 0xffff) + (a >> 16); \
+  }
 #define __GPUNB_ALL_PARTS(n, S, U) \
-  __GPUNB_SIGNED_PARTS(s##n, S) __GPUNB_SIGNED_PARTS(u##n, U) \
-  __GPUNB_PARTS(__vadd##n, U, a + b) __GPUNB_PARTS(__vsub##n, U, a - b) __GPUNB_PARTS(__vavgu##n, U, (a + b + 1) / 2) \
+  __GPUNB_SIGNED_PARTS(s##n, S) __GPUNB_SIGNED_PARTS(u##n, U) __GPUNB_TEST(eq##n, U, ==) __GPUNB_TEST(ne##n, U, !=) \
+  __GPUNB_PARTS(__vadd##n, U, a + b) __GPUNB_PARTS(__vsub##n, U, a - b) __GPUNB_PARTS(__vhaddu##n, U, (a + b) / 2) \
   __GPUNB_PARTS(__vaddus##n, U, min(a + b, most)) __GPUNB_PARTS(__vsubus##n, U, max(a - b, 0)) \
   __GPUNB_PARTS(__vaddss##n, S, min(max(a + b, least), most)) __GPUNB_PARTS(__vsubss##n, S, min(max(a - b, least), most)) \
-  __GPUNB_PARTS(__vcmpeq##n, U, -(a == b)) __GPUNB_PARTS(__vcmpne##n, U, -(a != b))
+  __GPUNB unsigned __vneg##n(unsigned a) { return __vsub##n(0, a); } \
+  __GPUNB unsigned __vnegss##n(unsigned a) { return __vsubss##n(0, a); } \
+  __GPUNB unsigned __vabs##n(unsigned a) { return __vabsdiffs##n(a, 0); } \
+  __GPUNB unsigned __vabsss##n(unsigned a) { return __vmaxs##n(a, __vnegss##n(a)); }
 __GPUNB_ALL_PARTS(4, signed char, unsigned char)
 __GPUNB_ALL_PARTS(2, short, unsigned short)
-__GPUNB unsigned __vsadu4(unsigned a, unsigned b) { return __dp4a(__vabsdiffu4(a, b), 0x01010101u, 0u); }
+
+// The instructions for dynamic programming, on whole words.
+#define __GPUNB_DYNAMIC(m, op) \
+  __GPUNB_CHOICES(m, op, int, s32) __GPUNB_CHOICES(m, op, unsigned, u32) \
+  __GPUNB int __vi##m##_s32_relu(int a, int b) { return max(m(a, b), 0); } \
+  __GPUNB int __vi##m##3_s32_relu(int a, int b, int c) { return __vi##m##_s32_relu(m(a, b), c); } \
+  __GPUNB int __viadd##m##_s32_relu(int a, int b, int c) { return __vi##m##_s32_relu(a + b, c); }
+#define __GPUNB_CHOICES(m, op, T, t) \
+  __GPUNB T __vi##m##3_##t(T a, T b, T c) { return m(m(a, b), c); } \
+  __GPUNB T __viadd##m##_##t(T a, T b, T c) { return m(a + b, c); } \
+  __GPUNB T __vib##m##_##t(T a, T b, bool *first) { return *first = a op b, m(a, b); }
+__GPUNB_DYNAMIC(max, >=) __GPUNB_DYNAMIC(min, <=)
 
 __GPUNB int __float_as_int(float x) { return __gpunb::__bits<int>(x); }
 __GPUNB unsigned __float_as_uint(float x) { return __gpunb::__bits<unsigned>(x); }
@@ -109,9 +135,15 @@ template <class __T, class __E> __GPUNB __T __toward(__mode mode, __T near, __E 
   return mode == __rd && lost < 0 ? nextafter(near, -(__T)__builtin_inf()) : near;
 }
 template <class __T, class __W> __GPUNB __T __narrow(__mode mode, __W exact) { return __toward(mode, (__T)exact, exact - (__T)exact); }
-template <class __T> __GPUNB __T __sum(__mode mode, __T a, __T b) {
+template <class __T> __GPUNB __T __lost(__T a, __T b) {
   __T s = a + b, part = s - a;
-  return __toward(mode, s, (a - (s - part)) + (b - part));
+  return (a - (s - part)) + (b - part);
+}
+template <class __T> __GPUNB __T __sum(__mode mode, __T a, __T b) { return __toward(mode, a + b, __lost(a, b)); }
+// __fused finds what a fused multiply-add lost as Boldo and Muller do.
+__GPUNB double __fused(__mode mode, double a, double b, double c) {
+  double near = fma(a, b, c), product = a * b, rest = fma(a, b, -product), low = c + rest;
+  return __toward(mode, near, (product + low - near + __lost(product, low)) + __lost(c, rest));
 }
 
 // __whole converts as a card does: NaN gives 0, and what is out of range the nearest end.
@@ -141,9 +173,10 @@ template <class __I> __GPUNB __I __whole(__mode mode, double x) {
   __GPUNB float __double2float_##m(double x) { return __gpunb::__narrow<float>(__gpunb::__##m, x); } \
   __GPUNB float __fmaf_##m(float a, float b, float c) { \
     return __gpunb::__toward(__gpunb::__##m, fmaf(a, b, c), __dadd_##m((double)a * b, c) - fmaf(a, b, c)); \
-  }
+  } \
+  __GPUNB float __fmaf_ieee_##m(float a, float b, float c) { return __fmaf_##m(a, b, c); } \
+  __GPUNB double __fma_##m(double a, double b, double c) { return __gpunb::__fused(__gpunb::__##m, a, b, c); }
 __GPUNB_ROUNDED(rn) __GPUNB_ROUNDED(rz) __GPUNB_ROUNDED(ru) __GPUNB_ROUNDED(rd)
-__GPUNB double __fma_rn(double a, double b, double c) { return fma(a, b, c); }
 
 // Cache hints change nothing here.
 #define __GPUNB_LOAD(name) template <class __T> __GPUNB __T name(const __T *p) { return *p; }

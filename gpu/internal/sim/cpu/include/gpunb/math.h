@@ -52,6 +52,8 @@ __GPUNB_BINARY(fmin) __GPUNB_BINARY(fmax) __GPUNB_BINARY(fdim) __GPUNB_BINARY(co
 extern "C" {
 double fma(double, double, double) noexcept, ldexp(double, int) noexcept, scalbn(double, int) noexcept;
 float fmaf(float, float, float) noexcept, ldexpf(float, int) noexcept, scalbnf(float, int) noexcept;
+double scalbln(double, long) noexcept;
+float scalblnf(float, long) noexcept;
 double jn(int, double) noexcept, yn(int, double) noexcept, nan(const char *) noexcept;
 float jnf(int, float) noexcept, ynf(int, float) noexcept, nanf(const char *) noexcept;
 int abs(int) noexcept;
@@ -101,6 +103,13 @@ inline double __erfcinv(double p) {
   for (int i = 0; i < 12; i++) x += log(erfc(x) / q) * erfc(x) * exp(x * x) * sqrt(__pi) / 2;
   return p > 1 ? -x : x;
 }
+
+// __bessel sums the series of a modified Bessel function, whose terms all have one sign.
+inline double __bessel(int order, double x) {
+  double term = order ? x / 2 : 1, sum = term;
+  for (int k = 1; fabs(term) > 0x1p-60 * fabs(sum); k++) sum += term *= x * x / (4.0 * k * (k + order));
+  return x != x ? x : sum;
+}
 }
 
 // CUDA's own additions, computed in double precision.
@@ -116,6 +125,8 @@ __GPUNB_EXTRA(normcdf, 50, erfc(-x / sqrt(2.0)) / 2)
 __GPUNB_EXTRA(erfcx, 40, x < 25 ? exp(x * x) * erfc(x) : (1 - (0.5 - (0.75 - 1.875 / (x * x)) / (x * x)) / (x * x)) / (x * sqrt(__gpunb::__pi)))
 __GPUNB_EXTRA(erfcinv, 36, __gpunb::__erfcinv(x))
 __GPUNB_EXTRA(erfinv, 24, fabs(x) < 1e-4 ? (x + __gpunb::__pi / 12 * x * x * x) * sqrt(__gpunb::__pi) / 2 : copysign(erfcinv(1 - fabs(x)), x))
+__GPUNB_EXTRA(cyl_bessel_i0, 40, __gpunb::__bessel(0, x))
+__GPUNB_EXTRA(cyl_bessel_i1, 40, __gpunb::__bessel(1, x))
 __GPUNB_EXTRA(normcdfinv, 40, -sqrt(2.0) * erfcinv(2 * x))
 
 #define __GPUNB_BOTH(T, f) \

@@ -7,6 +7,8 @@ unsigned long __gpunb_barrier(unsigned site, bool vote), __gpunb_clock(bool inCo
 unsigned __gpunb_thread(), __gpunb_multiprocessor(), __gpunb_multiprocessors();
 void __gpunb_returning(), __gpunb_fence(), __gpunb_sleep(unsigned long nanos);
 void __gpunb_skip_later_threads(), __gpunb_trap(), __gpunb_assert(const char *condition);
+void __gpunb_yield(), __gpunb_grid_barrier(unsigned site), __gpunb_xorshift(unsigned *state, unsigned long count, unsigned shift);
+unsigned long __gpunb_tile(unsigned size, unsigned long value, unsigned source);
 void *__tsan_memmove(void *, const void *, size_t), *__tsan_memset(void *, int, size_t);
 
 #ifdef __CUDA_ARCH__
@@ -55,6 +57,13 @@ __GPUNB clock_t clock() { return clock(false); }
 #endif
 
 namespace __gpunb {
+// __give_way goes in a loop that waits for another thread, of the device or of the host.
+__GPUNB void __give_way() {
+#ifdef __CUDA_ARCH__
+  __gpunb_yield();
+#endif
+}
+
 template <class __Pointer> __GPUNB auto __dynamic() { return (__Pointer)__gpunb_dynamic_shared; }
 
 template <class __To, class __From> __GPUNB __To __bits(__From from) { return __builtin_bit_cast(__To, from); }

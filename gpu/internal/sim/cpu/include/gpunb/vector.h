@@ -23,6 +23,13 @@ __GPUNB_VECTORS(ulonglong, unsigned long long)
 __GPUNB_VECTORS(float, float)
 __GPUNB_VECTORS(double, double)
 
+#define __GPUNB_ALIGNED(N, T, bytes) \
+  struct __align__(bytes) N##4_##bytes##a { T x, y, z, w; }; \
+  __GPUNB constexpr N##4_##bytes##a make_##N##4_##bytes##a(T x, T y, T z, T w) { return {x, y, z, w}; }
+#define __GPUNB_WIDE(N, T) __GPUNB_ALIGNED(N, T, 16) __GPUNB_ALIGNED(N, T, 32)
+__GPUNB_WIDE(long, long) __GPUNB_WIDE(ulong, unsigned long) __GPUNB_WIDE(longlong, long long) __GPUNB_WIDE(ulonglong, unsigned long long)
+__GPUNB_WIDE(double, double)
+
 struct dim3 {
   unsigned x, y, z;
   __GPUNB constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}

@@ -13,6 +13,9 @@ extern "C" __GPUNB unsigned long __gpunb_warp(unsigned op, unsigned, unsigned lo
   else asm volatile("__gpunb shuffle %1, %0" : "=r"(value) : "r"(value));
   return value;
 }
+__GPUNB void __gpunb_grid_barrier(unsigned site) { __gpunb_barrier(site, false); }
+__GPUNB unsigned long __gpunb_tile(unsigned, unsigned long value, unsigned) { return __gpunb_barrier(0, false), __gpunb_warp(1, 0, value, 0); }
+__GPUNB void __gpunb_yield() {}
 extern "C" __GPUNB unsigned __gpunb_active_lanes() { return gridDim.z; }
 __GPUNB unsigned __gpunb_thread() { return threadIdx.x; }
 __GPUNB void __gpunb_returning() {}
@@ -35,6 +38,11 @@ __GPUNB unsigned long __atomic(void *p, unsigned long value) {
   asm volatile("__gpunb atomic %1, %2, %0" : "=r"(value) : "r"(p), "r"(value) : "memory");
   return value;
 }
+}
+
+// A card multiplies by a matrix of bits for each digit of the count. An H200 takes this long for the numbers of a large grid's threads.
+__GPUNB void __gpunb_xorshift(unsigned *state, unsigned long count, unsigned) {
+  if (!__builtin_constant_p(count) || count) *state = __gpunb::__takes<unsigned, 70000, 0>(*state, count);
 }
 
 // A function that starts with this takes so many instructions on a card, some of them special, whatever it takes here.
