@@ -27,6 +27,7 @@ func commands() []command {
 		{"examples", "write out the bundled notebooks", runExamples},
 		{"run", "execute a notebook, with no Python", runRun},
 		{"compare", "show how runs differ in environment and results", runCompare},
+		{"explain", "say why a traced run was slow, be it gpunb's or PyTorch's", runExplain},
 		{"export", "write a notebook as a Go module", runExport},
 		{"doctor", "show what was found, and how to get the rest", runDoctor},
 		{"kernel", "serve a Jupyter front end, which starts this itself", runKernel},

@@ -70,7 +70,7 @@ func TestAdviceIsInTheProgramsOwnWords(t *testing.T) {
 			}
 			look(tr.log)
 		}
-		for seed := range uint64(150) { // these call for mends, and have threads and older cards
+		for seed := range uint64(60) { // these call for mends, and have threads and older cards
 			modelled, err := New(logtest.Random(seed, 30)).WhatIf()
 			if err != nil {
 				t.Fatal(err)

@@ -18,6 +18,7 @@ import (
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/trace/internal/chrome"
 	"github.com/gpunb/gpunb/gpu/trace/internal/file"
+	"github.com/gpunb/gpunb/gpu/trace/internal/kineto"
 	"github.com/gpunb/gpunb/gpu/trace/internal/logtest"
 )
 
@@ -76,7 +77,7 @@ func TestRandomLogs(t *testing.T) {
 			if err := file.Write(&saved, scheduled.log); err != nil {
 				t.Fatal(err)
 			}
-			loaded, err := file.Read(&saved)
+			loaded, err := file.Read(&saved, kineto.Busiest)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -203,18 +204,24 @@ func pipeline(tb testing.TB, l *record.Log) *record.Log {
 func FuzzLoad(f *testing.F) {
 	for seed := range uint64(4) {
 		var saved bytes.Buffer
-		if err := file.Write(&saved, logtest.Random(seed, 10)); err != nil {
+		l := logtest.Random(seed, 10)
+		if seed%2 == 1 {
+			l.Language = record.CUDA
+		}
+		if err := file.Write(&saved, l); err != nil {
 			f.Fatal(err)
 		}
 		f.Add(saved.Bytes())
 	}
-	golden, err := os.ReadFile("testdata/version1.trace")
-	if err != nil {
-		f.Fatal(err)
+	for _, path := range []string{"testdata/version1.trace", "testdata/version2.trace"} {
+		golden, err := os.ReadFile(path)
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(golden)
 	}
-	f.Add(golden)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		l, err := file.Read(bytes.NewReader(data))
+		l, err := file.Read(bytes.NewReader(data), kineto.Busiest)
 		if err != nil {
 			return
 		}
@@ -227,7 +234,7 @@ func FuzzLoad(f *testing.F) {
 		if err := file.Write(&saved, tr.log); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := file.Read(&saved); err != nil {
+		if _, err := file.Read(&saved, kineto.Busiest); err != nil {
 			t.Errorf("cannot load what was saved: %v", err)
 		}
 	})

@@ -13,6 +13,7 @@ import (
 	"github.com/gpunb/gpunb/gpu/text/userfile"
 	"github.com/gpunb/gpunb/gpu/trace/internal/chrome"
 	"github.com/gpunb/gpunb/gpu/trace/internal/file"
+	"github.com/gpunb/gpunb/gpu/trace/internal/kineto"
 )
 
 // Save writes the trace to a file that Load reads, in this and all later releases.
@@ -27,13 +28,24 @@ func (t *Trace) SaveChrome(path string) error {
 	return save(path, func(w io.Writer) error { return chrome.Write(w, t.log, t.causes()) })
 }
 
-// Load reads a trace that Save wrote.
-func Load(path string) (*Trace, error) {
+// Load reads a trace that Save wrote, or a file that PyTorch's profiler exported. Either
+// may be gzipped. Of a profile with several cards, it reads the busiest.
+func Load(path string) (*Trace, error) { return load(path, kineto.Busiest) }
+
+// LoadCard reads one card's work from a PyTorch profile: 1 is "cuda:1".
+func LoadCard(path string, card int) (*Trace, error) {
+	if card < 0 {
+		return nil, fmt.Errorf("trace: load %s: cards count from 0, so there is no card %d", path, card)
+	}
+	return load(path, card)
+}
+
+func load(path string, card int) (*Trace, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("trace: %w", err)
 	}
-	log, err := file.Read(f)
+	log, err := file.Read(f, card)
 	if err = errors.Join(err, f.Close()); err != nil {
 		return nil, fmt.Errorf("trace: load %s: %w", path, err)
 	}

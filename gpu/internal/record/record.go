@@ -50,6 +50,9 @@ const (
 	PyTorch Language = "pytorch"
 )
 
+// PythonPause is more than Python and PyTorch take by themselves, under the profiler, to get from one call to the next.
+const PythonPause = 500 * time.Microsecond
+
 // Thread returns the language's word for what makes calls.
 func (l Language) Thread() string {
 	if l == Go {
@@ -108,11 +111,13 @@ type Call struct {
 	Goroutine int64         `json:"goroutine,omitzero"`
 	Site      callsite.Site `json:"site,omitzero"`
 	Operator  string        `json:"operator,omitzero"` // the PyTorch operator that made it, such as "aten::copy_"
+	Inside    bool          `json:"inside,omitzero"`   // most of the time since the thread's last call was spent in that operator
 	Start     time.Duration `json:"start"`
 	End       time.Duration `json:"end"`
 	Stream    int           `json:"stream,omitzero"`  // for kinds that name a stream
 	Event     int           `json:"event,omitzero"`   // for kinds that name an event: any number but 0, unique to the event
 	Blocks    bool          `json:"blocks,omitzero"`  // an Issue that by contract returns only when its work is done, as gpu.Copy does
+	Guessed   bool          `json:"guessed,omitzero"` // of a wait for an event: the trace didn't say which, so Event and Stream come from the times
 	Memory    []Access      `json:"memory,omitempty"` // host memory that Work read or wrote
 }
 

@@ -29,7 +29,7 @@ func (l *Log) Trim() {
 	}
 	from, to := l.working()
 	idle := map[string]bool{}
-	l.deleteCalls(func(c *Call) bool {
+	l.DeleteCalls(func(c *Call) bool {
 		if c.Kind != Other && c.Kind != Work && c.Kind != Free {
 			return false
 		}
@@ -65,8 +65,8 @@ func (l *Log) working() (from, to time.Duration) {
 	return from, min(to+margin, l.Elapsed)
 }
 
-// deleteCalls takes out calls that issued nothing.
-func (l *Log) deleteCalls(gone func(*Call) bool) {
+// DeleteCalls takes out calls that issued nothing. The operations must be in the order of their calls.
+func (l *Log) DeleteCalls(gone func(*Call) bool) {
 	op, kept := 0, 0
 	for i := range l.Calls {
 		issued := false

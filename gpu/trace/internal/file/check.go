@@ -78,6 +78,18 @@ func (o *op) check(calls int) error {
 	return err
 }
 
+// checkLog holds a log from elsewhere to the same bounds.
+func checkLog(l *record.Log) error {
+	err := (&header{Log: *l}).check()
+	for i := 0; err == nil && i < len(l.Ops); i++ {
+		err = (&op{Op: l.Ops[i]}).check(len(l.Calls))
+	}
+	if err != nil {
+		return fmt.Errorf("the profile is damaged: %w", err)
+	}
+	return nil
+}
+
 func checkMemory(accesses []record.Access) error {
 	for _, a := range accesses {
 		err := cmp.Or(

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/trace/internal/kineto"
 )
 
 // golden returns a file of version 1 that uses every field. It must never be edited.
@@ -33,7 +34,7 @@ func golden(t *testing.T) string {
 
 func read(t *testing.T, text string) *record.Log {
 	t.Helper()
-	l, err := Read(strings.NewReader(text))
+	l, err := Read(strings.NewReader(text), kineto.Busiest)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -120,7 +121,7 @@ func TestRefusals(t *testing.T) {
 		{"hello", "not a gpunb trace"},
 		{"\xff\xfe{\x00", "UTF-16"},
 		{"{\n  \"format\": \"gpunb-trace\"\n}", "indented"},
-		{`{"displayTimeUnit":"ns","traceEvents":[`, "Perfetto"},
+		{`{"displayTimeUnit":"ns","traceEvents":[]}`, "Perfetto"},
 		{edit(`"version":1,"records":20`, `"version":3,"records":"new"`), "version 3 is newer"},
 		{edit(`"elapsed"`, `"language":"rust","elapsed"`), `unknown language "rust"`},
 		{edit(`"version":1,`, ``), "no format version"},
@@ -136,7 +137,7 @@ func TestRefusals(t *testing.T) {
 		{edit(`{"stream":{"id":0}}`, `{}`), "line 2"},
 		{edit(`"load"`, `"`+strings.Repeat("x", maxLine)+`"`), "line 21 is longer"},
 	} {
-		if _, err := Read(strings.NewReader(c.file)); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := Read(strings.NewReader(c.file), kineto.Busiest); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("error %v; want one with %q", err, c.want)
 		}
 	}

@@ -8,9 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/text/units"
+	"github.com/gpunb/gpunb/gpu/trace/internal/kineto"
 )
 
 // Limits on a file, after decompression.
@@ -20,19 +22,51 @@ const (
 	maxBytes   = 2 << 30
 )
 
-var errNotTrace = errors.New("not a gpunb trace: Trace.Save writes one")
+// sniffed is how far into a file its format is looked for.
+const sniffed = 512 << 10
 
-// Read loads a log, which may be compressed with gzip.
-func Read(r io.Reader) (*record.Log, error) {
-	buffered := bufio.NewReader(r)
-	r = buffered
-	if magic, _ := buffered.Peek(2); bytes.Equal(magic, []byte{0x1f, 0x8b}) {
-		z, err := gzip.NewReader(buffered)
+// Read loads a log that Write stored, or one card's from a PyTorch profile. Either may be compressed with gzip.
+func Read(r io.Reader, card int) (*record.Log, error) {
+	in := bufio.NewReaderSize(r, sniffed)
+	if magic, _ := in.Peek(2); bytes.Equal(magic, []byte{0x1f, 0x8b}) {
+		z, err := gzip.NewReader(in)
 		if err != nil {
 			return nil, fmt.Errorf("damaged compression: %w", err)
 		}
-		r = z
+		in = bufio.NewReaderSize(z, sniffed)
 	}
+	head, err := in.Peek(sniffed)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil, errors.New("the file is cut short")
+	} else if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if bytes.HasPrefix(head, []byte("\ufeff")) {
+		head = head[3:]
+		_, _ = in.Discard(3) // they are in the buffer
+	}
+	switch head = bytes.TrimSpace(head); {
+	case len(head) == 0:
+		return nil, errors.New("the file is empty")
+	case bytes.HasPrefix(head, []byte{0xff, 0xfe}) || bytes.HasPrefix(head, []byte{0xfe, 0xff}):
+		return nil, errors.New("the file is in UTF-16: save it as UTF-8")
+	case head[0] != '{' && head[0] != '[':
+		return nil, kineto.ErrForeign
+	case !ours.Match(head):
+		l, err := kineto.Read(in, card)
+		if err != nil {
+			return nil, err
+		}
+		return l, checkLog(l)
+	case card != kineto.Busiest:
+		return nil, errors.New("a gpunb trace holds one card, so there is none to choose")
+	}
+	return readLines(in)
+}
+
+var ours = regexp.MustCompile(`"format"\s*:\s*"` + format + `"`)
+
+func readLines(r io.Reader) (*record.Log, error) {
 	in := lines{Scanner: bufio.NewScanner(r)}
 	in.Buffer(nil, maxLine)
 
@@ -72,7 +106,7 @@ func (in *lines) next() ([]byte, error) {
 		if in.bytes += len(in.Bytes()) + 1; in.bytes > maxBytes {
 			return nil, fmt.Errorf("larger than the limit of %s", units.Bytes(maxBytes))
 		}
-		if line := bytes.TrimSpace(bytes.TrimPrefix(in.Bytes(), []byte("\ufeff"))); len(line) > 0 {
+		if line := bytes.TrimSpace(in.Bytes()); len(line) > 0 {
 			return line, nil
 		}
 	}
@@ -96,16 +130,10 @@ func readHeader(in *lines) (*header, error) {
 		Version int
 	}
 	switch {
-	case line == nil:
-		return nil, errors.New("the file is empty")
-	case bytes.HasPrefix(line, []byte{0xff, 0xfe}) || bytes.HasPrefix(line, []byte{0xfe, 0xff}):
-		return nil, errors.New("the file is in UTF-16: save it as UTF-8")
-	case bytes.Contains(line, []byte(`"traceEvents"`)):
-		return nil, errors.New("this is Chrome trace JSON, which is for Perfetto: Trace.Save writes what Load reads")
 	case string(line) == "{":
-		return nil, fmt.Errorf("%w, with each record on one line; this is indented JSON", errNotTrace)
+		return nil, errors.New("a gpunb trace has each record on one line; this is indented JSON")
 	case json.Unmarshal(line, &id) != nil || id.Format != format:
-		return nil, errNotTrace
+		return nil, errors.New("the header is damaged or cut short")
 	case id.Version > version:
 		return nil, fmt.Errorf("format version %d is newer than this gpunb reads (%d): update gpunb", id.Version, version)
 	case id.Version < 1:

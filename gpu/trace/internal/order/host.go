@@ -33,10 +33,11 @@ type goroutines struct {
 	finished []int         // last calls of goroutines that nothing has joined yet
 	origin   int           // the call that a new goroutine starts after
 	waker    int           // the latest call that may have woken another goroutine
+	latest   int           // the latest call to return
 }
 
 func hostOrder(l *record.Log) []Predecessors {
-	gs := goroutines{log: l, last: map[int64]int{}, previous: map[int64]int{}, origin: record.None, waker: record.None}
+	gs := goroutines{log: l, last: map[int64]int{}, previous: map[int64]int{}, origin: record.None, waker: record.None, latest: record.None}
 	byEnd := make([]int, len(l.Calls))
 	for i := range l.Calls {
 		gs.last[l.Calls[i].Goroutine] = i
@@ -60,6 +61,7 @@ func hostOrder(l *record.Log) []Predecessors {
 
 func (gs *goroutines) returned(i int) {
 	c := &gs.log.Calls[i]
+	gs.latest = i
 	switch {
 	case c.Goroutine == gs.log.Goroutine:
 		gs.origin = i
@@ -102,6 +104,10 @@ func (gs *goroutines) begin(i int, goroutine int64, start time.Duration) Predece
 	}
 	if w := gs.waker; w != record.None && start-calls[w].End <= handOver && calls[w].End-p.From >= pause {
 		follow(w)
+	}
+	// PyTorch's threads take turns: one goes forwards, and waits while another goes backwards.
+	if t := gs.latest; gs.log.Language == record.PyTorch && t != record.None && t != p.Latest && start-p.From >= pause {
+		follow(t)
 	}
 	if !seen && !traced {
 		gs.working++

@@ -16,7 +16,8 @@ type Program struct {
 	Card  *profile.Profile
 	Steps []Step
 
-	scale           float64 // the run's time, as a multiple of these steps'
+	scale           float64       // the run's time, as a multiple of these steps'
+	rest            time.Duration // and what is to be added
 	needs           func() []memory.Need
 	pinned          bool           // the speed of some copies now comes from the run's Card
 	merged          map[int]int    // for each copy that has been gathered, the one that stands for all
@@ -29,7 +30,7 @@ type Program struct {
 func (r *Run) Program() *Program { return r.copyOf(r.whole) }
 
 func (r *Run) copyOf(e excerpt) *Program {
-	return &Program{Run: r, Card: r.Card.Clone(), Steps: slices.Clone(e.steps), scale: e.scale, needs: e.needs, merged: map[int]int{}}
+	return &Program{Run: r, Card: r.Card.Clone(), Steps: slices.Clone(e.steps), scale: e.scale, rest: e.rest, needs: e.needs, merged: map[int]int{}}
 }
 
 // NewStream returns a stream that nothing uses yet.
@@ -117,7 +118,7 @@ func Stretches(steps []Step, pause time.Duration, keep func(*Step) bool) (all []
 
 // Predict returns the elapsed time that the program would have on the run's card.
 func (p *Program) Predict() time.Duration {
-	return model.Nanoseconds(float64(p.time()) * p.scale * p.Run.correction())
+	return model.Nanoseconds(float64(p.time())*p.scale*p.Run.correction()) + p.rest
 }
 
 func (p *Program) time() time.Duration {

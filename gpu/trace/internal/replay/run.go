@@ -48,7 +48,7 @@ func New(g *order.Graph, causes *cause.Analysis) *Run {
 		downloads: l.Busy(func(o *record.Op) bool { return o.Kind == record.Download && !o.Pageable }),
 	}
 	if r.Pause = 50 * time.Microsecond; l.Language == record.PyTorch {
-		r.Pause *= 10 // Python and the dispatcher alone take up to a few hundred microseconds
+		r.Pause = record.PythonPause
 	}
 	r.Card = r.card()
 	r.loop = r.betweenCalls()
@@ -66,6 +66,9 @@ func New(g *order.Graph, causes *cause.Analysis) *Run {
 // model misses are taken to shrink with the rest; delays that only the model has
 // must not count as gains, so the factor is never below 1.
 func (r *Run) correction() float64 {
+	if r.huge() {
+		return 1
+	}
 	return max(float64(r.Log.Elapsed)/float64(max(r.modelled(), 1)), 1)
 }
 

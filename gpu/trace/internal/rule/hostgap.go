@@ -95,6 +95,8 @@ func hostGapFix(l *record.Log, works []hostWork, chosen *blamedLine, made []*bla
 			seen[w.site], own = true, append(own, w.within+at(w.site))
 		case !w.pause:
 			seen[w.site], own = true, append(own, theCall(l, &l.Calls[w.call]))
+		case w.name != "":
+			seen[w.site], own = true, append(own, "the host's part of "+theCall(l, &l.Calls[w.call]))
 		default:
 			seen[w.site], own = true, append(own, "the "+hostCode.in(l)+" just before "+theCall(l, &l.Calls[w.call]))
 		}
@@ -116,19 +118,25 @@ func hostWorks(r *replay.Run) (works, excused []hostWork) {
 	ranges := rangesOf(l)
 	type habit struct {
 		calls, pauses int // apart from a goroutine's first call
+		issued        int // operations before the latest pause
 		idle          time.Duration
 	}
-	habits, started := map[record.Place]habit{}, map[int64]bool{}
+	habits, started, launched := map[record.Place]habit{}, map[int64]bool{}, map[string]bool{}
 	var all []hostWork
 	add := func(w hostWork, c *record.Call) {
-		if named := ranges.around(c.Goroutine, (w.Start+w.End)/2); named != nil {
+		// Other programs name whole phases too, GPU work and all.
+		if named := ranges.around(c.Goroutine, (w.Start+w.End)/2); named != nil && (l.Language == record.Go || named.End-named.Start < 2*(w.End-w.Start)) {
 			if w.within = strconv.Quote(named.Name); w.pause {
 				w.site = named.Place()
 			}
 		}
+		if w.within == "" && c.Inside {
+			w.name = c.Operator
+		}
 		if h := habits[w.site]; w.name+w.within == "" || l.Language != record.Go {
-			if h.idle += r.Idle(w.Start, w.End); started[c.Goroutine] {
-				h.pauses++
+			issued, _ := r.Ops(w.call)
+			if h.idle += r.Idle(w.Start, w.End); started[c.Goroutine] && (l.Language == record.Go || issued != h.issued) {
+				h.pauses, h.issued = h.pauses+1, issued
 			}
 			habits[w.site] = h
 		}
@@ -140,8 +148,16 @@ func hostWorks(r *replay.Run) (works, excused []hostWork) {
 			h.calls++
 			habits[c.Place()] = h
 		}
-		if c.Start-from >= r.Pause {
-			add(hostWork{Interval: record.Interval{Start: from, End: c.Start}, call: i, pause: true, site: c.Place()}, c)
+		if w := (hostWork{Interval: record.Interval{Start: from, End: c.Start}, call: i, pause: true, site: c.Place()}); c.Start-from >= r.Pause {
+			// An operator loads its library, and chooses a kernel, before that kernel's first launch.
+			if next, _ := r.Ops(i); c.Inside && !l.Ops[next].Transfer() && !launched[l.Ops[next].Name] {
+				excused = append(excused, w)
+			} else {
+				add(w, c)
+			}
+		}
+		for op, end := r.Ops(i); op < end; op++ {
+			launched[l.Ops[op].Name] = launched[l.Ops[op].Name] || l.Ops[op].Kind == record.Kernel
 		}
 		if started[c.Goroutine] = true; c.Kind == record.Work {
 			name := strings.Replace(cmp.Or(c.Name, "Work"), "Work", "its own work", 1)
@@ -153,7 +169,7 @@ func hostWorks(r *replay.Run) (works, excused []hostWork) {
 		long, usual := h.idle >= leastLonePause, h.pauses >= leastTurns && 2*h.pauses >= h.calls
 		blamed := w.name+w.within != "" || long
 		if l.Language != record.Go {
-			blamed = long && (h.pauses >= leastTurns || w.within != "" || betweenKernels(r, w.call))
+			blamed = long && (h.pauses >= leastTurns || w.within != "" || l.Language == record.PyTorch || betweenKernels(r, w.call))
 		}
 		if blamed || usual {
 			works = append(works, w)

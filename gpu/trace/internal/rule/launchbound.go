@@ -69,7 +69,7 @@ func capturing(r *replay.Run, found Finding, lines *tally, parted bool) []propos
 		used[l.Ops[op].Stream] = true
 	}
 	events := slices.ContainsFunc(l.Calls[l.Ops[ops[0]].Call:l.Ops[ops[len(ops)-1]].Call], func(c record.Call) bool {
-		return c.Kind == record.RecordEvent || c.Kind == record.WaitEvent
+		return dropsEvents(l) && (c.Kind == record.RecordEvent || c.Kind == record.WaitEvent)
 	})
 	if slices.ContainsFunc(pipelines(l), func(site record.Place) bool { return lines.index[site] != nil }) {
 		return nil
@@ -122,7 +122,7 @@ func capture(p *replay.Program, lines *tally, together bool) bool {
 	}
 	one := p.NewStream()
 	for _, stretch := range replay.Stretches(p.Steps, p.Run.Hiccup, func(s *replay.Step) bool {
-		return listed(s) || s.Kind == model.Record || s.Kind == model.Wait
+		return listed(s) || dropsEvents(p.Run.Log) && (s.Kind == model.Record || s.Kind == model.Wait)
 	}) {
 		first := slices.IndexFunc(stretch, func(i int) bool { return listed(&p.Steps[i]) })
 		if first < 0 {
@@ -145,6 +145,9 @@ func capture(p *replay.Program, lines *tally, together bool) bool {
 	}
 	return true
 }
+
+// dropsEvents reports whether a graph takes the place of the events among its calls. PyTorch's belong to its libraries, and stay.
+func dropsEvents(l *record.Log) bool { return l.Language != record.PyTorch }
 
 // givesMemory reports whether a call made memory. What PyTorch's operators make in a graph belongs to the graph.
 func givesMemory(c *record.Call) bool {

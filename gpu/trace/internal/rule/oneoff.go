@@ -2,6 +2,7 @@ package rule
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/internal/record"
@@ -84,5 +85,12 @@ func Note(r *replay.Run) string {
 	if idle := oneOff(r); float64(idle) > leastShare*float64(r.Log.Elapsed) {
 		setUp = fmt.Sprintf("For %s the device waited for one-off set-up, which earns no finding.", units.Duration(idle))
 	}
+	if guessedEvents(r.Log) {
+		races = sentences(races, "It doesn't say which streams all its events join, so some links are inferred from the times.")
+	}
 	return sentences(races, r.Log.Note, setUp)
+}
+
+func guessedEvents(l *record.Log) bool {
+	return slices.ContainsFunc(l.Calls, func(c record.Call) bool { return c.Guessed })
 }

@@ -69,6 +69,9 @@ func hint(r *replay.Run) string {
 	if float64(r.Busy.Total()) > saturated*float64(l.Elapsed) {
 		return ""
 	}
+	if shares := r.Causes.Shares; l.Language != record.Go && len(shares) > 0 && shares[0].Name == cause.Latency && shares[0].Time > leastLonePause {
+		return "; queued work waited for something that the trace doesn't show, such as another process or card"
+	}
 	var tests tally
 	for _, n := range r.Flow().Needs {
 		if n.Why == memory.Result && n.Guessed {
@@ -127,6 +130,7 @@ func computeLimit(r *replay.Run, busy time.Duration) string {
 	l, all := r.Log, r.Card.Multiprocessors
 	var occupied, threads float64    // multiprocessors and threads, times nanoseconds
 	var moving, mapped time.Duration // in copies and memsets; in kernels that the link holds back
+	var talking time.Duration        // in NCCL's kernels, on the critical path
 	var lines tally
 	crowded := record.None
 	for _, op := range l.Timed() {
@@ -148,12 +152,17 @@ func computeLimit(r *replay.Run, busy time.Duration) string {
 		if r.Causes.Critical[op] {
 			lines.add(l.Place(op), op, o.Duration())
 		}
+		if r.Causes.Critical[op] && strings.HasPrefix(o.Name, "nccl") {
+			talking += o.Duration()
+		}
 		if w := r.Causes.Waits[op]; w.Reason == cause.Engine && o.Kind == record.Kernel && fillsCard(r, &l.Ops[w.Op]) &&
 			(crowded == record.None || w.For > r.Causes.Waits[crowded].For) {
 			crowded = op
 		}
 	}
 	switch {
+	case 3*talking > l.Elapsed:
+		return fmt.Sprintf("waits for other cards: NCCL's kernels, which last until every rank has joined in, take %s of its time", percent(min(talking, busy), l.Elapsed))
 	case 2*moving > busy && l.Device.CopyEngines > 0:
 		return fmt.Sprintf("is at the limit of the device's memory, in which copies and memsets ran for %s of the time", percent(min(moving, busy), l.Elapsed))
 	case 2*mapped > busy:

@@ -92,6 +92,9 @@ func (w *weighing) report(found []*candidate) (findings []Finding) {
 			own = nil
 		}
 		f.Fix = sentences(f.Fix, tell(w.run.Log, own), joint, p.note)
+		if guessedEvents(w.run.Log) {
+			f.Fix += " The gain rests on the inferred links between streams."
+		}
 		findings = append(findings, f)
 	}
 	return findings
@@ -99,7 +102,7 @@ func (w *weighing) report(found []*candidate) (findings []Finding) {
 
 // mendsFor makes some changes to the whole run, in the order of the rules, and mends it.
 func (w *weighing) mendsFor(changes []*proposal, given []replay.Mend) ([]replay.Mend, bool) {
-	p := w.run.Program()
+	p := w.run.Checked()
 	for _, c := range w.candidates {
 		if slices.Contains(changes, c.best) {
 			c.best.apply(p)

@@ -42,7 +42,13 @@ func rewritten(q quote.Call, stream string) string {
 }
 
 // theOp returns such as "the upload at In[3]:7".
-func theOp(l *record.Log, op int) string { return "the " + subject(&l.Ops[op]) + at(l.Place(op)) }
+func theOp(l *record.Log, op int) string {
+	place := l.Place(op)
+	if place.Operator != "" && !l.Ops[op].Transfer() { // whose kernels mean little to a user
+		return place.Operator + at(record.Place{Site: place.Site})
+	}
+	return "the " + subject(&l.Ops[op]) + at(place)
+}
 
 // theCall returns such as "the Sync at In[3]:7".
 func theCall(l *record.Log, c *record.Call) string {

@@ -156,8 +156,8 @@ func (p *panel) gain(f rule.Finding) string {
 		return ""
 	}
 	s := "saves about " + units.Duration(f.Gain)
-	if f.Predicted > 0 {
-		s += ": " + units.Duration(f.Predicted+f.Gain) + " → " + units.Duration(f.Predicted)
+	if before, after := units.Duration(f.Predicted+f.Gain), units.Duration(f.Predicted); f.Predicted > 0 && before != after {
+		s += ": " + before + " → " + after
 	}
 	if p.Log.Device.Simulated {
 		s += ", simulated"

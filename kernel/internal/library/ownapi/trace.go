@@ -14,6 +14,7 @@ var traceSymbols = []Symbol{
 	{"CopyEngines", gputrace.CopyEngines},
 	{"Finding", (*gputrace.Finding)(nil)},
 	{"Load", gputrace.Load},
+	{"LoadCard", gputrace.LoadCard},
 	{"New", gputrace.New},
 	{"OnProfile", gputrace.OnProfile},
 	{"Pinned", gputrace.Pinned},
