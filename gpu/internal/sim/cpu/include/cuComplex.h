@@ -20,3 +20,5 @@ typedef double2 cuDoubleComplex;
 __GPUNB_COMPLEX(cuFloatComplex, float, f)
 __GPUNB_COMPLEX(cuDoubleComplex, double, )
 __GPUNB cuComplex make_cuComplex(float re, float im) { return {re, im}; }
+__GPUNB cuDoubleComplex cuComplexFloatToDouble(cuFloatComplex a) { return {a.x, a.y}; }
+__GPUNB cuFloatComplex cuComplexDoubleToFloat(cuDoubleComplex a) { return {(float)a.x, (float)a.y}; }

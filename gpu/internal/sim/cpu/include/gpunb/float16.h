@@ -125,13 +125,14 @@ __GPUNB_ONE(htanh_approx, h2tanh_approx, tanh)
 __GPUNB __GPUNB_H2 __hcmadd(__GPUNB_H2 a, __GPUNB_H2 b, __GPUNB_H2 c) {
   return {__hfma(__hneg(a.y), b.y, __hfma(a.x, b.x, c.x)), __hfma(a.y, b.x, __hfma(a.x, b.y, c.y))};
 }
-__GPUNB __GPUNB_H operator-(__GPUNB_H a) { return __hneg(a); }
-__GPUNB __GPUNB_H2 operator-(__GPUNB_H2 a) { return __hneg2(a); }
-__GPUNB __GPUNB_H operator+(__GPUNB_H a) { return a; }
-__GPUNB __GPUNB_H &operator++(__GPUNB_H &a) { return a += __GPUNB_H(1); }
-__GPUNB __GPUNB_H &operator--(__GPUNB_H &a) { return a -= __GPUNB_H(1); }
-__GPUNB __GPUNB_H operator++(__GPUNB_H &a, int) { __GPUNB_H old = a; return ++a, old; }
-__GPUNB __GPUNB_H operator--(__GPUNB_H &a, int) { __GPUNB_H old = a; return --a, old; }
+#define __GPUNB_UNARY_OPERATORS(T, negate, ...) \
+  __GPUNB T operator-(T a) { return negate(a); } \
+  __GPUNB T operator+(T a) { return a; } \
+  __GPUNB T &operator++(T &a) { return a += T(__VA_ARGS__); } \
+  __GPUNB T &operator--(T &a) { return a -= T(__VA_ARGS__); } \
+  __GPUNB T operator++(T &a, int) { T old = a; return ++a, old; } \
+  __GPUNB T operator--(T &a, int) { T old = a; return --a, old; }
+__GPUNB_UNARY_OPERATORS(__GPUNB_H, __hneg, 1) __GPUNB_UNARY_OPERATORS(__GPUNB_H2, __hneg2, 1, 1)
 
 __GPUNB bool __hisnan(__GPUNB_H a) { return isnan((float)a); }
 __GPUNB int __hisinf(__GPUNB_H a) { return isinf((float)a) ? (float)a < 0 ? -1 : 1 : 0; }

@@ -142,6 +142,7 @@ __GPUNB_EXTRA(normcdfinv, 40, -sqrt(2.0) * erfcinv(2 * x))
 __GPUNB_BOTH(float, f)
 __GPUNB_BOTH(double, )
 __GPUNB void sincos(float x, float *s, float *c) { sincosf(x, s, c); }
+__GPUNB void sincospi(float x, float *s, float *c) { sincospif(x, s, c); }
 
 #define __GPUNB_ORDER(R, A, B) \
   __GPUNB R min(A a, B b) { return (R)a < (R)b ? a : b; } \
