@@ -3,7 +3,7 @@ package notebooks
 
 import "embed"
 
-// Files holds the lessons, the exercises and the configuration for running a class.
+// Files holds the lessons with their traces, the exercises and the configuration for running a class.
 //
-//go:embed *.ipynb exercises/*.ipynb class/*.py class/*.sh
+//go:embed *.ipynb exercises/*.ipynb class/*.py class/*.sh traces/*.gz
 var Files embed.FS

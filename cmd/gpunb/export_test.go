@@ -32,7 +32,7 @@ func TestExportedProgramPrintsWhatTheNotebookDoes(t *testing.T) {
 	}
 	for _, path := range append(lessons(t), exercises...) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			dir := t.TempDir()
+			dir := lessonDir(t)
 			ran := filepath.Join(dir, "ran.ipynb")
 			gpunb(t, "run", "-q", path, "-o", ran).expect(t, 0)
 			gpunb(t, "export", path, "-o", dir).expect(t, 0, "go run .")

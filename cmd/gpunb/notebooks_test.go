@@ -37,11 +37,20 @@ func lessons(t *testing.T) []string {
 	return paths
 }
 
+// lessonDir returns a new folder with the files that lessons read.
+func lessonDir(t *testing.T) string {
+	dir := t.TempDir()
+	if err := os.CopyFS(filepath.Join(dir, "traces"), os.DirFS("../../notebooks/traces")); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
 // The time limit is the course's promise for a machine with no GPU.
 func TestLessonsRunOnTheSimulator(t *testing.T) {
 	for _, path := range lessons(t) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			nb, copied := readNotebook(t, path), filepath.Join(t.TempDir(), "lesson.ipynb")
+			nb, copied := readNotebook(t, path), filepath.Join(lessonDir(t), "lesson.ipynb")
 			receipts := receiptAfterEachCheck(t, nb)
 			if len(receipts) == 0 {
 				t.Error("the lesson doesn't check its results")
@@ -101,7 +110,8 @@ func drawsPicture(nb *protocol.Notebook) bool {
 
 func TestLessonsHoldSmallOutputsFromARealCard(t *testing.T) {
 	for _, path := range lessons(t) {
-		if d := provenanceOf(t, path).Device; d == nil || d.Simulated {
+		// A lesson that only reads a card's traces opens no device.
+		if d := provenanceOf(t, path).Device; d == nil && !strings.Contains(readFile(t, path), "trace.Load(") || d != nil && d.Simulated {
 			t.Errorf("%s was last run on %+v", path, d)
 		}
 		if size := len(readFile(t, path)); size > 600<<10 {
