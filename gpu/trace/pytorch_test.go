@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -364,18 +365,40 @@ func FuzzProfile(f *testing.F) {
 		f.Add(data)
 	}
 	f.Add([]byte("[{\n \"ph\": \"X\", \"cat\": \"kernel\", \"name\": \"a\\b\n\", \"pid\": 0, \"ts\": 1e3, \"dur\": 1, \"args\": {\"correlation\": 1}}]"))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		path := written(t, data)
-		tr, err := trace.Load(path)
-		if err != nil {
-			return
+	f.Fuzz(checkProfile)
+}
+
+func checkProfile(t *testing.T, data []byte) {
+	path := written(t, data)
+	tr, err := trace.Load(path)
+	if err != nil {
+		return
+	}
+	text := tr.String()
+	if err := tr.Save(path); err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(text, loaded(t, path).String()); diff != "" {
+		t.Errorf("saving and loading changed it:\n%s", diff)
+	}
+}
+
+// FuzzEvents does the same for sound JSON, in which events are missing, or have each other's values.
+func FuzzEvents(f *testing.F) {
+	for seed := range uint64(30) {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, seed uint64) {
+		random, p := rand.New(rand.NewPCG(seed, 0)), newProfile()
+		for range 1 + random.IntN(12) {
+			p.namesWaits, p.card = random.IntN(2) == 0, random.IntN(9)/8
+			loops[random.IntN(len(loops))].step(p, random.IntN(2) == 0)
 		}
-		text := tr.String()
-		if err := tr.Save(path); err != nil {
-			t.Fatal(err)
+		for n := len(p.events); n > 0; n -= 1 + random.IntN(10) {
+			key := []string{"cat", "name", "tid", "ts", "dur", "args"}[random.IntN(6)]
+			p.events[random.IntN(len(p.events))][key] = p.events[random.IntN(len(p.events))][key]
 		}
-		if diff := cmp.Diff(text, loaded(t, path).String()); diff != "" {
-			t.Errorf("saving and loading changed it:\n%s", diff)
-		}
+		data, _ := json.Marshal(p.events[random.IntN(1+len(p.events)/4):])
+		checkProfile(t, data)
 	})
 }

@@ -133,7 +133,8 @@ var (
 		"Capture all turns of $1 once, $2, between `cudaStreamBeginCapture($3, cudaStreamCaptureModeGlobal)` and `cudaStreamEndCapture($3, &graph)`, " +
 			"then call `cudaGraphInstantiate(&g, graph, 0)`. Call `cudaGraphLaunch(g, $3)` in their place. The gain leaves out capturing, so it needs a graph that is launched again and again.",
 		"Capture $1 once, after warming up: `g = torch.cuda.CUDAGraph()`, and run them within `with torch.cuda.graph(g):`. Call `g.replay()` in their place, " +
-			"after copying any new input into the tensors that were captured; shapes and control flow must not change. `torch.compile(model, mode=\"reduce-overhead\")` does this for you.",
+			"after copying any new input into the tensors that were captured; shapes and control flow must not change. `torch.compile(model, mode=\"reduce-overhead\")` does this for you. " +
+			"The profiler slows each launch, so a run without it gains less.",
 	}
 	cover      = phrase{"`gpu.Cover(n, 256)`", "`<<<(n + 255) / 256, 256>>>`"}
 	whatFits   = phrase{"`%occupancy` shows what fits.", "`cudaOccupancyMaxActiveBlocksPerMultiprocessor` says what fits."}

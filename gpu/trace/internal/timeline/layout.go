@@ -156,9 +156,9 @@ func (p *panel) addLane(g Grouping, l lane, tiers ...[]int) {
 		var free []time.Duration // when each row is free again
 		for _, i := range members {
 			s := &p.spans[i]
-			// A real card's records of work in a row overlap by a sliver.
+			// A real card's records of work in a row overlap by a sliver. Calls from before a whole program's first work take no room.
 			sliver := min((s.end-s.start)/20, 5*time.Microsecond)
-			row := slices.IndexFunc(free, func(t time.Duration) bool { return t <= s.start+sliver })
+			row := slices.IndexFunc(free, func(t time.Duration) bool { return t <= s.start+sliver || s.end == 0 })
 			if row < 0 && len(free) < maxLaneRows {
 				row, free, p.rows[g] = len(free), append(free, 0), append(p.rows[g], nil)
 			} else if row < 0 {
