@@ -31,6 +31,7 @@ func runExplain(args []string) error {
 	}
 	// A trace stays in memory to the end, and the collector would otherwise let twice its size pile up.
 	debug.SetGCPercent(25)
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), 1600<<20)) // past which it only works harder
 	load := trace.Load
 	if cl.Changed("card") {
 		load = func(path string) (*trace.Trace, error) { return trace.LoadCard(path, *card) }

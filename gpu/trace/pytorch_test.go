@@ -147,9 +147,9 @@ var loops = []struct {
 	}},
 	{"backward on a thread of its own", "", "thread 1", func(p *profile, _ bool) {
 		for p.thread = 101; p.thread >= 100; p.thread-- {
-			for range 5 {
+			for range 3 {
 				p.now += 400
-				p.kernel("aten::mm", 220+1000*float64(p.correlation%5/4))
+				p.kernel("aten::mm", 100)
 			}
 		}
 		p.thread = 102 // NCCL's watchdog
@@ -167,6 +167,10 @@ var loops = []struct {
 		p.add("overhead", "Activity Buffer Request", -1, 0, p.now, 3000, nil)
 		p.now += 3000
 		p.kernel("aten::mm", 500)
+	}},
+	{"a library that loads at its first use", "", "the device waited for one-off set-up", func(p *profile, _ bool) {
+		p.kernel("aten::mm", 500)
+		p.in("cpu_op", "aten::conv2d", map[bool]float64{true: 90_000}[p.correlation == 1], func() { p.kernel("aten::cudnn_convolution", 500) })
 	}},
 	{"launches that the profiler missed", "", "limit of the compute engine", func(p *profile, _ bool) {
 		p.kernel("aten::mm", 500)
@@ -309,10 +313,11 @@ func TestProfileVariantsReadAlike(t *testing.T) {
 		"a bare list":                     string(bare),
 		"earlier categories": strings.NewReplacer(`"kernel"`, `"Kernel"`, `"cuda_runtime"`, `"Runtime"`, `"cuda_driver"`, `"Runtime"`,
 			`"gpu_memcpy"`, `"Memcpy"`, `"cpu_op"`, `"Operator"`).Replace(text),
-		"ids in quotes":       regexp.MustCompile(`"(pid|tid|correlation)": (\d+)`).ReplaceAllString(text, `"$1": "$2"`),
-		"streams only by tid": regexp.MustCompile(`"tid": (\d\d),`).ReplaceAllString(strings.ReplaceAll(text, `"stream":`, `"s":`), `"tid": "stream $1",`),
-		"times since 1970":    strings.ReplaceAll(text, `"ts": 7358`, `"ts": 1797358`),
-		"keys of other types": strings.ReplaceAll(text, `"Ev Idx":`, `"grid": "grid(8,)", "Bytes": -512, "stream": [], "Ev Idx":`),
+		"ids in quotes":           regexp.MustCompile(`"(pid|tid|correlation)": (\d+)`).ReplaceAllString(text, `"$1": "$2"`),
+		"streams only by tid":     regexp.MustCompile(`"tid": (\d\d),`).ReplaceAllString(strings.ReplaceAll(text, `"stream":`, `"s":`), `"tid": "stream $1",`),
+		"times since 1970":        strings.ReplaceAll(text, `"ts": 7358`, `"ts": 1797358`),
+		"keys of other types":     strings.ReplaceAll(text, `"Ev Idx":`, `"grid": "grid(8,)", "Bytes": -512, "stream": [], "Ev Idx":`),
+		"numbers that JSON lacks": strings.NewReplacer("0.969697", "inf", "7.757576", "-nan").Replace(text),
 		"unescaped names": strings.NewReplacer("torch/cuda/", `torch\cuda\`, "<built-in function hasattr>", "say \"a\"\n\x01(0): f",
 			"<built-in function getattr>", `{"a": "b", "c": 1}(0): f`).Replace(raw),
 	} {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"regexp"
 	"slices"
 )
 
@@ -16,7 +17,10 @@ var lineStart, nameStart, nameEnd = []byte(`"ph": "X", "cat": "`), []byte(`", "n
 // Bounds on a name that is repaired.
 const longestLine, mostLines = 64 << 10, 16
 
-// repairer escapes such names.
+// notFinite matches a ratio that Kineto has divided by zero.
+var notFinite = regexp.MustCompile(`": -?(inf|nan)\b`)
+
+// repairer escapes such names, and blanks such numbers.
 type repairer struct {
 	in   *bufio.Reader
 	line []byte // what is left of it
@@ -40,7 +44,9 @@ func (r *repairer) Read(p []byte) (n int, err error) {
 }
 
 func (r *repairer) next() {
-	r.line = r.slice()
+	if r.line = r.slice(); bytes.Contains(r.line, []byte(`": inf`)) || bytes.Contains(r.line, []byte("nan")) {
+		r.line = notFinite.ReplaceAll(r.line, []byte(`": null`))
+	}
 	at := bytes.Index(r.line, nameStart) + len(nameStart)
 	if at < len(nameStart) || !bytes.HasPrefix(bytes.TrimLeft(r.line, " "), lineStart) {
 		return

@@ -113,7 +113,7 @@ func (n *needs) guess(op int) (producers []int) {
 	if !ok {
 		previous = record.None
 	}
-	for _, p := range slices.Compact([]int{previous, op - 1, n.latest}) {
+	for _, p := range slices.Compact(slices.Sorted(slices.Values([]int{previous, op - 1, n.latest}))) {
 		if p != record.None && !slices.Contains(producers, p) && (Unsure(l, p) || Unsure(l, op)) && n.Before(p, op) {
 			n.add(Need{Why: Unknown, Op: p, Later: op, Call: record.None})
 		}
