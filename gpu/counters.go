@@ -2,15 +2,19 @@ package gpu
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"sync"
 
 	"github.com/gpunb/gpunb/gpu/counters"
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/gpu/internal/calibrate"
 	"github.com/gpunb/gpunb/gpu/internal/counted"
 	"github.com/gpunb/gpunb/gpu/internal/counts"
+	"github.com/gpunb/gpunb/gpu/internal/cuda"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
+	"github.com/gpunb/gpunb/gpu/internal/inject"
 	"github.com/gpunb/gpunb/gpu/internal/modelled"
 	"github.com/gpunb/gpunb/gpu/internal/profile"
 	"github.com/gpunb/gpunb/gpu/internal/record"
@@ -175,6 +179,45 @@ func (n *count) since(d *Device, from countMark) *counted.Run {
 	defer n.mu.Unlock()
 	n.collect(&c)
 	return &counted.Run{Launches: slices.Clone(n.run.Launches[from.launches:]), Replays: n.run.Replays - from.replays, Beyond: n.run.Beyond - from.beyond}
+}
+
+// plan returns what another process needs to count its kernels.
+func (n *count) plan(card cuda.ProcessCounter) ([]byte, error) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return card.Plan()
+}
+
+// addProcesses adds the launches of other processes, after our own so far.
+func (n *count) addProcesses(d *Device, card cuda.ProcessCounter, seen inject.Counts) error {
+	var c call
+	defer c.end()
+	c.begin(d, "Counters")
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.collect(&c)
+	room := min(counted.MaxLaunches-len(n.run.Launches), len(seen.Launches))
+	kernels, err := card.Evaluate(seen.Launches[:room], inject.SourceName)
+	for _, k := range kernels {
+		n.run.Launches = append(n.run.Launches, counted.Launch{Kernel: k, Files: sourcesOf(k.Lines)})
+	}
+	n.filled, n.run.Replays, n.run.Beyond = len(n.run.Launches), n.run.Replays+seen.Replays, n.run.Beyond+seen.Beyond+len(seen.Launches)-room
+	if err == nil && (seen.Failure != 0 || seen.Refusal != "") {
+		return card.Uncounted(seen.Failure, seen.Refusal)
+	}
+	return err
+}
+
+var magicLines = regexp.MustCompile(`(?m)^[ \t]*%%.*`)
+
+// sourcesOf returns the cells and files that have some lines, as far as they are at hand.
+func sourcesOf(lines []counts.Line) (files []counted.File) {
+	for _, l := range slices.CompactFunc(slices.Clone(lines), func(a, b counts.Line) bool { return a.File == b.File }) {
+		if text := callsite.At(l.File, 1).Source(); text != "" {
+			files = append(files, counted.File{Name: l.File, Line: 1, Text: magicLines.ReplaceAllString(text, "")})
+		}
+	}
+	return files
 }
 
 // noteReplay lets a running count say that it left a graph out.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
+	"github.com/gpunb/gpunb/gpu/internal/inject"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 )
 
@@ -36,6 +37,8 @@ type recorder struct {
 	spare   []record.Access // room for the next launches' memory
 	ranges  []record.Range
 	dropped int
+
+	processes []inject.Run
 
 	activities map[driver.Tag][]driver.Activity
 	changed    map[int]time.Duration
@@ -85,7 +88,7 @@ func (es *entries) add() *entry {
 }
 
 // A mark is a recorder's state when a trace began.
-type mark struct{ entries, ranges, dropped int }
+type mark struct{ entries, ranges, dropped, processes int }
 
 func newRecorder(d *Device) *recorder {
 	r := &recorder{origin: d.drv.Now(), polling: map[int64]int{}, activities: map[driver.Tag][]driver.Activity{}, changed: map[int]time.Duration{}}
@@ -100,7 +103,7 @@ func (r *recorder) mark() mark {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	clear(r.polling)
-	return mark{r.entries.len(), len(r.ranges), r.dropped}
+	return mark{r.entries.len(), len(r.ranges), r.dropped, len(r.processes)}
 }
 
 // issue returns the tag for work that is about to be queued, and has its host memory watched.

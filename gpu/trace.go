@@ -49,6 +49,7 @@ func Trace(f func()) *trace.Trace {
 	l.Goroutine, l.Returned = goid.Get(), returned-start
 	others.leftOut("Trace", len(l.Ops) > 0)
 	l.Device.Link = d.measuredLink(l)
+	l = d.withProcesses(l, rec, from)
 	l.Quote()
 	modelled.Gave(d.Simulated(), 1+len(l.Ops)+len(l.Calls))
 	return trace.New(l)

@@ -9,7 +9,8 @@ func bashMagic() Magic {
 		Summary: "run the rest of the cell as a shell script",
 		Doc: `The script runs in bash, or sh where there is none, with no standard input. As in
 IPython, the cell fails if the script's exit status is not 0. Its cd and export end
-with it; %cd and %env last. %%sh and %%shell are other names for it.`,
+with it; %cd and %env last. %%sh and %%shell are other names for it. Below a line with
+%%timeline or %%counters on a card, what the script does on the GPU is measured.`,
 		aliases: []string{"sh", "shell"},
 	}.asCell(parseBash)
 }

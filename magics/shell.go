@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/hook/interrupt"
+	"github.com/gpunb/gpunb/gpu/host"
 )
 
 // shellGrace is how long an interrupted command has before it is killed.
@@ -20,7 +21,8 @@ func shellMagic() Magic {
 		Summary: "run a shell command",
 		Doc: `The command runs in bash, or sh where there is none, with no standard input.
 A backslash at the end of a line carries it on. As in IPython, a command that
-fails doesn't fail the cell; its exit status is printed.`,
+fails doesn't fail the cell; its exit status is printed. Under %%timeline or
+%%counters on a card, what the command does on the GPU is measured.`,
 	}.asLine(parseShell)
 }
 
@@ -46,6 +48,7 @@ func runShell(line string) (*os.ProcessState, error) {
 	cmd := exec.Command(shell, "-c", line)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // so that a whole pipeline can be stopped
+	defer host.WatchProcess(cmd)()
 	if err := cmd.Start(); err != nil {
 		return nil, usagef("the shell didn't start: %v", err)
 	}

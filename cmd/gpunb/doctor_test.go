@@ -14,7 +14,7 @@ import (
 )
 
 func TestDoctor(t *testing.T) {
-	gpunb(t, "doctor", "--device", "sim").expect(t, 0, "NVRTC", "CUPTI", "C++ compiler", "A test kernel ran on", "simulated")
+	gpunb(t, "doctor", "--device", "sim").expect(t, 0, "NVRTC", "CUPTI", "nvcc", "C++ compiler", "A test kernel ran on", "simulated")
 
 	bare := exec.Command("gpunb", "doctor", "--device", "sim")
 	bare.Env = []string{"HOME=" + t.TempDir(), "PATH=" + t.TempDir()}
@@ -83,12 +83,12 @@ func TestDoctorNoticesWrongResultsAndAFailingCUPTI(t *testing.T) {
 	}
 }
 
-// The machine has JupyterLab and an nvcc, but no nvidia-smi; its card is older than its driver's CUDA.
+// The machine has JupyterLab and an nvcc that does not run, but no nvidia-smi; its card is older than its driver's CUDA.
 func TestLabGetsWhatTheCardLacks(t *testing.T) {
 	script, _ := filepath.Abs("../scripts/get-tools")
 	self, _ := exec.LookPath("gpunb")
 	driver := standInDriver(t)
-	for cards, want := range map[string]string{"0": "", "1": "cuda-nvrtc cuda-version<=12.9"} {
+	for cards, want := range map[string]string{"0": "", "1": "cuda-nvrtc cuda-nvcc cuda-version<=12.9"} {
 		dir := t.TempDir()
 		tools := filepath.Join(dir, "bin")
 		if err := errors.Join(os.Mkdir(tools, 0o700), os.Symlink(self, tools+"/gpunb"),

@@ -26,6 +26,7 @@ func commands() []command {
 		{"install", "add the kernel to Jupyter", runInstall},
 		{"examples", "write out the bundled notebooks", runExamples},
 		{"run", "execute a notebook, with no Python", runRun},
+		{"trace", "record what any command does on a card", runTrace},
 		{"compare", "show how runs differ in environment and results", runCompare},
 		{"explain", "say why a traced run was slow, be it gpunb's or PyTorch's", runExplain},
 		{"export", "write a notebook as a Go module", runExport},

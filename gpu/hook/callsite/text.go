@@ -17,7 +17,7 @@ func Texts(sites []Site) map[Site]string {
 	for _, s := range sites {
 		source := Site{Cell: s.Cell, File: s.File}
 		if sources[source] == nil {
-			sources[source] = strings.Split(source.whole(), "\n")
+			sources[source] = strings.Split(source.Source(), "\n")
 		}
 		if lines := sources[source]; s.Line > 0 && s.Line <= len(lines) {
 			texts[s] = strings.TrimSpace(lines[s.Line-1])
@@ -33,7 +33,7 @@ func Between(from, to Site) (lines []string) {
 		return nil
 	}
 	for s := from; s.Cell <= to.Cell; s.Cell, s.Line = s.Cell+1, 1 {
-		text := s.whole()
+		text := s.Source()
 		all := strings.Split(text, "\n")
 		end := len(all)
 		if s.Cell == to.Cell {
@@ -49,7 +49,8 @@ func Between(from, to Site) (lines []string) {
 	return lines
 }
 
-func (s Site) whole() string {
+// Source returns all the text of a site's cell or file, or "" if that is not at hand.
+func (s Site) Source() string {
 	if s.File != "" {
 		text, _ := os.ReadFile(s.File) // a program may run far from its source
 		return string(text)

@@ -77,10 +77,14 @@ func (c *counter) StopCounting() ([]counts.Kernel, error) {
 		return nil, n.failure
 	}
 	if n.noLines != nil {
-		notice.Printf("CUPTI could not count a kernel's instructions (%v), so it has totals but no figures by line. "+
-			"Those need a card of compute capability 7.5 or later; the simulator gives them anywhere", n.noLines)
+		tellOfNoLines(n.noLines)
 	}
 	return slices.Clone(n.kernels), nil
+}
+
+func tellOfNoLines(why error) {
+	notice.Printf("CUPTI could not count a kernel's instructions (%v), so it has totals but no figures by line. "+
+		"Those need a card of compute capability 7.5 or later; the simulator gives them anywhere", why)
 }
 
 // endIfDone is called under n.mu.

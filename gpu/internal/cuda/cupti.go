@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -46,6 +47,19 @@ func loadCUPTI(n needs) Library {
 		refusals = cuptiPart.refuse(refusals, file, err)
 	}
 	return Library{Name: cuptiPart.name, Problem: cuptiPart.missing(n, refusals) + instead}
+}
+
+// needCUPTI is loadCUPTI for a use in which nothing can take its place.
+func needCUPTI(n needs, use string) (path string, err error) {
+	found := loadCUPTI(n)
+	if found.Path != "" {
+		return found.Path, nil
+	}
+	problem := strings.TrimSuffix(found.Problem, instead)
+	if !strings.HasPrefix(problem, found.Name) {
+		problem = "CUPTI, which " + use + ", is " + problem
+	}
+	return "", errors.New(problem)
 }
 
 func tryCUPTI(file string, n needs) (Library, error) {

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strings"
 	"unsafe"
 )
 
@@ -85,24 +84,20 @@ func (d *device) loadProfiler() error {
 	if d.needs().arch < oldestCounted {
 		return fmt.Errorf("counters need a card of compute capability 7.0 or later, and the %s has %d.%d", d.props.Name, d.props.Major, d.props.Minor)
 	}
-	found := loadCUPTI(d.needs())
-	if found.Path == "" {
-		problem := strings.TrimSuffix(found.Problem, instead)
-		if !strings.HasPrefix(problem, found.Name) {
-			problem = "CUPTI, which reads counters, is " + problem
-		}
-		return errors.New(problem)
+	path, err := needCUPTI(d.needs(), "reads counters")
+	if err != nil {
+		return err
 	}
 	if !C.gpu_has_profiler() {
 		cure := installing(max(d.needs().newest(), oldestProfiler), cuptiPart.pkg)
 		if d.version < oldestProfiler {
 			cure = "Update the driver, which supports only CUDA " + versionText(d.version) + ". " + cure
 		}
-		return fmt.Errorf("counters need the CUPTI of CUDA 12.6 Update 2 or later, and %s is older. %s, set %s to that library, and restart", found.Path, cure, cuptiPart.variable)
+		return fmt.Errorf("counters need the CUPTI of CUDA 12.6 Update 2 or later, and %s is older. %s, set %s to that library, and restart", path, cure, cuptiPart.variable)
 	}
 	// CUPTI asks the loader for these by name, which may fail in a folder that the loader doesn't search.
 	for _, name := range []string{"libnvperf_host.so", "libnvperf_target.so"} {
-		_, _ = load(C.GPU_LOAD_ONLY, filepath.Join(filepath.Dir(found.Path), name))
+		_, _ = load(C.GPU_LOAD_ONLY, filepath.Join(filepath.Dir(path), name))
 	}
 	return nil
 }
@@ -196,17 +191,21 @@ func (p *profiler) read(r *rehearsal, flops bool) (func(name string) float64, er
 	if err != nil {
 		return nil, err
 	}
-	values := array[C.double](&memory, size.numMetrics)
-	err = inOrder(
-		func() C.unsigned {
-			return C.gpu_cuptiRangeProfilerDecodeData(scope, &C.cuptiRangeProfilerDecodeData_params{pRangeProfilerObject: object})
-		},
-		func() C.unsigned {
-			return C.gpu_cuptiProfilerHostEvaluateToGpuValues(global, &C.cuptiProfilerHostEvaluateToGpuValues_params{
-				pHostObject: plan.evaluator, pCounterDataImage: data, counterDataImageSize: size.counterDataSize,
-				ppMetricNames: &plan.names[0], numMetrics: size.numMetrics, pMetricValues: &values[0],
-			})
-		})
+	if result := C.gpu_cuptiRangeProfilerDecodeData(scope, &C.cuptiRangeProfilerDecodeData_params{pRangeProfilerObject: object}); result != 0 {
+		return nil, cuptiError(result)
+	}
+	return p.evaluate(plan, data, size.counterDataSize)
+}
+
+// evaluate returns the metrics in a kernel's counter data by name.
+func (p *profiler) evaluate(plan *plan, data *C.uint8_t, size C.size_t) (func(name string) float64, error) {
+	var memory cMemory
+	defer memory.free()
+	values := array[C.double](&memory, C.size_t(len(plan.names)))
+	err := checkCUPTI(C.gpu_cuptiProfilerHostEvaluateToGpuValues(global, &C.cuptiProfilerHostEvaluateToGpuValues_params{
+		pHostObject: plan.evaluator, pCounterDataImage: data, counterDataImageSize: size,
+		ppMetricNames: &plan.names[0], numMetrics: C.size_t(len(values)), pMetricValues: &values[0],
+	}))
 	byName := map[string]float64{}
 	for i, v := range values {
 		if v > 0 { // and so a number

@@ -90,25 +90,38 @@ func (p *profiler) instructions(r *rehearsal) ([]instruction, error) {
 		return nil, cuptiError(result)
 	}
 
-	// A record is one metric of one instruction.
-	values := map[cubin.Address]map[C.uint64_t]int64{}
+	var values []InstructionValue
 	for _, record := range records {
 		at := cubin.Address{Function: C.GoString(record.functionName), Offset: uint64(record.pcOffset)}
 		for _, v := range unsafe.Slice(record.pInstanceValues, size.numOfInstances) {
 			if v.value != 0 {
-				if values[at] == nil {
-					values[at] = map[C.uint64_t]int64{}
-				}
-				values[at][v.metricId] += int64(v.value)
+				values = append(values, InstructionValue{at, uint64(v.metricId), int64(v.value)})
 			}
 		}
 	}
-	if len(values) == 0 {
+	return gather(values, r.code, ids)
+}
+
+// An InstructionValue is a part of one SASS metric of one instruction.
+type InstructionValue struct {
+	At     cubin.Address
+	Metric uint64
+	Value  int64
+}
+
+func gather(values []InstructionValue, code *cubin.Cubin, ids map[string]C.uint64_t) (all []instruction, err error) {
+	sums := map[cubin.Address]map[C.uint64_t]int64{}
+	for _, v := range values {
+		if sums[v.At] == nil {
+			sums[v.At] = map[C.uint64_t]int64{}
+		}
+		sums[v.At][C.uint64_t(v.Metric)] += v.Value
+	}
+	if len(sums) == 0 {
 		return nil, errors.New("it recorded none")
 	}
-	var all []instruction
-	for at, value := range values {
-		all = append(all, instructionFrom(r.code.Place(at), r.code.Operation(at), func(name string) int64 { return value[ids[name]] }))
+	for at, sum := range sums {
+		all = append(all, instructionFrom(code.Place(at), code.Operation(at), func(name string) int64 { return sum[ids[name]] }))
 	}
 	return all, nil
 }

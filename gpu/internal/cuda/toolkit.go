@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	_ "embed"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -67,4 +68,17 @@ func ToolkitFolders(nvcc string) (nvtx string, libraries []string) {
 		}
 	}
 	return folderWith("nvtx3/nvToolsExt.h", slices.Concat([]string{root}, chosenRoots(), systemRoots, usualRoots())), distinct(libraries)
+}
+
+// Declarations is api.h, for C that is built elsewhere.
+//
+//go:embed api.h
+var Declarations string
+
+// CUPTI returns the library that suits the driver and the first card, or says why there is none.
+func CUPTI() (path string, err error) {
+	if _, err := loadDriver(); err != nil {
+		return "", err
+	}
+	return needCUPTI(firstCard(), "records other processes")
 }
