@@ -103,6 +103,12 @@ func (p Probe) Parse(mangled []string) (kernels [][]Type, symbols []Type, err er
 	return lists[:len(p.Kernels)], symbols, nil
 }
 
+// Parameters returns the types in the name of __gpunb_probe<0, decltype(__gpunb::__kernel(&k))>, for any kernel k.
+func Parameters(mangled string) ([]Type, error) {
+	_, types, err := parseProbe(mangled)
+	return types, err
+}
+
 // LineDirective returns a line that makes the next one the given line of the named file.
 func LineDirective(name string, line int) string {
 	name = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", " ", "\r", " ").Replace(name)

@@ -3,7 +3,6 @@ package cpu
 import (
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -28,6 +27,7 @@ const sourceFile = "<gpunb source>"
 type Program struct {
 	Log     string   // warnings
 	Kernels []Kernel // in the order of Source.Kernels
+	Files   []string // the source and the user's own files that it includes
 
 	source  driver.Source
 	image   *image
@@ -62,6 +62,7 @@ type build struct {
 	probe    signature.Probe
 	prefix   string
 	counting bool
+	unit     *unit // set for a file of a whole program
 }
 
 // Compile builds src with __CUDA_ARCH__ set to arch, such as 900, or finds it in
@@ -73,16 +74,23 @@ func Compile(src driver.Source, arch int, cancel <-chan struct{}) (*Program, err
 	}
 	go tools.runner() //nolint:errcheck // built meanwhile; the first launch asks again and reports any failure
 
-	return header.LeavingOut(src, func(src driver.Source) (*Program, error) { return tools.compile(src, arch, cancel) })
+	return header.LeavingOut(src, func(src driver.Source) (*Program, error) {
+		p, err := build{tools: tools, source: src, arch: arch, cancel: cancel}.compile()
+		if failed, ok := errors.AsType[*failedBuild](err); ok {
+			return nil, &driver.CompileError{Log: explain(failed.log, src, unsupported), InHeader: !strings.HasPrefix(header.FirstError(failed.log), sourceFile)}
+		} else if err == nil {
+			p.Log = explain(p.Log, src, unsupported)
+		}
+		return p, err
+	})
 }
 
-// compile tries again where a first failure has a cure.
-func (t *toolchain) compile(src driver.Source, arch int, cancel <-chan struct{}) (*Program, error) {
-	b := build{tools: t, source: src, arch: arch, cancel: cancel, counting: true}
-	b.probe = signature.Probe{Kernels: src.Kernels, Symbols: src.Symbols}
+// compile tries again where a first failure has a cure. The logs are the compiler's own.
+func (b build) compile() (*Program, error) {
+	b.counting, b.probe = true, signature.Probe{Kernels: b.source.Kernels, Symbols: b.source.Symbols}
 	p, err := b.program()
 	var failed *failedBuild
-	if errors.As(err, &failed) && header.MissesCommonName.MatchString(failed.log) {
+	if errors.As(err, &failed) && b.unit == nil && header.MissesCommonName.MatchString(failed.log) {
 		b.prefix = header.CommonNames
 		p, err = b.program()
 	}
@@ -94,9 +102,6 @@ func (t *toolchain) compile(src driver.Source, arch int, cancel <-chan struct{})
 	if errors.As(err, &failed) && failed.rewritten {
 		b.counting, b.probe.Shallow = false, true
 		p, err = b.program()
-	}
-	if errors.As(err, &failed) {
-		return nil, &driver.CompileError{Log: explain(failed.log, src), InHeader: !strings.HasPrefix(header.FirstError(failed.log), sourceFile)}
 	}
 	return p, err
 }
@@ -135,16 +140,16 @@ func (b *build) program() (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	var weights []weigh.Kernel
+	var assembly string
 	var unweighed error
 	var weighing sync.WaitGroup
-	weighing.Go(func() { weights, unweighed = b.weigh(options) })
+	weighing.Go(func() { assembly, unweighed = b.optimise(options) })
 	defer weighing.Wait()
-	rewritten, log, err := b.rewrite(options)
+	rewritten, log, err := b.rewrite(options, false)
 	if err != nil {
 		return nil, err
 	}
-	img, err := b.cached(rewritten, append(b.tools.codeFlags(), options.standard))
+	img, err := b.cached(rewritten, slices.Concat(b.tools.codeFlags(), b.unit.deviceFlags(), []string{options.standard}))
 	if err == nil {
 		err = img.checkShared(b.arch)
 	}
@@ -155,14 +160,21 @@ func (b *build) program() (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{Log: explain(log+img.Log, b.source), source: b.source, image: img, symbols: symbols, tools: b.tools}
+	names := b.source.Kernels
+	if b.unit != nil {
+		if names, params, err = img.instances(); err != nil {
+			return nil, err
+		}
+	}
+	p := &Program{Log: log + img.Log, Files: rewritten.Files, source: b.source, image: img, symbols: symbols, tools: b.tools}
 	if weighing.Wait(); errors.Is(unweighed, driver.ErrCancelled) {
 		return nil, unweighed
 	} else if unweighed != nil || !b.counting {
 		p.Log += fmt.Sprintf("%s:%d: warning: the simulator could not count this code's arithmetic, so its times will be too short\n", b.source.Name, max(b.source.Line, 1))
 	}
+	weights := img.weigh(assembly, rewritten.Sites)
 	for i, e := range img.Entries {
-		k := Kernel{Name: b.source.Kernels[i], Params: params[i], StaticShared: e.StaticShared, MaxThreads: e.MaxThreads, MinBlocks: e.MinBlocks, arrays: e.Arrays}
+		k := Kernel{Name: names[i], Params: params[i], StaticShared: e.StaticShared, MaxThreads: e.MaxThreads, MinBlocks: e.MinBlocks, arrays: e.Arrays}
 		if k.weights.Sites = make([]weigh.Site, rewritten.Sites); unweighed == nil && len(weights[i].Sites) == rewritten.Sites {
 			k.weights = weights[i]
 		}
@@ -173,27 +185,44 @@ func (b *build) program() (*Program, error) {
 }
 
 // rewrite preprocesses and instruments the source.
-func (b *build) rewrite(o options, flags ...string) (rewritten instrument.Result, log string, err error) {
-	omitted, err := header.Omitting(b.tools.cache, b.source.Omitted)
+func (b *build) rewrite(o options, weighing bool) (rewritten instrument.Result, log string, err error) {
+	flags, err := header.Omitting(b.tools.cache, b.source.Omitted)
 	if err != nil {
 		return rewritten, "", err
 	}
-	text, log, err := b.tool(b.unit(o.directives), false, slices.Concat([]string{
+	if weighing {
+		flags = append(flags, "-D__GPUNB_WEIGHING")
+	}
+	if b.arch != 0 {
+		flags = append(flags, "-D__CUDA_ARCH__="+strconv.Itoa(b.arch))
+	}
+	var text string
+	side := instrument.Kernels
+	if b.unit == nil {
+		text, flags = b.text(o.directives), append(flags, "-isystem", filepath.Join(b.tools.sources, "include"))
+	} else {
+		text, side = b.unit.text(b, o.directives)
+		flags = append(flags, b.unit.preprocessorFlags()...)
+	}
+	text, log, err = b.tool(text, false, slices.Concat([]string{
 		"-E", "-xc++", o.standard, "-fsigned-char", "-fno-show-column", "-fdiagnostics-color=never", "-Ulinux", "-Uunix",
-		"-D__CUDA_ARCH__=" + strconv.Itoa(b.arch), "-isystem", filepath.Join(b.tools.sources, "include"),
-	}, flags, omitted, o.includes, []string{"-"})...)
+	}, flags, o.includes, []string{"-"})...)
 	if err != nil {
 		return rewritten, "", err
 	}
-	_, quoted, _ := strings.Cut(strings.TrimSpace(signature.LineDirective(b.source.Name, 1)), "1 ")
-	if rewritten, err = instrument.Source(text, map[string]string{quoted: strconv.Quote(sourceFile)}, b.counting); err != nil {
+	aliases := map[string]string{}
+	if b.unit == nil || !b.unit.onDisk() {
+		_, quoted, _ := strings.Cut(strings.TrimSpace(signature.LineDirective(b.source.Name, 1)), "1 ")
+		aliases[quoted] = strconv.Quote(sourceFile)
+	}
+	if rewritten, err = instrument.Source(text, aliases, side, b.counting); err != nil {
 		err = &failedBuild{log: err.Error()}
 	}
 	return rewritten, log, err
 }
 
-// unit returns the user's text with all that goes around it.
-func (b *build) unit(directives string) string {
+// text returns the user's text with all that goes around it.
+func (b *build) text(directives string) string {
 	source := b.source
 	source.Text = strings.TrimPrefix(source.Text, "\ufeff")
 	var s strings.Builder
@@ -211,24 +240,27 @@ func (b *build) unit(directives string) string {
 }
 
 func (b *build) cached(rewritten instrument.Result, flags []string) (*image, error) {
-	key := cache.Digest(append(flags, b.tools.version, rewritten.Text, fmt.Sprint(rewritten.Constants))...)
+	key := cache.Digest(append(flags, b.tools.version, rewritten.Text, fmt.Sprint(rewritten.Variables))...)
 	return cache.Value(b.tools.cache, key, func(dir string) (*image, error) {
 		object, library := filepath.Join(dir, "kernels.o"), filepath.Join(dir, "kernels.so")
 		_, log, err := b.tool(rewritten.Text, true, append(flags, "-xc++-cpp-output", "-o", object, "-")...)
 		if err != nil {
 			return nil, err
 		}
-		if _, _, err := b.tool("", false, "-shared", "-nostdlib", "-Wl,-Bsymbolic-functions,-z,norelro,-z,noexecstack,--eh-frame-hdr", "-o", library, object); err != nil {
+		link := []string{"-shared", "-nostdlib", "-Wl,-Bsymbolic-functions,-z,norelro,-z,noexecstack,--eh-frame-hdr", "-o", library, object}
+		if b.unit != nil {
+			more, err := withoutHostCode(object, rewritten.Variables)
+			if err != nil {
+				return nil, err
+			}
+			link = append(link, more...)
+		}
+		if _, _, err := b.tool("", false, link...); err != nil {
 			return nil, err
 		}
-		objectBytes, err1 := os.ReadFile(object)
-		libraryBytes, err2 := os.ReadFile(library)
-		if err := errors.Join(err1, err2); err != nil {
-			return nil, err
-		}
-		img, err := readImage(objectBytes, libraryBytes, len(b.source.Kernels), len(b.source.Symbols), rewritten.Constants)
+		img, err := b.readImage(object, library, rewritten.Variables)
 		if err == nil {
-			img.Key, img.Log = key, log
+			img.Key, img.Log = key, log+img.Log
 		}
 		return img, err
 	})

@@ -10,6 +10,7 @@ import (
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/header"
 	"github.com/gpunb/gpunb/gpu/internal/signature"
+	"github.com/gpunb/gpunb/gpu/internal/sim/cpu/instrument"
 )
 
 var (
@@ -17,11 +18,13 @@ var (
 	flagNote   = regexp.MustCompile(` \[-[Wf][^\]]*\]$`)
 )
 
-// unsupported names the features that a message shows the source to be using.
-var unsupported = []struct {
+// A lack is a feature that the simulator doesn't have, and what a message shows of a source that uses it.
+type lack struct {
 	sign    *regexp.Regexp
 	feature string
-}{
+}
+
+var unsupported = []lack{
 	{regexp.MustCompile(`\bmma\.h|\bwmma\b|\bnvcuda\b`), "tensor cores (WMMA)"},
 	{regexp.MustCompile(`\b(cuda(Texture|Surface)Object_t|tex[123]D\w*|surf[123]D\w*)\b|'texture'`), "textures and surfaces"},
 	{regexp.MustCompile(`\b(cub|thrust)/|\b(curand|cublas|cufft)\w*\.h|'(cub|thrust|curand(_\w+|State\w*)|cublas[A-Z]\w*|cufft[A-Z]\w*)'`), "CUDA's libraries (CUB, Thrust, cuRAND and the like)"},
@@ -32,11 +35,11 @@ var unsupported = []struct {
 }
 
 // unsupportedIn returns the feature that a message is about, or "". A missing file of the user's own is about none.
-func unsupportedIn(message string) string {
+func unsupportedIn(message string, lacks []lack) string {
 	if file := header.Missing(message); file != "" && !header.IsLibrary(file) {
 		return ""
 	}
-	for _, u := range unsupported {
+	for _, u := range lacks {
 		if u.sign.MatchString(message) {
 			return u.feature
 		}
@@ -47,10 +50,10 @@ func unsupportedIn(message string) string {
 // isOurs reports whether a file is one of the simulator's or the system's, rather than the user's.
 func isOurs(file string) bool {
 	return file == signature.ProbeFile || strings.HasSuffix(file, "/"+signature.ProbeFile) || file == "<stdin>" ||
-		ourHeader.MatchString(file) || strings.Contains(file, "/include/c++/")
+		ourHeader.MatchString(file) || strings.Contains(file, "/include/c++/") || strings.Contains(file, "/usr/include/")
 }
 
-var ourHeader = regexp.MustCompile(`/source-[0-9a-f]{32}/include/`)
+var ourHeader = regexp.MustCompile(`/source-[0-9a-f]{32}/`)
 
 // A message is an error, a warning or a note, or with no severity a step in instantiating a template.
 type message struct {
@@ -67,7 +70,7 @@ func parseMessages(log string, src driver.Source) []message {
 			continue
 		}
 		n, _ := strconv.Atoi(m[2])
-		text := strings.NewReplacer(", unsigned int site", "", " __attribute__((flatten))", "", "__gpunb_unnamed::", "",
+		text := strings.NewReplacer(", unsigned int site", "", " __attribute__((flatten))", "", "__gpunb_unnamed::", "", instrument.Main, "main",
 			"static assertion failed: the simulator", "the simulator").Replace(m[4])
 		all = append(all, message{strings.Replace(m[1], sourceFile, src.Name, 1), n, m[3], flagNote.ReplaceAllString(text, "")})
 	}
@@ -75,7 +78,7 @@ func parseMessages(log string, src driver.Source) []message {
 }
 
 // explain rewords the compiler's log so that every message is at a line of the user's own.
-func explain(log string, src driver.Source) string {
+func explain(log string, src driver.Source, lacks []lack) string {
 	messages := parseMessages(log, src)
 	userErrors := slices.ContainsFunc(messages, func(m message) bool { return m.severity == "error" && m.file != signature.ProbeFile })
 	var b strings.Builder
@@ -98,7 +101,7 @@ func explain(log string, src driver.Source) string {
 			continue
 		}
 		seen[m] = true
-		if feature := unsupportedIn(m.text); feature != "" && m.severity == "error" {
+		if feature := unsupportedIn(m.text, lacks); feature != "" && m.severity == "error" {
 			m.text = "the simulator doesn't support " + feature + " (" + m.text + ")"
 		}
 		fmt.Fprintf(&b, "%s:%d: %s: %s\n", m.file, m.line, m.severity, m.text)

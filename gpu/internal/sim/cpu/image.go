@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/ianlancetaylor/demangle"
 
 	"github.com/gpunb/gpunb/gpu/internal/signature"
+	"github.com/gpunb/gpunb/gpu/internal/sim/cpu/instrument"
 )
 
 // Names that a build appends, each followed by an index.
@@ -44,6 +46,10 @@ type entry struct {
 	Shared                              []int // indices in Locals
 	StaticShared, MaxThreads, MinBlocks int
 	Arrays                              int // bytes of local arrays
+
+	// In a whole program, kernels with the same parameters share an entry, which calls the one at Kernel.
+	Kernel        uint64
+	Symbol, Probe string
 }
 
 // A local is a thread-local variable, placed relative to the dynamic shared array.
@@ -56,10 +62,10 @@ type local struct {
 // A global is a __device__ or __constant__ variable. It is moved to device memory
 // by patching every reference to it.
 type global struct {
-	Name     string
-	Size     int
-	Initial  []byte // nil if all zeros
-	Constant bool
+	Name, Symbol      string
+	Size              int
+	Initial           []byte // nil if all zeros
+	Constant, Managed bool
 }
 
 // A place is an offset in a global, or in the library if Global is -1.
@@ -73,7 +79,7 @@ type patch struct{ Where, Value place }
 
 // sourceName returns a variable's name without its scope.
 func sourceName(symbol string) string {
-	name := demangle.Filter(symbol)
+	name := demangle.Filter(symbol, demangle.NoTemplateParams)
 	if i := strings.LastIndex(name, "::"); i >= 0 {
 		return name[i+2:]
 	}
@@ -90,7 +96,12 @@ func relocations(s *elf.Section) ([]relocation, error) {
 	return list, binary.Read(s.Open(), binary.LittleEndian, list)
 }
 
-func readImage(object, library []byte, kernels, symbols int, constants map[string]bool) (*image, error) {
+func (b *build) readImage(objectFile, libraryFile string, variables map[string]instrument.Space) (*image, error) {
+	object, err1 := os.ReadFile(objectFile)
+	library, err2 := os.ReadFile(libraryFile)
+	if err := errors.Join(err1, err2); err != nil {
+		return nil, err
+	}
 	o, err1 := elf.NewFile(bytes.NewReader(object))
 	lib, err2 := elf.NewFile(bytes.NewReader(library))
 	if err := errors.Join(err1, err2); err != nil {
@@ -100,7 +111,7 @@ func readImage(object, library []byte, kernels, symbols int, constants map[strin
 	if err != nil {
 		return nil, fmt.Errorf("reading what the C++ compiler built: %w", err)
 	}
-	img := &image{Library: library, Entries: make([]entry, kernels), Symbols: make([]int, symbols)}
+	img := &image{Library: library, Entries: make([]entry, len(b.source.Kernels)), Symbols: make([]int, len(b.source.Symbols))}
 	byName := map[string]elf.Symbol{}
 	for _, s := range all {
 		byName[s.Name] = s
@@ -109,7 +120,7 @@ func readImage(object, library []byte, kernels, symbols int, constants map[strin
 	anchor := byName["__gpunb_dynamic_shared"]
 	for _, s := range all {
 		switch {
-		case signature.IsProbe(s.Name) && !strings.Contains(s.Name, "."):
+		case b.unit == nil && signature.IsProbe(s.Name) && !strings.Contains(s.Name, "."):
 			img.Probes = append(img.Probes, s.Name)
 		case elf.ST_TYPE(s.Info) == elf.STT_TLS && s.Section != elf.SHN_UNDEF && s.Size > 0 && s.Name != anchor.Name:
 			locals[s.Name] = len(img.Locals)
@@ -117,7 +128,7 @@ func readImage(object, library []byte, kernels, symbols int, constants map[strin
 			img.Locals = append(img.Locals, local{sourceName(s.Name), int(s.Value - anchor.Value), int(s.Size), shared})
 		case s.Section == elf.SHN_UNDEF && s.Name != "":
 			img.Heap = img.Heap || s.Name == "__gpunb_malloc" || s.Name == "__gpunb_free"
-			if !isProvided(s.Name) {
+			if b.unit == nil && !isProvided(s.Name) {
 				return nil, &failedBuild{log: fmt.Sprintf("<stdin>:1: error: %s is declared and used, but never defined", demangle.Filter(s.Name))}
 			}
 		}
@@ -125,7 +136,10 @@ func readImage(object, library []byte, kernels, symbols int, constants map[strin
 	for i := range img.Entries {
 		img.Entries[i].Offset = byName[entryPrefix+strconv.Itoa(i)].Value
 	}
-	return img, errors.Join(img.readGlobals(lib, constants), img.readKernels(o, locals))
+	if err := errors.Join(img.readGlobals(lib, variables), img.readKernels(o, locals)); err != nil || b.unit == nil {
+		return img, err
+	}
+	return img, img.readInstances(o, byName, locals, variables)
 }
 
 // isProvided reports whether the runner or the C library defines a symbol.
@@ -142,7 +156,7 @@ func isProvided(name string) bool {
 	return false
 }
 
-func (img *image) readGlobals(lib *elf.File, constants map[string]bool) error {
+func (img *image) readGlobals(lib *elf.File, variables map[string]instrument.Space) error {
 	dynamic, err := lib.DynamicSymbols()
 	if err != nil {
 		return err
@@ -159,8 +173,8 @@ func (img *image) readGlobals(lib *elf.File, constants map[string]bool) error {
 		if strings.HasPrefix(s.Name, "__gpunb") || strings.HasPrefix(s.Name, "_ZT") || strings.HasPrefix(s.Name, "_ZGV") {
 			continue
 		}
-		g := global{Name: sourceName(s.Name), Size: int(s.Size)}
-		g.Constant = constants[g.Name]
+		g := global{Name: sourceName(s.Name), Symbol: s.Name, Size: int(s.Size)}
+		g.Constant, g.Managed = variables[g.Name] == instrument.Constant, variables[g.Name] == instrument.Managed
 		if section := lib.Sections[s.Section]; section.Type != elf.SHT_NOBITS {
 			g.Initial = make([]byte, s.Size)
 			if _, err := section.ReadAt(g.Initial, int64(s.Value-section.Addr)); err != nil && s.Size > 0 {

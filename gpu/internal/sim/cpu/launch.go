@@ -152,7 +152,7 @@ func (m *Machine) runInProcess(l *Launch) (result Result, err error) {
 	}
 	// The list of variables is padded so that the arguments are aligned for any type.
 	words = append(words, l.StartNanos, uint64(m.config.ClockHz), uint64(m.config.Multiprocessors), m.heap, heapSize,
-		uint64(m.config.Workers), word(m.eager), uint64(len(e.Shared)), uint64(len(l.Args)), uint64(len(k.sites)), word(k.weights.Restricted), uint64(l.Sampling), 0)
+		uint64(m.config.Workers), word(m.eager), uint64(len(e.Shared)), uint64(len(l.Args)), uint64(len(k.sites)), word(k.weights.Restricted), uint64(l.Sampling), e.Kernel)
 	words = append(words, m.vectors(l)...)
 	for _, i := range e.Shared {
 		words = append(words, uint64(i))

@@ -46,6 +46,21 @@ type process struct {
 	modules           map[*Module]uint64
 }
 
+// InMemory returns a file from which an executable can be started, as /proc/self/fd/N.
+// That works where the cache is on a file system that forbids running programs.
+func InMemory(executable []byte) (*os.File, error) {
+	fd, err := unix.MemfdCreate("gpunb-sim", unix.MFD_CLOEXEC)
+	if err != nil {
+		return nil, err
+	}
+	writable := os.NewFile(uintptr(fd), "program")
+	defer writable.Close() //nolint:errcheck // it is only memory
+	if _, err := writable.Write(executable); err != nil {
+		return nil, err
+	}
+	return os.Open(fmt.Sprintf("/proc/self/fd/%d", fd))
+}
+
 func startProcess(executable []byte, memory *os.File) (_ *process, err error) {
 	var theirs []*os.File
 	defer func() {
@@ -53,24 +68,11 @@ func startProcess(executable []byte, memory *os.File) (_ *process, err error) {
 			_ = f.Close() // the child has its own copies
 		}
 	}()
-	// Running from memory works where the cache is on a file system that forbids it.
-	fd, err := unix.MemfdCreate("gpunb-sim", unix.MFD_CLOEXEC)
+	readable, err := InMemory(executable)
 	if err != nil {
 		return nil, err
 	}
-	program := os.NewFile(uintptr(fd), "runner")
-	theirs = append(theirs, program)
-	if _, err := program.Write(executable); err != nil {
-		return nil, err
-	}
-	readable, err := os.Open(fmt.Sprintf("/proc/self/fd/%d", fd))
-	if err != nil {
-		return nil, err
-	}
-	theirs[0] = readable
-	if err := program.Close(); err != nil {
-		return nil, err
-	}
+	theirs = append(theirs, readable)
 
 	p := &process{modules: map[*Module]uint64{}}
 	in, requests, err1 := os.Pipe()

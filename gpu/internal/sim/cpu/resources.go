@@ -11,7 +11,7 @@ import (
 
 // A graph says what refers to what in an object file, in which every function and variable has a section of its own.
 type graph struct {
-	within map[elf.SectionIndex][]string
+	within map[elf.SectionIndex][]string // its own symbols, and the undefined ones that it uses
 	refers map[elf.SectionIndex][]elf.SectionIndex
 }
 
@@ -32,6 +32,8 @@ func readGraph(object *elf.File, symbols []elf.Symbol) (graph, error) {
 		for _, r := range list {
 			if n := elf.R_SYM64(r.Info); n > 0 && symbols[n-1].Section != elf.SHN_UNDEF {
 				g.refers[from] = append(g.refers[from], symbols[n-1].Section)
+			} else if n > 0 {
+				g.within[from] = append(g.within[from], symbols[n-1].Name)
 			}
 		}
 	}

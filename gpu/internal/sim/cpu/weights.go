@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"cmp"
 	"encoding/binary"
 	"maps"
 	"math"
@@ -13,23 +14,27 @@ import (
 	"github.com/gpunb/gpunb/gpu/internal/sim/cpu/weigh"
 )
 
-// weigh builds the source a second time, optimised, and returns what each kernel's sites cost.
-func (b *build) weigh(o options) ([]weigh.Kernel, error) {
-	rewritten, _, err := b.rewrite(o, "-D__GPUNB_WEIGHING")
+// optimise builds the source a second time, and returns the assembly.
+func (b *build) optimise(o options) (string, error) {
+	rewritten, _, err := b.rewrite(o, true)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	flags := append(b.tools.weighingFlags(), o.standard)
-	assembly, err := cache.Value(b.tools.cache, cache.Digest(append(flags, b.tools.version, rewritten.Text)...), func(string) (string, error) {
+	flags := slices.Concat(b.tools.weighingFlags(), b.unit.deviceFlags(), []string{o.standard})
+	return cache.Value(b.tools.cache, cache.Digest(append(flags, b.tools.version, rewritten.Text)...), func(string) (string, error) {
 		assembly, _, err := b.tool(rewritten.Text, true, append(flags, "-xc++-cpp-output", "-o", "-", "-")...)
 		assembly, _, _ = strings.Cut(assembly, "\t.section\t.debug_")
 		return assembly, err
 	})
+}
+
+// weigh returns what each kernel's sites cost.
+func (img *image) weigh(assembly string, sites int) []weigh.Kernel {
 	var entries []string
-	for i := range b.source.Kernels {
-		entries = append(entries, entryPrefix+strconv.Itoa(i))
+	for i, e := range img.Entries {
+		entries = append(entries, cmp.Or(e.Symbol, entryPrefix+strconv.Itoa(i)))
 	}
-	return weigh.Kernels(assembly, runtime.GOARCH, entries, rewritten.Sites, isOurs), err
+	return weigh.Kernels(assembly, runtime.GOARCH, entries, sites, isOurs)
 }
 
 // A site is the cost of a weigh.Site under a limit on registers.

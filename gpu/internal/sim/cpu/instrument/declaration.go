@@ -61,7 +61,7 @@ func (e *editor) declarations(from, to int, inClass bool) {
 		i = e.next(h.to)
 		switch body := h.to < to && e.text(h.to) == "{"; {
 		case body && e.has(h.from, h.to, "namespace"):
-			if e.text(h.to-1) == "namespace" {
+			if e.text(h.to-1) == "namespace" && e.side != Host {
 				// Variables need external linkage to be moved to device memory.
 				e.replace(h.to-1, h.to, "inline namespace __gpunb_unnamed")
 			}
@@ -70,6 +70,8 @@ func (e *editor) declarations(from, to int, inClass bool) {
 			e.declarations(h.to+1, i-1, false)
 		case body && h.parameters > 0:
 			e.function(h)
+		case h.parameters > 0 && e.side != Kernels:
+			e.prototype(h)
 		case h.parameters == 0:
 			if body && e.has(h.from, h.to, "struct", "class", "union") && !e.has(h.from, h.to, "enum", "[") {
 				e.declarations(h.to+1, i-1, true)
@@ -90,8 +92,23 @@ func (e *editor) variable(from, to int) {
 		e.shared(from, to, false)
 		return
 	}
-	keyword := e.find(from, to, "__device__", "__constant__")
+	keyword := e.find(from, to, "__device__", "__constant__", "__managed__")
 	if keyword == to {
+		return
+	}
+	space := Global
+	if e.has(from, to, "__constant__") {
+		space = Constant
+	} else if e.has(from, to, "__managed__") {
+		space = Managed
+	}
+	for _, name := range e.declared(from, to) {
+		e.variables[e.text(name)] = space
+	}
+	if e.side != Kernels {
+		e.programVariable(from, to, keyword)
+	}
+	if e.side == Host {
 		return
 	}
 	// The variable is reached through the offset table only if it has external
@@ -104,11 +121,6 @@ func (e *editor) variable(from, to int) {
 	}
 	if e.has(from, to, "const", "constexpr") && !e.has(from, to, "extern", "inline") {
 		e.replace(keyword, keyword+1, "inline")
-	}
-	if e.has(from, to, "__constant__") {
-		for _, name := range e.declared(from, to) {
-			e.constants[e.text(name)] = true
-		}
 	}
 }
 
@@ -142,7 +154,10 @@ func (e *editor) shared(from, to int, inFunction bool) {
 		e.refuse(keyword, "a __shared__ variable cannot have an initialiser: let one thread set it, then call __syncthreads()")
 	}
 	extern := e.find(from, to, "extern")
-	if extern == to {
+	if extern == to && e.side == Host {
+		e.replace(keyword, keyword+1, "static")
+		return
+	} else if extern == to {
 		e.replace(keyword, keyword+1, "thread_local __attribute__((used, aligned(65536)))")
 		return
 	}
@@ -173,8 +188,14 @@ func (e *editor) shared(from, to int, inFunction bool) {
 
 // function rewrites a function's definition.
 func (e *editor) function(h head) {
-	b := &body{editor: e, counting: e.counting && !e.has(h.from, h.to, "constexpr", "consteval"), start: h.to}
-	b.block(h.to, "")
+	b := &body{editor: e, start: h.to}
+	constant, walk := e.has(h.from, h.to, "constexpr", "consteval"), func() { b.block(h.to, "") }
+	if e.side == Kernels || e.inDevice || e.isForDevice(h) {
+		b.deviceCode(h.to, !constant, walk)
+	} else {
+		walk()
+		e.hostFunction(h, constant)
+	}
 
 	global := e.find(h.from, h.to, "__global__")
 	if global == h.to {
@@ -182,6 +203,12 @@ func (e *editor) function(h head) {
 	}
 	if !e.has(h.from, h.to, "void", "auto") && !e.has(h.from, h.parameters, "::", "typename", "<") {
 		e.refuse(global, "a __global__ function must return void: pass its results out through a pointer")
+	}
+	if e.side != Kernels {
+		e.programKernel(h, global)
+	}
+	if e.side == Host {
+		return
 	}
 	// Inlining all that a kernel calls matters for the checks: the compiler reports
 	// no access for a struct that a real call takes or returns by value.

@@ -16,6 +16,8 @@
 //
 // The runner counts how often each site runs, and package weigh says what one run costs.
 // LABELS leave the kernel's line and its limits in the symbol table.
+//
+// A whole program is rewritten twice, once for each [Side]; program.go has what differs.
 package instrument
 
 import (
@@ -29,6 +31,7 @@ const (
 	KernelLabel = "__gpunb_kernel_%d_%d_" // its launch bounds, of threads and of blocks, or 0
 	LineLabel   = "__gpunb_line_%d_%d_"   // the kernel's line; 1 if it has a __restrict__ parameter
 	ArrayLabel  = "__gpunb_array_%d_%d_"  // a number for each local array; its size in bytes
+	HostLabel   = "__gpunb_host_"         // in a whole program's function that isn't for the device
 )
 
 // Sites that stand nowhere in the source, and the limit on all.
@@ -45,16 +48,31 @@ const MaxNesting = 2000
 // Result is rewritten source.
 type Result struct {
 	Text      string
-	Constants map[string]bool // unqualified names of the __constant__ variables
+	Variables map[string]Space // the device's, by their unqualified names
 	Sites     int
+	Files     []string // the user's own that it came from
 }
+
+// Space is the kind of a variable in device memory.
+type Space int
+
+// The spaces.
+const (
+	Global Space = iota + 1
+	Constant
+	Managed
+)
 
 // An editor walks the tokens, and notes at each what to put before it, after it or in its place.
 type editor struct {
 	tokens     []token
 	directives []token // edits to them, in order
+	side       Side
 	counting   bool
-	constants  map[string]bool
+	variables  map[string]Space
+	files      []string
+	onDevice   map[string]bool // names of the functions that a whole program declares __device__
+	inDevice   bool            // the walk is in such a function
 	sites      int
 	depth      int
 	err        error // the first thing that the simulator doesn't support, in a compiler's form
@@ -63,18 +81,19 @@ type editor struct {
 // Source rewrites the preprocessor's output. Without counting it changes only what
 // it must, which is the form to take the compiler's errors from. Aliases gives files
 // other names in line markers and errors; both names are in their quotes.
-func Source(src string, aliases map[string]string, counting bool) (Result, error) {
-	e := &editor{counting: counting, constants: map[string]bool{}, sites: firstSite}
+func Source(src string, aliases map[string]string, side Side, counting bool) (Result, error) {
+	e := &editor{side: side, counting: counting, variables: map[string]Space{}, onDevice: map[string]bool{}, sites: firstSite}
 	e.tokenize(src, aliases)
 	if e.pairBrackets() {
 		e.declarations(0, len(e.tokens), false)
 		e.calls()
+		e.launches()
 	}
 	e.dropKeywords()
 	if e.err != nil {
 		return Result{}, e.err
 	}
-	return Result{Text: e.edited(src), Constants: e.constants, Sites: e.sites}, nil
+	return Result{Text: e.edited(src), Variables: e.variables, Sites: e.sites, Files: e.files}, nil
 }
 
 // edited returns src with all edits made.
@@ -156,7 +175,9 @@ func (e *editor) dropKeywords() {
 		case t.Text == "__launch_bounds__":
 			e.replace(i, e.next(i+1), "")
 		case t.Text == "__managed__":
-			e.refuse(i, "the simulator doesn't support __managed__ variables: use __device__, and copy to and from it")
+			e.refuse(i, "the simulator doesn't support __managed__ variables here: use __device__, and copy to and from it")
+		case t.Text == "<<<" && e.text(i-1) != "operator" && e.side != Kernels:
+			e.refuse(i, "this is no launch: write kernel<<<blocks, threads>>>(arguments)")
 		case t.Text == "<<<" && e.text(i-1) != "operator":
 			e.refuse(i, "a launch with <<< >>> is host code or dynamic parallelism, which the simulator doesn't support: "+
 				"keep only device code here, and launch it from Go")
@@ -181,7 +202,9 @@ func (e *editor) calls() {
 				last.before += fmt.Sprint(", ", i)
 			}
 		case "asm", "__asm", "__asm__":
-			e.assembly(i)
+			if e.side == Kernels || t.onDevice {
+				e.assembly(i)
+			}
 		}
 	}
 }

@@ -37,7 +37,7 @@ func TestSource(t *testing.T) {
 		{"strings", `void f() { g("__shared__ {", '}', R"x(")x"); }`, `void f() { g("__shared__ {", '}', R"x(")x"); }`},
 		{"dynamic rows", "void f() { extern __shared__ T s[][4]; }", "void f() { T (*const s)[4] = __gpunb::__dynamic<decltype(s)>(); }"},
 	} {
-		if got, err := Source(c.src, nil, true); err != nil || brief(got.Text) != brief(c.want) {
+		if got, err := Source(c.src, nil, Kernels, true); err != nil || brief(got.Text) != brief(c.want) {
 			t.Errorf("%s:\n got %s, %v\nwant %s", c.name, brief(got.Text), err, brief(c.want))
 		}
 	}
@@ -46,18 +46,18 @@ func TestSource(t *testing.T) {
 func TestOnlyDirectivesAreRenamedAndDropped(t *testing.T) {
 	const quoted = "auto s = R\"(\n# 1 \"a\"\n#pragma unroll\n)\";\n"
 	aliases := map[string]string{`"a"`: `"b"`}
-	got, err := Source("# 7 \"a\"\n#pragma unroll 4\n"+quoted, aliases, false)
+	got, err := Source("# 7 \"a\"\n#pragma unroll 4\n"+quoted, aliases, Kernels, false)
 	if want := "# 7 \"b\" \n \n" + quoted; err != nil || got.Text != want {
 		t.Errorf("got %q, %v; want %q", got.Text, err, want)
 	}
-	if _, err := Source("# 7 \"a\"\n\n__managed__ int x;", aliases, false); err == nil || !strings.HasPrefix(err.Error(), "b:8: error: ") {
+	if _, err := Source("# 7 \"a\"\n\n__managed__ int x;", aliases, Kernels, false); err == nil || !strings.HasPrefix(err.Error(), "b:8: error: ") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestDeepNestingIsRefused(t *testing.T) {
 	for _, src := range []string{"void f() " + strings.Repeat("{", 1e5) + strings.Repeat("}", 1e5), "void f() {" + strings.Repeat("if (a) ", 1e5) + "; }"} {
-		if _, err := Source(src, nil, true); err == nil || !strings.Contains(err.Error(), "nested more than") {
+		if _, err := Source(src, nil, Kernels, true); err == nil || !strings.Contains(err.Error(), "nested more than") {
 			t.Errorf("got %v", err)
 		}
 	}
@@ -73,7 +73,7 @@ func FuzzSourceKeepsLines(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, src string) {
 		for _, counting := range []bool{true, false} {
-			if got, err := Source(src, nil, counting); err == nil && strings.Count(got.Text, "\n") != strings.Count(src, "\n") {
+			if got, err := Source(src, nil, Kernels, counting); err == nil && strings.Count(got.Text, "\n") != strings.Count(src, "\n") {
 				t.Errorf("lines moved:\n%s", got.Text)
 			}
 		}

@@ -15,6 +15,17 @@ type body struct {
 	returns, breaks, continues, gotos int
 }
 
+// deviceCode has walk rewrite the block at open as code that runs on the device.
+func (b *body) deviceCode(open int, counted bool, walk func()) {
+	counting, inDevice := b.counting, b.inDevice
+	b.counting, b.inDevice = counted && b.editor.counting, true
+	walk()
+	b.counting, b.inDevice = counting, inDevice
+	for i := open; i < b.next(open); i++ {
+		b.tokens[i].onDevice = true
+	}
+}
+
 // label returns a statement that leaves a label with two constants in the code.
 func label(format, first, second string) string {
 	name := strings.Replace(strings.Replace(format, "%d", "%c0", 1), "%d", "%c1", 1)
@@ -210,8 +221,12 @@ func (b *body) lambdas(from, to int) {
 			continue
 		}
 		if open := b.find(i, to, "{", ",", ";", "=", ")"); open < to && b.text(open) == "{" {
-			returns := b.returns
-			i = b.nested(open, to, "") - 1
+			returns, walk := b.returns, func() { i = b.nested(open, to, "") - 1 }
+			if b.has(i, open, "__device__") && !b.inDevice {
+				b.deviceCode(open, true, walk)
+			} else {
+				walk()
+			}
 			b.returns = returns
 		}
 	}

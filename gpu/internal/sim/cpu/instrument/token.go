@@ -1,6 +1,7 @@
 package instrument
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,7 +12,8 @@ import (
 type token struct {
 	cxx.Token // its Line is that in file
 	file      string
-	partner   int // for a bracket: the index of its other half
+	partner   int  // for a bracket: the index of its other half
+	onDevice  bool // it is in a whole program's device code
 
 	before, after string // text to insert
 	replaced      bool
@@ -41,6 +43,9 @@ func (e *editor) tokenize(src string, aliases map[string]string) {
 			}
 			system[file] = system[file] || t.Arg(2) == "1" && t.Arg(3) == "3"
 			shift, skipping = line-t.Line-1, system[file]
+			if !skipping && !strings.HasPrefix(file, "<") && !slices.Contains(e.files, file) {
+				e.files = append(e.files, file)
+			}
 		}
 	}
 }

@@ -124,6 +124,8 @@ HOOK void __gpunb_free(void *p) {
   heap.freed[chunk->order] = (u64)chunk;
 }
 
+HOOK u64 __gpunb_kernel() { return launch.module->base + launch.request.kernel; }
+
 // What C++ itself calls: a function's static variables are made once, in order, and never destroyed.
 HOOK int __cxa_guard_acquire(char *guard) { return inOrder(), !*guard; }
 HOOK void __cxa_guard_release(char *guard) { *guard = 1; }

@@ -58,7 +58,7 @@ struct RunRequest {
   u64 startNanos, clockHz, multiprocessors, heap, heapBytes;
   u64 workers, eager, variables, argumentBytes;
   u64 sites, restricted;  // the kernel has a __restrict__ parameter
-  u64 sampling, padding;
+  u64 sampling, kernel;   // in a whole program, the offset of the function that the entry calls
   Vectors vectors[4];
 };
 

@@ -88,7 +88,7 @@ func (c *Cost) Add(d Cost, times float64) {
 	c.DoubleFLOPs += d.DoubleFLOPs * times
 }
 
-// Kernels weighs the kernel that each entry calls, in assembly for a Go architecture.
+// Kernels weighs the kernel that each entry is or calls, in assembly for a Go architecture.
 // Lines of files for which ours is true count as the user's line before them.
 func Kernels(assembly, arch string, entries []string, sites int, ours func(file string) bool) []Kernel {
 	s := syntax{x86Register, decodeX86}
@@ -98,8 +98,8 @@ func Kernels(assembly, arch string, entries []string, sites int, ours func(file 
 	functions := parse(assembly, s, ours)
 	kernels := make([]Kernel, len(entries))
 	for i, name := range entries {
-		kernel := &function{}
-		for _, in := range cmp.Or(functions[name], kernel).code {
+		kernel := cmp.Or(functions[name], &function{})
+		for _, in := range kernel.code {
 			if f := functions[in.target]; f != nil && f.kernelLine > 0 {
 				kernel = f
 			}

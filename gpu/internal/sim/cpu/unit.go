@@ -1,0 +1,124 @@
+package cpu
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/gpunb/gpunb/gpu/internal/cache"
+	"github.com/gpunb/gpunb/gpu/internal/program"
+	"github.com/gpunb/gpunb/gpu/internal/sim/cpu/instrument"
+)
+
+// A unit is one file of a whole program.
+type unit struct {
+	*whole
+	program.File
+	number int
+}
+
+// unitName is the file name under which a unit's local symbols are listed.
+const unitName = "gpunb unit "
+
+func (u *unit) onDisk() bool { return u.Line == 0 }
+
+// text returns what is preprocessed for a build, which is for the host if it has no architecture.
+func (u *unit) text(b *build, directives string) (string, instrument.Side) {
+	own := b.source.Numbered()
+	if u.onDisk() {
+		own = `#include "` + u.Name + "\"\n"
+	}
+	switch start := "#include <gpunb/prelude.h>\n#include <cuda_runtime.h>\n"; {
+	case u.Language != program.CUDA:
+		return directives + own, instrument.Host
+	case b.arch == 0:
+		return start + "#include <gpunb/launch.h>\n" + directives + own, instrument.Host
+	default:
+		return start + b.probe.Source() + "#include <gpunb/launch.h>\n" + directives + own + "#include <gpunb/epilogue.h>\n", instrument.Device
+	}
+}
+
+func (u *unit) preprocessorFlags() []string {
+	flags := []string{"-D__GPUNB_PROGRAM", "-isystem", filepath.Join(u.headers, "include")}
+	if u.OpenMP {
+		flags = append(flags, "-fopenmp")
+	}
+	if u.Language == program.C {
+		flags = append(flags, "-xc", "-std=gnu17")
+	}
+	return flags
+}
+
+// deviceFlags lets the device's side hold host code. Without a unit there are none.
+func (u *unit) deviceFlags() []string {
+	if u == nil {
+		return nil
+	}
+	flags := []string{"-fexceptions", "-frtti", "-Wno-return-type", "-Wno-unused-result"}
+	if !u.tools.clang {
+		flags = append(flags, "-fwhole-program") // spares compiling it
+	}
+	return flags
+}
+
+// An object is the host's side of a unit.
+type object struct {
+	Key, Log string
+	Code     []byte
+	Dropped  []Line // with a call of CUDA whose result is not used
+}
+
+// Line is a line of a source.
+type Line struct {
+	File   string
+	Number int
+}
+
+var droppedResult = regexp.MustCompile(`(?m)^(.+?):(\d+):(?:\d+:)? warning: ignoring return value .*(?:cudaError_t|gpunb).*\n`)
+
+func (u *unit) compileForHost(b build) (*object, error) {
+	options, err := parseOptions(b.source.Options)
+	if err != nil {
+		return nil, err
+	}
+	b.arch = 0
+	rewritten, log, err := b.rewrite(options, false)
+	if err != nil {
+		return nil, err
+	}
+	flags := []string{"-xc++-cpp-output", options.standard, "-Wno-narrowing", "-Wno-register"}
+	if u.Language == program.C {
+		flags = []string{"-xcpp-output"}
+	}
+	// Every call keeps its frame, which is how the runtime finds its line.
+	flags = slices.Concat(flags, u.HostFlags, []string{
+		"-c", "-pipe", "-g1", "-gdwarf-4", "-gz=none", "-fno-pie", "-fno-optimize-sibling-calls", "-ffunction-sections", "-fdata-sections", "-pthread",
+		"-Wno-attributes", "-Wno-psabi", "-Wunused-result", "-Wformat", "-fno-show-column", "-fdiagnostics-color=never",
+		map[bool]string{false: "-fno-diagnostics-show-caret", true: "-fno-caret-diagnostics"}[u.tools.clang],
+	})
+	text := fmt.Sprintf("# 1 \"%s%d\"\n%s", unitName, u.number, rewritten.Text)
+	key := cache.Digest(append(flags, u.tools.version, text)...)
+	o, err := cache.Value(u.tools.cache, key, func(dir string) (*object, error) {
+		path := filepath.Join(dir, "host.o")
+		_, log, err := b.tool(text, false, append(flags, "-o", path, "-")...)
+		if err != nil {
+			return nil, err
+		}
+		o := &object{Key: key, Log: droppedResult.ReplaceAllString(log, "")}
+		for _, m := range droppedResult.FindAllStringSubmatch(log, -1) {
+			n, _ := strconv.Atoi(m[2])
+			o.Dropped = append(o.Dropped, Line{m[1], n})
+		}
+		o.Code, err = os.ReadFile(path)
+		return o, err
+	})
+	if failed, ok := err.(*failedBuild); ok { //nolint:errorlint // it is never wrapped
+		failed.log = droppedResult.ReplaceAllString(failed.log, "")
+	} else if err == nil {
+		o.Log = log + o.Log
+	}
+	return o, err
+}
