@@ -25,6 +25,12 @@ type Launch struct {
 	Files []File // the text that was compiled, and then the local files that it includes
 }
 
+// Fill takes a back end's counts, and keeps what was known at the launch.
+func (l *Launch) Fill(k counts.Kernel) {
+	k.Name, k.Grid, k.Block, k.Registers, k.Shared, k.Local, k.BlocksPerSM = l.Name, l.Grid, l.Block, l.Registers, l.Shared, l.Local, l.BlocksPerSM
+	l.Kernel = k
+}
+
 // File is CUDA C++ that starts on the given line of a cell or a file.
 type File struct {
 	Name string // such as "In[3]", or a path

@@ -16,6 +16,8 @@ type Call struct {
 	Args           []string
 	Stdin          io.Reader // nil for none
 	Stdout, Stderr io.Writer
+	// Ask says that reading Stdin asks the user, and so must wait until the program wants a line.
+	Ask bool
 }
 
 // lingering is how long a program's children may keep its output open after it has ended.
@@ -25,7 +27,7 @@ const lingering = 200 * time.Millisecond
 func (s *Source) Command(path string, c Call) *exec.Cmd {
 	cmd := &exec.Cmd{
 		Path: path, Args: append([]string{s.Name()}, c.Args...), Env: os.Environ(), Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr,
-		WaitDelay: lingering, SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
+		WaitDelay: lingering, SysProcAttr: &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL},
 	}
 	// Only the terminal's own group may read from it.
 	if f, ok := c.Stdin.(*os.File); ok {

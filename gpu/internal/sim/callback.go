@@ -7,15 +7,25 @@ import (
 
 // Callback queues f. It takes modelled time only through Work.
 func (d *Device) Callback(h driver.Stream, f func(), tag driver.Tag) error {
-	c := &callback{work: d.newWork(tag, driver.CallbackActivity), f: f}
-	d.mu.Lock()
-	d.callbacks[c] = struct{}{}
-	d.mu.Unlock()
-	return d.do(&call{
-		Call:   model.Call{Kind: model.Callback, Held: true, Effect: c},
-		stream: d.stream(h),
-		issued: func(*model.Op) { d.clock.Expect() },
-	}, nil)
+	return d.queue(d.stream(h), node{
+		call: model.Call{Kind: model.Callback, Held: true}, kind: driver.CallbackActivity,
+		effect: func(w work) model.Effect {
+			c := &callback{work: w, f: f}
+			d.mu.Lock()
+			defer d.mu.Unlock()
+			d.callbacks[c] = struct{}{}
+			return c
+		},
+	}, tag, nil)
+}
+
+// expectCallbacks tells the clock of those among some calls that have just been issued.
+func (d *Device) expectCallbacks(calls ...model.Call) {
+	for i := range calls {
+		if calls[i].Kind == model.Callback {
+			d.clock.Expect()
+		}
+	}
 }
 
 type callback struct {

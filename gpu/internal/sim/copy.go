@@ -2,7 +2,6 @@ package sim
 
 import (
 	"bytes"
-	"encoding/binary"
 	"slices"
 	"sync"
 
@@ -149,34 +148,4 @@ func (d *Device) keepStale(written []driver.Extent) {
 			c.stale = bytes.Clone(src)
 		}
 	}
-}
-
-// Memset queues a fill.
-func (d *Device) Memset(s driver.Stream, p driver.Ptr, value uint32, elemSize int, count int64, tag driver.Tag) error {
-	pattern := binary.LittleEndian.AppendUint32(nil, value)[:elemSize]
-	return d.queue(d.stream(s), node{
-		call: model.Call{Kind: model.Memset, Bytes: int64(elemSize) * count, Load: 1}, kind: driver.MemsetActivity,
-		effect: func(w work) model.Effect { return &filling{w, p, pattern} },
-	}, tag, nil)
-}
-
-type filling struct {
-	work
-	p       driver.Ptr
-	pattern []byte
-}
-
-func (f *filling) End(op *model.Op) {
-	dst, err := f.d.machine.Bytes(uint64(f.p), int(op.Call.Bytes))
-	f.d.fail(hostError(driver.IllegalAddress, err))
-	f.d.cacheRange(uint64(f.p), uint64(len(dst)))
-	if err == nil {
-		f.d.owed.write(uint64(f.p), len(dst), func() {
-			for n := copy(dst, f.pattern); n < len(dst); {
-				n += copy(dst[n:], dst[:n])
-			}
-		})
-		f.d.overwritten(uint64(f.p), uint64(len(dst)))
-	}
-	f.work.End(op)
 }

@@ -3,6 +3,7 @@ package sim
 import (
 	"slices"
 
+	"github.com/gpunb/gpunb/gpu/internal/counted"
 	"github.com/gpunb/gpunb/gpu/internal/counts"
 	"github.com/gpunb/gpunb/gpu/internal/sim/cpu"
 )
@@ -32,7 +33,7 @@ func (d *Device) StopCounting() ([]counts.Kernel, error) {
 
 // nextCounts returns where a launch's counts go, or nil if nobody wants them. The caller holds d.mu.
 func (d *Device) nextCounts() *counts.Kernel {
-	if !d.counting {
+	if !d.counting || len(d.counted) == counted.MaxLaunches && d.guest != nil {
 		return nil
 	}
 	d.counted = append(d.counted, &counts.Kernel{})

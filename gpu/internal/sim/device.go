@@ -32,6 +32,7 @@ type Device struct {
 	machine *cpu.Machine
 	program driver.Program
 	clock   *clock.Clock
+	guest   *guest // set if the device serves a whole program
 
 	unfinished atomic.Int64 // queued work with an effect
 	owed       *ledger

@@ -97,7 +97,7 @@ func (d *Device) Replay(s driver.Stream, h driver.Graph, tag driver.Tag) error {
 		}
 		calls[i] = g.nodes[i].instance(d, tag, place)
 	}
-	return d.do(&call{Call: model.Call{Kind: model.Replay, Nodes: calls}, stream: d.stream(s)}, nil)
+	return d.do(&call{Call: model.Call{Kind: model.Replay, Nodes: calls}, stream: d.stream(s), issued: func(*model.Op) { d.expectCallbacks(calls...) }}, nil)
 }
 
 // DestroyGraph forgets the graph. Queued replays go on.

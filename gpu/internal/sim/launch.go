@@ -31,6 +31,7 @@ type launches struct {
 	closed  bool // none may start
 	output  []byte
 	fault   error // the first that has not been reported
+	queued  int   // launches that have not started
 	cell    int   // counts calls of EndCell
 	unheard int   // launches of this cell that may print, and have not started
 }
@@ -65,10 +66,11 @@ func (d *Device) Launch(s driver.Stream, l *driver.Launch, tag driver.Tag) error
 			}
 			d.mu.Lock()
 			defer d.mu.Unlock()
-			l.estimated = d.counting || d.transcript.Load() != nil
+			l.estimated = d.guest == nil && (d.counting || d.transcript.Load() != nil)
 			if !captured {
 				l.counts = d.nextCounts()
 			}
+			d.launches.queued++
 			if l.era, l.cell = d.launches.era, d.launches.cell; l.prints {
 				d.launches.unheard++
 			}
@@ -109,6 +111,7 @@ func (l *launching) Start(op *model.Op) {
 	d := l.d
 	d.mu.Lock()
 	dropped := l.era != d.launches.era || d.launches.closed
+	d.launches.queued--
 	if l.prints && l.cell == d.launches.cell {
 		d.launches.unheard--
 	}
@@ -119,7 +122,12 @@ func (l *launching) Start(op *model.Op) {
 
 	d.keepStale(l.launch.Buffers)
 	l.launch.StartNanos = uint64(op.Start)
-	if l.perform(); l.did == nil {
+	if d.guest != nil {
+		l.performInProgram()
+	} else {
+		l.perform()
+	}
+	if l.did == nil {
 		return
 	}
 	if l.activity.Tag != 0 {
@@ -130,6 +138,9 @@ func (l *launching) Start(op *model.Op) {
 	}
 	if t := d.time(op, l.did); l.counts != nil {
 		d.count(l.counts, &l.launch, l.did, t, l.sampled)
+	}
+	if d.guest != nil {
+		op.Call.Duration += d.migrate(l.did.Footprints)
 	}
 }
 
@@ -254,7 +265,7 @@ func (l *launching) faultError(err error, late bool) error {
 			message += ", by an earlier cell, which ended before the kernel's turn came"
 		}
 	}
-	return &driver.Error{Code: cmp.Or(faultCodes[fault.Kind], driver.LaunchFailed), Message: message}
+	return &driver.Error{Code: cmp.Or(faultCodes[fault.Kind], driver.LaunchFailed), Message: message, Sticky: l.d.guest != nil && fault.OnCard}
 }
 
 // EndCell prints what kernels have printed and returns a fault, as a wait does, but takes
@@ -277,6 +288,9 @@ func (d *Device) fail(err error) {
 	if d.launches.fault == nil {
 		d.launches.fault = err
 	}
+	if d.guest != nil { // as on a card, nothing runs after a fault
+		d.launches.era++
+	}
 }
 
 // print holds output back until the host next waits, unless there is much.
@@ -295,7 +309,9 @@ func (d *Device) flush() {
 	output := d.launches.output
 	d.launches.output = nil
 	d.mu.Unlock()
-	if len(output) > 0 {
+	if len(output) > 0 && d.guest != nil {
+		d.guest.print(output)
+	} else if len(output) > 0 {
 		fmt.Fprintf(os.Stdout, "%s", output)
 	}
 }

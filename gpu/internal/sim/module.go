@@ -26,19 +26,25 @@ func (d *Device) Compile(src driver.Source, cancel driver.Cancel) (*driver.Modul
 	if err != nil {
 		return nil, hostError(0, err)
 	}
+	m, _, err := d.Load(src, program)
+	return m, err
+}
+
+// Load gives compiled code its variables.
+func (d *Device) Load(src driver.Source, program *cpu.Program) (*driver.Module, []cpu.Variable, error) {
 	loaded, err := d.machine.Load(program)
 	if err != nil {
-		return nil, hostError(0, err)
+		return nil, nil, hostError(0, err)
 	}
 	m := &driver.Module{Log: program.Log, Symbols: loaded.Symbols}
 	for i := range loaded.Kernels {
 		k, err := d.load(src, loaded, i)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		m.Kernels = append(m.Kernels, k)
 	}
-	return m, nil
+	return m, loaded.Variables(), nil
 }
 
 func (d *Device) load(src driver.Source, m *cpu.Module, index int) (driver.Kernel, error) {

@@ -9,9 +9,10 @@ import (
 // A loop that does nothing but poll is hurried along after many polls, or if it
 // is slow in real time: one that sleeps between polls would otherwise take hours.
 const (
-	manyPolls    = 500_000
-	slowPoll     = 500 * time.Microsecond
-	pollPatience = 2 * time.Second
+	manyPolls      = 500_000
+	manyGuestPolls = 20_000 // each of which crosses to another process
+	slowPoll       = 500 * time.Microsecond
+	pollPatience   = 2 * time.Second
 )
 
 // polling is a goroutine's run of queries that found work unfinished.
@@ -33,7 +34,7 @@ func (d *Device) query(s *stream, done func() bool) (bool, error) {
 		m.polling = polling{since: time.Now()}
 	}
 	m.polling.polls++
-	hurry := m.polling.tiresome()
+	hurry := m.polling.tiresome() || d.guest != nil && m.polling.polls > manyGuestPolls
 	m.polling.calls = m.calls + 1
 	d.mu.Unlock()
 

@@ -61,7 +61,16 @@ func (c *copying) follow() {
 		stains = []suspect.Stain{all}
 	}
 	for _, s := range stains {
-		suspect.Arrived(suspect.Arrival{Data: c.Host[s.From:s.To], Flaws: s.Flaws, Pinned: c.Pinned, Site: c.site})
+		d.arrived(suspect.Arrival{Data: c.Host[s.From:s.To], Flaws: s.Flaws, Pinned: c.Pinned, Site: c.site})
+	}
+}
+
+// arrived notes stained data in host memory. A whole program's is beyond package check, and only earns its warnings.
+func (d *Device) arrived(a suspect.Arrival) {
+	if d.guest != nil {
+		a.Flaws.Warn()
+	} else {
+		suspect.Arrived(a)
 	}
 }
 
@@ -101,13 +110,16 @@ func (l *launching) follow(result *cpu.Result) {
 			}
 		}
 	}
+	if d.guest != nil && slices.ContainsFunc(written, func(r suspect.Range) bool { return d.isManaged(r.From) }) {
+		flaws.Warn()
+	}
 	d.stains.Set(joined(written), flaws)
 	if len(mapped) > 0 {
 		suspect.Fetching(l.site)
 	}
 	for _, data := range mapped {
 		if suspect.Replaced(data); len(flaws) > 0 {
-			suspect.Arrived(suspect.Arrival{Data: data, Flaws: flaws, Pinned: true, Site: l.site})
+			d.arrived(suspect.Arrival{Data: data, Flaws: flaws, Pinned: true, Site: l.site})
 		}
 	}
 }

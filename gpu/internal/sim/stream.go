@@ -32,7 +32,7 @@ func (d *Device) DestroyStream(h driver.Stream) error {
 	d.mu.Lock()
 	delete(d.streams, h)
 	d.mu.Unlock()
-	d.clock.Change(func() { d.card.ForgetStream(int(h)) })
+	d.ForgetStream(h)
 	return nil
 }
 

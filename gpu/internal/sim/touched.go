@@ -35,6 +35,8 @@ func (l *launching) noteTouched(result *cpu.Result) {
 				Buffer: i, Offset: int64(p.Address - uint64(buffers[i].Ptr)), Bytes: p.Bytes, Rows: p.Rows, Pitch: p.Pitch,
 				Write: p.Write, Atomic: p.Atomic, Rough: p.Rough,
 			})
+		} else if l.d.guest != nil && !slices.ContainsFunc(l.launch.Module.Variables(), p.IsIn) {
+			return // it followed a pointer that was stored in memory
 		}
 	}
 	l.activity.Touched = touches

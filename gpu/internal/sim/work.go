@@ -83,6 +83,8 @@ func (d *Device) queue(s *stream, n node, tag driver.Tag, cancel driver.Cancel) 
 	t := &call{Call: n.instance(d, tag, 0), stream: s}
 	if c, ok := t.Effect.(*copying); ok && c.Direction != driver.HostToDevice {
 		t.issued = func(op *model.Op) { c.watch(s, op) }
+	} else if t.Kind == model.Callback {
+		t.issued = func(*model.Op) { d.expectCallbacks(t.Call) }
 	}
 	return d.do(t, cancel)
 }

@@ -42,10 +42,11 @@ type Program struct {
 type Kernel struct {
 	Name                  string
 	Params                []signature.Type
-	StaticShared          int // bytes
-	Registers             int // for each thread, estimated
-	Local                 int // bytes for each thread, estimated
-	MaxThreads, MinBlocks int // from __launch_bounds__; 0 without
+	StaticShared          int  // bytes
+	Registers             int  // for each thread, estimated
+	Local                 int  // bytes for each thread, estimated
+	MaxThreads, MinBlocks int  // from __launch_bounds__; 0 without
+	Pure                  bool // it is known to depend only on its arguments and on device memory
 
 	weights   weigh.Kernel
 	arrays    int // bytes of its local arrays
@@ -174,7 +175,7 @@ func (b *build) program() (*Program, error) {
 	}
 	weights := img.weigh(assembly, rewritten.Sites)
 	for i, e := range img.Entries {
-		k := Kernel{Name: names[i], Params: params[i], StaticShared: e.StaticShared, MaxThreads: e.MaxThreads, MinBlocks: e.MinBlocks, arrays: e.Arrays}
+		k := Kernel{Name: names[i], Params: params[i], StaticShared: e.StaticShared, MaxThreads: e.MaxThreads, MinBlocks: e.MinBlocks, Pure: e.Pure, arrays: e.Arrays}
 		if k.weights.Sites = make([]weigh.Site, rewritten.Sites); unweighed == nil && len(weights[i].Sites) == rewritten.Sites {
 			k.weights = weights[i]
 		}

@@ -24,6 +24,7 @@ type Fault struct {
 	Block, Thread [3]int
 	Buffer        string // the label of the memory or the name of the shared array; may be empty
 	Message       string // the whole story, naming all of the above and what to do
+	OnCard        bool   // a card has an error for it, though it may miss an access that is only just out of bounds
 }
 
 func (f *Fault) Error() string { return f.Message }

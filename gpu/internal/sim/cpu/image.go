@@ -50,6 +50,7 @@ type entry struct {
 	// In a whole program, kernels with the same parameters share an entry, which calls the one at Kernel.
 	Kernel        uint64
 	Symbol, Probe string
+	Pure          bool // what it does depends only on its arguments and on device memory
 }
 
 // A local is a thread-local variable, placed relative to the dynamic shared array.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -82,6 +83,10 @@ func (img *image) readInstances(object *elf.File, linked map[string]elf.Symbol, 
 			return errors.New("whole programs need a linker that knows the attribute retain: install binutils 2.36 or later")
 		}
 		e.measure(img, reached, locals)
+		e.Pure = !slices.ContainsFunc(reached, func(name string) bool {
+			isStatic := strings.HasPrefix(name, "_ZZ") && isWritable(object, byName[name])
+			return isStatic || slices.Contains([]string{"__gpunb_clock", "__gpunb_timer", "__gpunb_malloc", "__gpunb_free"}, name)
+		})
 		for _, name := range reached {
 			switch used := byName[name]; {
 			case signature.IsProbe(name) && !strings.Contains(name, "."):
@@ -94,7 +99,7 @@ func (img *image) readInstances(object *elf.File, linked map[string]elf.Symbol, 
 			case used.Section == elf.SHN_UNDEF && elf.ST_BIND(used.Info) != elf.STB_WEAK && (!isProvided(name) || strings.HasPrefix(name, "__cxa_throw")):
 				return &failedBuild{log: say(e.Kernel, "error: kernel %s uses %s, which is either for the host or defined in another file. "+
 					"The simulator doesn't support separate compilation of device code (-rdc): put a __device__ function in a header", kernelName(s.Name), demangle.Filter(name))}
-			case isHostVariable(object, used) && variables[sourceName(name)] == 0:
+			case isWritable(object, used) && !notTheUsers.MatchString(name) && variables[sourceName(name)] == 0:
 				return &failedBuild{log: say(e.Kernel, "error: kernel %s uses %s, which is a variable of the host's; "+
 					"pass it as an argument, or declare it constexpr, __constant__ or __device__", kernelName(s.Name), demangle.Filter(name))}
 			}
@@ -104,16 +109,17 @@ func (img *image) readInstances(object *elf.File, linked map[string]elf.Symbol, 
 	return err
 }
 
-// isHostVariable reports whether a symbol is a variable outside any function, whose value is not known when compiling.
-func isHostVariable(object *elf.File, s elf.Symbol) bool {
+// isWritable reports whether a symbol is a variable whose value is not known when compiling.
+func isWritable(object *elf.File, s elf.Symbol) bool {
 	if elf.ST_TYPE(s.Info) != elf.STT_OBJECT || s.Section == elf.SHN_UNDEF || int(s.Section) >= len(object.Sections) {
 		return false
 	}
 	section := object.Sections[s.Section]
-	ours := func(prefix string) bool { return strings.HasPrefix(s.Name, prefix) }
-	return section.Flags&elf.SHF_WRITE != 0 && !strings.HasPrefix(section.Name, ".data.rel.ro") &&
-		!slices.ContainsFunc([]string{"_ZZ", "_ZGV", "_ZT", "__", "DW."}, ours)
+	return section.Flags&elf.SHF_WRITE != 0 && !strings.HasPrefix(section.Name, ".data.rel.ro")
 }
+
+// notTheUsers matches the names of functions' static variables, and of what a compiler adds.
+var notTheUsers = regexp.MustCompile(`^(_ZZ|_ZGV|_ZT|__|DW\.)`)
 
 // instances returns the name and the parameters of each entry of a whole program.
 func (img *image) instances() (names []string, params [][]signature.Type, err error) {

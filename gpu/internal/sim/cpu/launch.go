@@ -120,7 +120,7 @@ func (m *Machine) prepare(module *Module) (err error) {
 	default:
 	}
 	if module.image.Heap && m.heap == 0 {
-		if m.heap, err = m.memory.alloc(heapSize, "the heap of malloc", nil, filled); err != nil {
+		if m.heap, err = m.memory.alloc(m.heapSize, "the heap of malloc", nil, filled); err != nil {
 			return err
 		}
 	}
@@ -151,7 +151,7 @@ func (m *Machine) runInProcess(l *Launch) (result Result, err error) {
 		words = append(words, uint64(n))
 	}
 	// The list of variables is padded so that the arguments are aligned for any type.
-	words = append(words, l.StartNanos, uint64(m.config.ClockHz), uint64(m.config.Multiprocessors), m.heap, heapSize,
+	words = append(words, l.StartNanos, uint64(m.config.ClockHz), uint64(m.config.Multiprocessors), m.heap, uint64(m.heapSize),
 		uint64(m.config.Workers), word(m.eager), uint64(len(e.Shared)), uint64(len(l.Args)), uint64(len(k.sites)), word(k.weights.Restricted), uint64(l.Sampling), e.Kernel)
 	words = append(words, m.vectors(l)...)
 	for _, i := range e.Shared {

@@ -3,6 +3,7 @@ package cpu
 import (
 	"cmp"
 	"errors"
+	"os"
 	"runtime"
 	"sync"
 
@@ -10,8 +11,8 @@ import (
 	"github.com/gpunb/gpunb/gpu/internal/suspect"
 )
 
-// heapSize is what malloc in a kernel draws on, as on a card.
-const heapSize = 8 << 20
+// HeapSize is what malloc in a kernel draws on at first, as on a card.
+const HeapSize = 8 << 20
 
 // Config describes the device that a Machine stands for.
 type Config struct {
@@ -33,6 +34,7 @@ type Machine struct {
 	running  sync.Mutex // guards the rest
 	process  *process
 	heap     uint64
+	heapSize int
 	warnings []string // of the running launch, as are the next two
 	touched  []Piece
 	flaws    suspect.Flaws
@@ -47,7 +49,7 @@ func New(config Config) (*Machine, error) {
 	}
 	config.Workers = cmp.Or(config.Workers, runtime.GOMAXPROCS(0))
 	config.ClockHz, config.Multiprocessors = cmp.Or(config.ClockHz, 1e9), max(config.Multiprocessors, 1)
-	return &Machine{config: config, memory: memory, closing: make(chan struct{})}, nil
+	return &Machine{config: config, memory: memory, heapSize: HeapSize, closing: make(chan struct{})}, nil
 }
 
 // Close stops any launch, ends the process and releases all memory. What Bytes returned must not be used again.
@@ -78,6 +80,30 @@ func (m *Machine) Alloc(size int, label string) (uint64, error) {
 // The caller keeps host, which must be on the heap, alive until then: Map doesn't.
 func (m *Machine) Map(host []byte, label string) (uint64, error) {
 	return m.memory.alloc(len(host), label, host, onHost|filled)
+}
+
+// AllocOpen is Alloc for memory that another process uses too, by mapping File at Arena. All of it
+// counts as written. If onTheHost is set, kernels reach it across the link, as they do mapped memory.
+func (m *Machine) AllocOpen(size int, label string, onTheHost bool) (uint64, error) {
+	flags := uint32(filled)
+	if onTheHost {
+		flags |= onHost
+	}
+	return m.memory.alloc(size, label, nil, flags)
+}
+
+// File returns the file that holds device memory.
+func (m *Machine) File() *os.File { return m.memory.file }
+
+// ResetHeap drops what kernels have allocated, and gives the heap a new size.
+func (m *Machine) ResetHeap(size int) (err error) {
+	m.running.Lock()
+	defer m.running.Unlock()
+	if m.heap != 0 {
+		err = m.Free(m.heap)
+	}
+	m.heap, m.heapSize = 0, size
+	return err
 }
 
 // Free releases what Alloc or Map returned. A later use by a kernel is a Fault.

@@ -26,6 +26,9 @@ const (
 	firstUsable = 64 // granule
 )
 
+// Arena and ArenaSize say where device memory lies, in every process that maps it.
+const Arena, ArenaSize = arena, arenaSize
+
 // Addresses are reused only after this many granules, or four times those in use,
 // so that a stale pointer still shows as one while the page tables stay small.
 const quarantine = 16 << 10
@@ -128,6 +131,9 @@ func (m *memory) alloc(size int, label string, host []byte, flags uint32) (uint6
 		}
 	}
 	a := &allocation{addr: arena + uint64(first)*granule, size: size, label: label, flags: flags, host: uintptr(unsafe.Pointer(unsafe.SliceData(host)))}
+	if flags&onHost != 0 && host == nil { // it is its own host memory
+		a.host = uintptr(unsafe.Pointer(&m.bytes[a.addr-arena]))
+	}
 	for i := range n {
 		m.owners[first+i] = a
 		if i < used {

@@ -95,7 +95,7 @@ func (m *Machine) explainNote(l *Launch, n *note) string {
 	switch n.Cause {
 	case unset:
 		return start + did + ", which was never written. On a card it holds whatever was there before, not the simulator's zeros; " +
-			"set it first, with gpu.Upload, Memset or an earlier kernel, or check the index"
+			"set it first, with " + e.worded("gpu.Upload, Memset", "cudaMemcpy, cudaMemset") + " or an earlier kernel, or check the index"
 	case unsetShared:
 		return start + did + ", which was never written. Shared memory starts each block with whatever was there before; " +
 			"set every element that is read, and put __syncthreads() after that"
@@ -123,7 +123,7 @@ func (e *explainer) cure(n *note) string {
 	case n.Cause == lostUpdate:
 		return "On a card such updates overlap, and most are lost; use atomicAdd or another atomic function, or give each thread its own element"
 	case either(added, claimed) && !either(loaded):
-		return "On a card the plain store may come at any time among the atomics; set the value before the launch, with gpu.Upload or Memset"
+		return "On a card the plain store may come at any time among the atomics; set the value before the launch, with " + e.worded("gpu.Upload or Memset", "cudaMemcpy or cudaMemset")
 	case !either(loaded):
 		return "On a card either value may be the one that stays; let one thread store it, give each its own element, or combine them with an atomic function such as atomicAdd or atomicMax"
 	case either(added) && !sameBlock:

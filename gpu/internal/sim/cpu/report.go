@@ -50,6 +50,14 @@ type explainer struct {
 	buffer string
 }
 
+// worded chooses between the words for a launch from Go, and those for one in a whole program.
+func (e *explainer) worded(inGo, inProgram string) string {
+	if e.launch.Module.image.Entries[e.launch.Kernel].Symbol != "" {
+		return inProgram
+	}
+	return inGo
+}
+
 func coordinates(n uint64, size [3]int) [3]int {
 	i := int(n)
 	return [3]int{i % size[0], i / size[0] % size[1], i / size[0] / size[1]}
@@ -67,7 +75,7 @@ func (m *Machine) describe(l *Launch, body []byte) error {
 	f.Source = l.Module.quote(f.File, f.Line)
 	var what string
 	f.Kind, what = e.explain()
-	f.Buffer = e.buffer
+	f.Buffer, f.OnCard = e.buffer, f.Kind == IllegalAddress || f.Kind == Misaligned || f.Kind == Assert || e.Cause == trapped
 	f.Message = fmt.Sprintf("kernel %s%s, block %s, thread %s: %s", f.Kernel, at(f.File, f.Line), triple(f.Block), triple(f.Thread), what)
 	return f
 }
@@ -104,7 +112,7 @@ func (e *explainer) explain() (FaultKind, string) {
 		v := e.sharedVariable()
 		hint := "check the index against the array's size"
 		if v.Name == "" {
-			hint = "ask for enough with .Shared(bytes) at the launch"
+			hint = e.worded("ask for enough with .Shared(bytes) at the launch", "ask for enough at the launch, as in <<<blocks, threads, bytes>>>")
 		}
 		return IllegalAddress, fmt.Sprintf("out of bounds: %s %s; %s", access, position(int(e.Address)-v.Offset, int(e.Size), v.Size, e.buffer), hint)
 	case badAlignment:

@@ -58,6 +58,9 @@ func (p *Piece) SharesAllocation(e driver.Extent) bool {
 	return uint64(e.Ptr)-p.in.addr <= uint64(p.in.size)
 }
 
+// IsIn reports whether p is part of a variable.
+func (p *Piece) IsIn(v Variable) bool { return p.in.addr == v.Address }
+
 // takePieces adds the runner's list to the running launch's.
 func (m *Machine) takePieces(body []byte) {
 	for ; len(body) >= 48; body = body[48:] {
