@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"math"
 	"os"
 	"strconv"
 	"strings"
@@ -14,16 +15,18 @@ import (
 
 // hostHasRoom reports whether so many bytes can be allocated. Go cannot recover
 // from running out, so a large request is compared first with what Linux has left.
-func hostHasRoom(bytes int64) bool {
-	if bytes < 64<<20 {
-		return true
+func hostHasRoom(bytes int64) bool { return bytes < 64<<20 || bytes <= hostRoom() }
+
+func hostRoom() int64 {
+	room := int64(math.MaxInt64)
+	if available, ok := numberIn("/proc/meminfo", "MemAvailable:"); ok {
+		room = available << 10
 	}
-	if available, ok := numberIn("/proc/meminfo", "MemAvailable:"); ok && bytes > available<<10 {
-		return false
+	if limit, limited := numberIn("/sys/fs/cgroup/memory.max", ""); limited {
+		used, _ := numberIn("/sys/fs/cgroup/memory.stat", "anon ")
+		room = min(room, limit-used)
 	}
-	limit, limited := numberIn("/sys/fs/cgroup/memory.max", "")
-	used, _ := numberIn("/sys/fs/cgroup/memory.stat", "anon ")
-	return !limited || bytes <= limit-used
+	return room
 }
 
 // numberIn returns the number that follows a prefix at the start of one of a file's lines.

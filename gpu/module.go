@@ -55,8 +55,19 @@ func Compile(src string, options ...string) *Module {
 	return internals{}.Compile("kernel.cu", 1, src, options)
 }
 
-// Compile is for text that starts at a line of the named file or cell.
-func (internals) Compile(name string, line int, text string, options []string) *Module {
+// Compile is for text that starts at a line of the named file or cell. If that fails, host code beside the kernels is left out.
+func (internals) Compile(name string, line int, text string, options []string) (m *Module) {
+	e, failed := errors.AsType[*Error](Try(func() { m = compile(name, line, text, options) }))
+	if !failed {
+		return m
+	}
+	if kernels := signature.WithoutHostCode(text); e.Log != "" && kernels != text && strings.Contains(kernels, "__global__") {
+		return compile(name, line, kernels, options)
+	}
+	panic(e)
+}
+
+func compile(name string, line int, text string, options []string) *Module {
 	m := &Module{source: newSource(name, line, text, options), byName: map[string]*Kernel{}, loads: map[loadKey]*loaded{}}
 	for _, decl := range m.source.kernels {
 		if m.byName[decl.Name] == nil {
@@ -292,5 +303,13 @@ func (internals) CardCheck(name string, line int, text string, options []string)
 		return nil
 	}
 	src := newSource(name, line, text, options)
-	return func() string { return src.quoted(cuda.Refusal(src.Source, d.props.Major, d.props.Minor)) }
+	return func() string {
+		log, kernels := cuda.Refusal(src.Source, d.props.Major, d.props.Minor), src.Source
+		if log != "" {
+			if kernels.Text = signature.WithoutHostCode(src.Text); kernels.Text != src.Text {
+				log = cuda.Refusal(kernels, d.props.Major, d.props.Minor)
+			}
+		}
+		return src.quoted(log)
+	}
 }

@@ -18,9 +18,13 @@ import (
 func cudaMagic() Magic {
 	return Magic{
 		Name:    "cuda",
-		Usage:   "%%cuda [OPTION...]",
-		Summary: "compile CUDA C++, and make each __global__ function a Go variable",
-		Doc: `Each kernel becomes a *gpu.Kernel of the same name, for Stream.Launch. One in a
+		Usage:   "%%cuda [OPTION...] [FILE...] [-- ARGUMENT...]",
+		Summary: "run a CUDA C++ program, or make each __global__ function a Go variable",
+		Doc: `With a main, the cell is a whole program, and runs in a process of its own. Options
+are then nvcc's, FILEs are its other sources, and main gets the ARGUMENTs. Put
+%%timeline or %%counters on the line above to have it explained.
+
+Without a main, each kernel becomes a *gpu.Kernel of the same name, for Stream.Launch. One in a
 namespace, ns::scale, is ns_scale. A template takes its arguments from Of, as in
 sum.Of("float", 256), and k.Symbol("name") is a __constant__ or __device__ variable.
 
@@ -32,6 +36,7 @@ edit that cell and run it again, the kernels that include the header are compile
 What a kernel prints with printf appears at the next wait, such as gpu.Sync(). On the
 simulator, where NVRTC is installed, code that a card would refuse gets a warning.`,
 		Restore: true,
+		aliases: []string{"cu"},
 	}.asCell(parseCUDA)
 }
 
@@ -55,17 +60,44 @@ func parseCUDA(c Call) (command, error) {
 		return command{}, usagef("%%%%cuda: a quote in the options is not closed")
 	}
 	options := CompileOptions(c.Args)
-	if len(options) > 0 && !strings.HasPrefix(options[0], "-") {
-		return command{}, usagef("%%%%cuda takes compiler options such as -DN=4, not %q; the code goes on the lines below", options[0])
-	}
 	var err error
 	if c.Body, err = host.PlainSource(fmt.Sprintf("In[%d]", c.Cell), c.Line+1, c.Body); err != nil {
 		return command{}, err
+	}
+	if host.HasMain(c.Body) || len(options) > 0 && host.IsSource(options[0]) {
+		return wholeProgram(c, options), nil
+	}
+	if len(options) > 0 && !strings.HasPrefix(options[0], "-") {
+		return command{}, usagef("%%%%cuda takes compiler options such as -DN=4, not %q; the code goes on the lines below", options[0])
 	}
 	return command{
 		run:    func(h Host) error { return runCUDA(h, c, options) },
 		export: func(p Program) (string, error) { return exportCUDA(p, c, options) },
 	}, nil
+}
+
+// wholeProgram is the command for a cell with a main. It declares nothing, so there is nothing to restore.
+func wholeProgram(c Call, args []string) command {
+	name := fmt.Sprintf("In[%d]", c.Cell)
+	run := func(Host) error {
+		if c.Restoring {
+			return nil
+		}
+		return host.RunCell(name, c.Line+1, c.Body, args...)
+	}
+	export := func(p Program) (string, error) {
+		withHeaders(p, c.Body, args)
+		for _, file := range host.Sources(args) {
+			if text, found := p.Header(path.Clean(file)); found {
+				withHeaders(p, text, args)
+			} else {
+				p.Note("the source %s is not copied", file)
+			}
+		}
+		source := p.Embed(fmt.Sprint("cuda", c.Cell), fmt.Sprintf("cuda/cell%d.cu", c.Cell), strings.TrimRight(c.Body, "\n")+"\n")
+		return p.Code("‹must›(‹host›.RunCell(") + fmt.Sprintf("%q, %d, %s, %s))\n", name, c.Line+1, source, literals(args...)), nil
+	}
+	return command{run: run, export: export}
 }
 
 func runCUDA(h Host, c Call, options []string) error {

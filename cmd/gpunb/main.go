@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/gpunb/gpunb/gpu/host"
 	"github.com/gpunb/gpunb/kernel"
 	"github.com/gpunb/gpunb/kernel/provenance"
 )
@@ -25,7 +26,7 @@ func commands() []command {
 	return []command{
 		{"install", "add the kernel to Jupyter", runInstall},
 		{"examples", "write out the bundled notebooks", runExamples},
-		{"run", "execute a notebook, with no Python", runRun},
+		{"run", "execute a notebook, with no Python, or a CUDA C++ program", runRun},
 		{"trace", "record what any command does on a card", runTrace},
 		{"compare", "show how runs differ in environment and results", runCompare},
 		{"explain", "say why a traced run was slow, be it gpunb's or PyTorch's", runExplain},
@@ -41,7 +42,9 @@ func main() {
 	if err == nil || errors.Is(err, pflag.ErrHelp) {
 		return
 	}
-	fmt.Fprintln(os.Stderr, "gpunb:", err)
+	if text := err.Error(); text != "" {
+		fmt.Fprintln(os.Stderr, "gpunb:", text)
+	}
 	var coded interface{ ExitCode() int }
 	if errors.As(err, &coded) && coded.ExitCode() > 0 {
 		os.Exit(coded.ExitCode())
@@ -72,6 +75,9 @@ func dispatch(args []string) error {
 	}
 	if strings.HasSuffix(strings.ToLower(args[0]), ".ipynb") {
 		return usageError(fmt.Sprintf("to execute a notebook, use `gpunb run %s`", args[0]))
+	}
+	if host.IsSource(args[0]) {
+		return usageError(fmt.Sprintf("to build and run a program, use `gpunb run %s`", args[0]))
 	}
 	return usageError(fmt.Sprintf("unknown command %q; `gpunb --help` lists the commands", args[0]))
 }

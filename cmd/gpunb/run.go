@@ -21,10 +21,14 @@ import (
 )
 
 func runRun(args []string) error {
+	if isProgram(args) {
+		return runProgram(args)
+	}
 	cl := newCommandLine("run NB.ipynb [-o OUT.ipynb] [-p NAME=VALUE]... [--device DEVICE]",
 		"Executes a notebook in its own directory and prints the text of its outputs. It stops at a\n"+
 			"failing cell with exit status 1. OUT.ipynb gets the outputs so far and the run's provenance,\n"+
-			"however the run ends. NB.ipynb changes only if it is also OUT.ipynb.")
+			"however the run ends. NB.ipynb changes only if it is also OUT.ipynb.\n\n"+
+			"Or: gpunb "+programUsage+"\n\n"+aboutPrograms)
 	output := cl.StringP("output", "o", "", "save the executed notebook as `FILE`")
 	pairs := cl.StringArrayP("parameter", "p", nil, "override a name in the cell tagged \"parameters\", as `NAME=VALUE`")
 	device := deviceFlag(cl)

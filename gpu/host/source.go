@@ -12,8 +12,8 @@ import (
 )
 
 // PlainSource prepares the CUDA C++ of a cell, which starts on the given line of a file. It
-// makes ordinary spaces of non-breaking ones and their kin. It refuses what compilers explain
-// badly or let pass: other pasted characters, and a main that nothing would run.
+// makes ordinary spaces of non-breaking ones and their kin. It refuses other pasted characters,
+// which compilers explain badly or let pass.
 func PlainSource(file string, line int, text string) (string, error) {
 	plain, odd := []byte(text), -1
 	conditions := 0 // code under an #if may never be compiled
@@ -47,28 +47,21 @@ func PlainSource(file string, line int, text string) (string, error) {
 			odd = known
 		}
 	}
-	refuse := func(offset int, why string) (string, error) {
-		log := fmt.Sprintf("%s:%d: error: %s", file, line+strings.Count(text[:offset], "\n"), why)
-		return "", &gpu.Error{Op: "Compile", Message: "the CUDA source has errors", Log: log}
-	}
 	if odd >= 0 {
-		return refuse(odd, pasted.Explain(text, odd))
-	}
-	if at := findMain(string(plain)); at >= 0 {
-		return refuse(at, "%%cuda compiles kernels, and doesn't run a main: delete main and the other host code, "+
-			"and launch each kernel from a Go cell, as in gpu.Launch(kernel, gpu.Grid(blocks, threads), arguments...)")
+		log := fmt.Sprintf("%s:%d: error: %s", file, line+strings.Count(text[:odd], "\n"), pasted.Explain(text, odd))
+		return "", &gpu.Error{Op: "Compile", Message: "the CUDA source has errors", Log: log}
 	}
 	return string(plain), nil
 }
 
-// findMain returns the offset of a program's main, or -1.
-func findMain(text string) int {
+// HasMain reports whether some CUDA C++ is a whole program. A main under an #if doesn't count.
+func HasMain(text string) bool {
 	depth, device := 0, false
 	var last cxx.Token
 	for t := range cxx.Tokens(text) {
 		switch {
 		case t.Text == "(" && last.Text == "main" && depth == 0 && !device:
-			return last.Start
+			return true
 		case t.Opens(), strings.HasPrefix(t.Arg(0), "if"):
 			depth++
 		case t.Closes(), t.Arg(0) == "endif":
@@ -79,5 +72,5 @@ func findMain(text string) int {
 		}
 		device, last = device || t.Text == "__global__" || t.Text == "__device__", t
 	}
-	return -1
+	return false
 }

@@ -159,6 +159,7 @@ const (
 	WorkerDied   = "WorkerDied"
 	UsageError   = "UsageError"
 	CheckFailed  = "CheckFailed"
+	ProgramError = "ProgramError"
 )
 
 // Failure is why a job failed.

@@ -38,6 +38,12 @@ func guard(f func() error) (err error) {
 	return f()
 }
 
+// A programFailure is the end of a %%cuda program that failed.
+type programFailure interface {
+	error
+	Crashed() bool
+}
+
 func is[E error](err error) bool {
 	_, ok := errors.AsType[E](err)
 	return ok
@@ -72,6 +78,9 @@ func classify(f *wire.Failure, err error) {
 		f.Name = wire.Interrupted
 	case is[*check.Failure](err):
 		f.Name = wire.CheckFailed
+	case is[programFailure](err):
+		f.Name, f.Sites = wire.ProgramError, nil
+		quoteNamedLines(f)
 	default:
 		classifyGPU(f, err)
 	}

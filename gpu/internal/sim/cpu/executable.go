@@ -17,7 +17,7 @@ import (
 	"github.com/gpunb/gpunb/gpu/internal/cache"
 	"github.com/gpunb/gpunb/gpu/internal/debuginfo"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
-	"github.com/gpunb/gpunb/gpu/internal/program"
+	"github.com/gpunb/gpunb/gpu/internal/whole"
 )
 
 // Executable is a whole program, built for the simulator.
@@ -26,7 +26,7 @@ type Executable struct {
 	Image []byte     // the host's side, which runs at the addresses that it names
 	Units []*Program // the device's side of each file; nil for one that isn't CUDA
 
-	source  *program.Source
+	source  *whole.Source
 	dropped map[Line]bool
 	debug   *debuginfo.File
 	symbols []hostSymbol // by address
@@ -37,7 +37,7 @@ type hostSymbol struct {
 	unit int // -1 if it isn't local to one
 }
 
-func (w *whole) compileRuntime() (*object, error) {
+func (w *wholeBuild) compileRuntime() (*object, error) {
 	args := []string{"-c", "-O1", "-std=gnu++17", "-pipe", "-fno-pie", "-pthread", "-fno-optimize-sibling-calls", "-U_FORTIFY_SOURCE",
 		"-isystem", filepath.Join(w.headers, "include"), filepath.Join(w.headers, "runtime.cc")}
 	key := cache.Digest(append(args, w.tools.version)...)
@@ -52,7 +52,7 @@ func (w *whole) compileRuntime() (*object, error) {
 	})
 }
 
-func (x *Executable) link(w *whole, objects []*object) (err error) {
+func (x *Executable) link(w *wholeBuild, objects []*object) (err error) {
 	flags := slices.Concat([]string{"-no-pie", "-pthread", "-Wl,--gc-sections"}, w.LinkFlags, []string{"-ldl"})
 	key := slices.Clone(flags)
 	for _, o := range objects {

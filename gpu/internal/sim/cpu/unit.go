@@ -9,14 +9,14 @@ import (
 	"strconv"
 
 	"github.com/gpunb/gpunb/gpu/internal/cache"
-	"github.com/gpunb/gpunb/gpu/internal/program"
+	"github.com/gpunb/gpunb/gpu/internal/whole"
 	"github.com/gpunb/gpunb/gpu/internal/sim/cpu/instrument"
 )
 
 // A unit is one file of a whole program.
 type unit struct {
-	*whole
-	program.File
+	*wholeBuild
+	whole.File
 	number int
 }
 
@@ -32,7 +32,7 @@ func (u *unit) text(b *build, directives string) (string, instrument.Side) {
 		own = `#include "` + u.Name + "\"\n"
 	}
 	switch start := "#include <gpunb/prelude.h>\n#include <cuda_runtime.h>\n"; {
-	case u.Language != program.CUDA:
+	case u.Language != whole.CUDA:
 		return directives + own, instrument.Host
 	case b.arch == 0:
 		return start + "#include <gpunb/launch.h>\n" + directives + own, instrument.Host
@@ -46,7 +46,7 @@ func (u *unit) preprocessorFlags() []string {
 	if u.OpenMP {
 		flags = append(flags, "-fopenmp")
 	}
-	if u.Language == program.C {
+	if u.Language == whole.C {
 		flags = append(flags, "-xc", "-std=gnu17")
 	}
 	return flags
@@ -90,7 +90,7 @@ func (u *unit) compileForHost(b build) (*object, error) {
 		return nil, err
 	}
 	flags := []string{"-xc++-cpp-output", options.standard, "-Wno-narrowing", "-Wno-register"}
-	if u.Language == program.C {
+	if u.Language == whole.C {
 		flags = []string{"-xcpp-output"}
 	}
 	// Every call keeps its frame, which is how the runtime finds its line.

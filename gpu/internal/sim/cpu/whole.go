@@ -13,16 +13,16 @@ import (
 
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/header"
-	"github.com/gpunb/gpunb/gpu/internal/program"
+	"github.com/gpunb/gpunb/gpu/internal/whole"
 )
 
 // Runtime is the CUDA runtime that a whole program is built with: files by path. Its
 // headers lie under include/, and runtime.cc is linked with the program.
 type Runtime map[string]string
 
-// A whole is one build of a whole program.
-type whole struct {
-	*program.Source
+// A wholeBuild is one build of a whole program.
+type wholeBuild struct {
+	*whole.Source
 	tools   *toolchain
 	headers string // the folder of the Runtime and our own headers
 	arch    int
@@ -31,7 +31,7 @@ type whole struct {
 
 // Build compiles each CUDA file of a whole program for the device, as Compile does, and all its
 // files for the host. Faults in the source are a *driver.CompileError.
-func Build(src *program.Source, with Runtime, arch int, cancel <-chan struct{}) (*Executable, error) {
+func Build(src *whole.Source, with Runtime, arch int, cancel <-chan struct{}) (*Executable, error) {
 	tools, err := findToolchain()
 	if err != nil {
 		return nil, err
@@ -40,7 +40,7 @@ func Build(src *program.Source, with Runtime, arch int, cancel <-chan struct{}) 
 		return nil, &driver.CompileError{Log: fmt.Sprintf("error: the simulator doesn't support the option %q", src.Unsupported)}
 	}
 	go tools.runner() //nolint:errcheck // as in Compile
-	w := &whole{Source: src, tools: tools, arch: arch, cancel: cancel}
+	w := &wholeBuild{Source: src, tools: tools, arch: arch, cancel: cancel}
 	if w.headers, err = tools.cache.Unpack(withDeviceHeaders(with)); err != nil {
 		return nil, fmt.Errorf("writing the simulator's headers: %w", err)
 	}
@@ -117,7 +117,7 @@ func (u *unit) compile() (device *Program, host *object, log string, err error) 
 func (u *unit) bothSides(src driver.Source) (device *Program, host *object, err error) {
 	b := build{tools: u.tools, source: src, arch: u.arch, cancel: u.cancel, unit: u}
 	stop, stopped := make(chan struct{}), make(chan error, 1)
-	if forDevice := b; u.Language == program.CUDA {
+	if forDevice := b; u.Language == whole.CUDA {
 		forDevice.cancel = stop
 		go func() {
 			p, err := forDevice.compile()

@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/petermattis/goid"
@@ -18,7 +17,7 @@ import (
 	"github.com/gpunb/gpunb/gpu/hook/notice"
 	"github.com/gpunb/gpunb/gpu/internal/counted"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
-	"github.com/gpunb/gpunb/gpu/internal/program"
+	"github.com/gpunb/gpunb/gpu/internal/whole"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/internal/sim"
 	"github.com/gpunb/gpunb/gpu/internal/sim/clock"
@@ -27,12 +26,12 @@ import (
 
 // Program is a whole program, built for one kind of simulated card.
 type Program struct {
-	source *program.Source
+	source *whole.Source
 	x      *cpu.Executable
 }
 
 // Build compiles a program, and returns the compiler's warnings. Faults in the source are a *driver.CompileError.
-func Build(src *program.Source, card *driver.Properties, cancel driver.Cancel) (p *Program, log string, err error) {
+func Build(src *whole.Source, card *driver.Properties, cancel driver.Cancel) (p *Program, log string, err error) {
 	defer clock.Hold()()
 	x, err := cpu.Build(src, runtimeFiles(), card.Major*100+card.Minor*10, cancel)
 	if err != nil {
@@ -43,7 +42,7 @@ func Build(src *program.Source, card *driver.Properties, cancel driver.Cancel) (
 
 // Run is one run of a program.
 type Run struct {
-	program.Call
+	whole.Call
 	Cancel                   driver.Cancel // kills it
 	DeviceMemory, HostMemory int64         // the most that it may allocate, and that the simulator can hold
 	Recorder                 Recorder      // nil unless a trace is running
@@ -116,7 +115,7 @@ func (c *context) Line() string {
 }
 
 // Run runs the program to its end on a device like d, and then lets as much time pass on d. The error
-// is a *program.ExitError if the program failed by itself, and driver.ErrCancelled if it was killed.
+// is a *whole.ExitError if the program failed by itself, and driver.ErrCancelled if it was killed.
 func (p *Program) Run(d *sim.Device, r Run) (err error) {
 	c := &context{
 		Program: p, Run: r, origin: d.Now(), ended: make(chan struct{}), hostFunctions: make(chan hostCall),
@@ -148,13 +147,13 @@ func (p *Program) Run(d *sim.Device, r Run) (err error) {
 		select {
 		case <-r.Cancel:
 			c.end(driver.ErrCancelled)
-			program.Kill(c.cmd) // it may have closed its sockets
+			whole.Kill(c.cmd) // it may have closed its sockets
 		case <-exited:
 		}
 	})
 	c.serve(main)
 	_ = c.cmd.Wait() // ProcessState has the outcome
-	program.Kill(c.cmd)
+	whole.Kill(c.cmd)
 	close(exited)
 	c.end(nil)
 	helpers.Wait()
@@ -188,7 +187,7 @@ func (c *context) startProcess() (main *os.File, err error) {
 	c.cmd.ExtraFiles = []*os.File{theirMain, theirDoor, c.dev.MemoryFile(), c.registered, image}
 	c.cmd.Env = append([]string{"OMP_WAIT_POLICY=passive"}, c.cmd.Env...) // a thread that spins holds the clock up
 	if err = errors.Join(err1, err2, err3, err4); err == nil {
-		err = program.Start(c.cmd, c.Call)
+		err = whole.Start(c.cmd, c.Call)
 	}
 	_, _, _ = theirMain.Close(), theirDoor.Close(), image.Close() // the program has its own copies
 	if err != nil {
@@ -223,7 +222,7 @@ func (c *context) admit(serving *sync.WaitGroup) {
 func (c *context) end(cause error) {
 	c.endOnce.Do(func() {
 		if c.cause = cause; cause != nil {
-			program.Kill(c.cmd)
+			whole.Kill(c.cmd)
 		}
 		close(c.ended)
 	})
@@ -234,8 +233,8 @@ func (c *context) conclude() error {
 	if c.cause != nil {
 		return c.cause
 	}
-	outcome := program.Outcome(c.cmd.ProcessState)
-	if exit, ok := errors.AsType[*program.ExitError](outcome); ok && c.cmd.ProcessState.Sys().(syscall.WaitStatus).Signaled() {
+	outcome := whole.Outcome(c.cmd.ProcessState)
+	if exit, ok := errors.AsType[*whole.ExitError](outcome); ok && exit.Crashed() {
 		exit.Story = cmp.Or(c.crash, exit.Story)
 		return exit
 	}

@@ -1,4 +1,4 @@
-package program
+package whole
 
 import (
 	"fmt"
@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/gpunb/gpunb/gpu/internal/driver"
 )
 
 // Call is one run of a program.
@@ -46,10 +48,26 @@ func Kill(cmd *exec.Cmd) {
 	_ = cmd.Process.Kill()
 }
 
+// Wait waits for a started command, and kills what it leaves running. The error is that of Outcome, or driver.ErrCancelled.
+func Wait(cmd *exec.Cmd, cancel <-chan struct{}) error {
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		_ = cmd.Wait() // ProcessState has the outcome
+	}()
+	defer func() { Kill(cmd); <-ended }()
+	select {
+	case <-ended:
+		return Outcome(cmd.ProcessState)
+	case <-cancel:
+		return driver.ErrCancelled
+	}
+}
+
 // ExitError is the end of a program that failed.
 type ExitError struct {
 	Status int    // as a shell gives it: 128 plus the number of a signal
-	Story  string // what is known of the cause; may be empty
+	Story  string // what is known of a crash; empty if the program chose its status
 }
 
 func (e *ExitError) Error() string {
@@ -58,6 +76,9 @@ func (e *ExitError) Error() string {
 	}
 	return fmt.Sprintf("the program ended with exit status %d", e.Status)
 }
+
+// Crashed reports whether a signal ended the program.
+func (e *ExitError) Crashed() bool { return e.Story != "" }
 
 // ExitCode returns the status.
 func (e *ExitError) ExitCode() int { return e.Status }

@@ -1,9 +1,10 @@
-// Package program describes a whole CUDA C++ program, its files and nvcc's options, and runs its
+// Package whole describes a whole CUDA C++ program, its files and nvcc's options, and runs its
 // process. It serves both back ends: nvcc builds it for a card, and package cudart for the simulator.
-package program
+package whole
 
 import (
 	"bytes"
+	_ "embed"
 	"errors"
 	"fmt"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpunb/gpunb/gpu/internal/signature"
 	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
@@ -102,6 +104,28 @@ func read(name string) (string, error) {
 		return "", fmt.Errorf("%s holds NUL bytes, as UTF-16 does; save it as UTF-8", name)
 	}
 	return string(data), err
+}
+
+//go:embed terminal.cc.txt
+var likeTerminal string
+
+// ForNVCC returns what nvcc is to be given. It writes the files that aren't on disk into a folder.
+func (s *Source) ForNVCC(dir string) (files, options []string, err error) {
+	// The simulator takes all that these allow.
+	options = append([]string{"-I.", "--extended-lambda", "--expt-relaxed-constexpr"}, s.Options...)
+	write := func(name, text string) {
+		files = append(files, filepath.Join(dir, name))
+		err = errors.Join(err, os.WriteFile(files[len(files)-1], []byte(text), 0o600))
+	}
+	for _, f := range s.Files {
+		if f.Line == 0 {
+			files = append(files, f.Name)
+		} else {
+			write("cell.cu", signature.LineDirective(f.Name, f.Line)+f.Text+"\n")
+		}
+	}
+	write("gpunb-terminal.cc", likeTerminal)
+	return files, options, err
 }
 
 // Name returns what the program is called, as its first argument.
