@@ -30,6 +30,9 @@ func (p *program) helper(name string) string {
 	i := slices.IndexFunc(functions, func(f txtar.File) bool { return f.Name == name })
 	if i < 0 && name != reporter {
 		path, _ := p.scope.AutoImport(name)
+		if name == "host" { // which cells have no use for
+			path = "github.com/gpunb/gpunb/gpu/host"
+		}
 		return p.imported(name, path).ref()
 	}
 	p.helpers[name] = p.Local(name)

@@ -7,10 +7,11 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gpunb/gpunb/gpu/internal/cache"
-	"github.com/gpunb/gpunb/gpu/internal/whole"
 	"github.com/gpunb/gpunb/gpu/internal/sim/cpu/instrument"
+	"github.com/gpunb/gpunb/gpu/internal/whole"
 )
 
 // A unit is one file of a whole program.
@@ -37,7 +38,8 @@ func (u *unit) text(b *build, directives string) (string, instrument.Side) {
 	case b.arch == 0:
 		return start + "#include <gpunb/launch.h>\n" + directives + own, instrument.Host
 	default:
-		return start + b.probe.Source() + "#include <gpunb/launch.h>\n" + directives + own + "#include <gpunb/epilogue.h>\n", instrument.Device
+		probe := strings.NewReplacer("__global__", "", "__device__", "").Replace(b.probe.Source()) // it is no kernel of the program's
+		return start + probe + "#include <gpunb/launch.h>\n" + directives + own + "#include <gpunb/epilogue.h>\n", instrument.Device
 	}
 }
 

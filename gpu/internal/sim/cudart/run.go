@@ -17,11 +17,11 @@ import (
 	"github.com/gpunb/gpunb/gpu/hook/notice"
 	"github.com/gpunb/gpunb/gpu/internal/counted"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
-	"github.com/gpunb/gpunb/gpu/internal/whole"
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/internal/sim"
 	"github.com/gpunb/gpunb/gpu/internal/sim/clock"
 	"github.com/gpunb/gpunb/gpu/internal/sim/cpu"
+	"github.com/gpunb/gpunb/gpu/internal/whole"
 )
 
 // Program is a whole program, built for one kind of simulated card.

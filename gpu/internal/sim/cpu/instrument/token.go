@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gpunb/gpunb/gpu/internal/cxx"
+	"github.com/gpunb/gpunb/gpu/internal/signature"
 )
 
 // A token is one of the user's own code, with the edits to make there.
@@ -42,7 +43,7 @@ func (e *editor) tokenize(src string, aliases map[string]string) {
 				file = strings.Trim(name, `"`)
 			}
 			system[file] = system[file] || t.Arg(2) == "1" && t.Arg(3) == "3"
-			shift, skipping = line-t.Line-1, system[file]
+			shift, skipping = line-t.Line-1, system[file] || e.side != Kernels && file == signature.ProbeFile
 			if !skipping && !strings.HasPrefix(file, "<") && !slices.Contains(e.files, file) {
 				e.files = append(e.files, file)
 			}
