@@ -17,6 +17,7 @@ import (
 	"github.com/gpunb/gpunb/gpu/internal/signature"
 	"github.com/gpunb/gpunb/gpu/internal/sim/cpu/instrument"
 	"github.com/gpunb/gpunb/gpu/internal/sim/cpu/weigh"
+	"github.com/gpunb/gpunb/gpu/internal/whole"
 )
 
 // sourceFile stands for Source.Name in what is compiled, so that a cell that runs
@@ -198,15 +199,17 @@ func (b *build) rewrite(o options, weighing bool) (rewritten instrument.Result, 
 		flags = append(flags, "-D__CUDA_ARCH__="+strconv.Itoa(b.arch))
 	}
 	var text string
-	side := instrument.Kernels
+	side, language := instrument.Kernels, []string{"-xc++", o.standard}
 	if b.unit == nil {
 		text, flags = b.text(o.directives), append(flags, "-isystem", filepath.Join(b.tools.sources, "include"))
 	} else {
 		text, side = b.unit.text(b, o.directives)
-		flags = append(flags, b.unit.preprocessorFlags()...)
+		if flags = append(flags, b.unit.preprocessorFlags()...); b.unit.Language == whole.C {
+			language = []string{"-xc"}
+		}
 	}
-	text, log, err = b.tool(text, false, slices.Concat([]string{
-		"-E", "-xc++", o.standard, "-fsigned-char", "-fno-show-column", "-fdiagnostics-color=never", "-Ulinux", "-Uunix",
+	text, log, err = b.tool(text, false, slices.Concat(language, []string{
+		"-E", "-fsigned-char", "-fno-show-column", "-fdiagnostics-color=never", "-Ulinux", "-Uunix",
 	}, flags, o.includes, []string{"-"})...)
 	if err != nil {
 		return rewritten, "", err

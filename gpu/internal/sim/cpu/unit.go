@@ -48,9 +48,6 @@ func (u *unit) preprocessorFlags() []string {
 	if u.OpenMP {
 		flags = append(flags, "-fopenmp")
 	}
-	if u.Language == whole.C {
-		flags = append(flags, "-xc", "-std=gnu17")
-	}
 	return flags
 }
 

@@ -14,6 +14,8 @@
 #ifdef __GPUNB_PROGRAM
 #define __NVCC__ 1
 #include <assert.h>
+#include <ctype.h>
+#include <limits.h>
 #include <math.h>
 #include <new>
 #include <stdint.h>
@@ -21,6 +23,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <utility>
 #else
 #define __CUDACC_RTC__ 1
 #define __CUDA_RUNTIME_H__
