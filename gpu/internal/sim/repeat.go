@@ -79,10 +79,7 @@ func (d *Device) sumOf(pieces []cpu.Piece) uint64 {
 }
 
 // pace follows the real time that a program's kernels take.
-type pace struct {
-	launches   int
-	spent, due time.Duration
-}
+type pace struct{ spent, due time.Duration }
 
 // slowProgram is when a program is first said to be large.
 const slowProgram = 10 * time.Second
@@ -90,8 +87,7 @@ const slowProgram = 10 * time.Second
 // keepPace says, ever more rarely, that a program takes long, and how much is known to be left.
 func (d *Device) keepPace(kernel string, took time.Duration) {
 	p := &d.guest.pace
-	p.launches, p.spent = p.launches+1, p.spent+took
-	if p.spent < max(p.due, slowProgram) {
+	if p.spent += took; p.spent < max(p.due, slowProgram) {
 		return
 	}
 	p.due = 6 * p.spent
@@ -102,6 +98,6 @@ func (d *Device) keepPace(kernel string, took time.Duration) {
 	if queued > 0 {
 		left = fmt.Sprintf(" The %d that are queued would take about %s more.", queued, roughly(took.Seconds()*float64(queued)))
 	}
-	notice.Printf("This program is large for the simulator: its first %d launches have taken %s here, and each of %s takes about %.2g s.%s "+
-		"Use smaller sizes or fewer repeats, or a card.", p.launches, roughly(p.spent.Seconds()), kernel, took.Seconds(), left)
+	notice.Printf("This program is large for the simulator: its kernels have taken %s so far, and a launch of %s takes about %.2g s.%s "+
+		"Use smaller sizes or fewer repeats, or a card.", roughly(p.spent.Seconds()), kernel, took.Seconds(), left)
 }

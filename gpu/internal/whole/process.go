@@ -77,7 +77,7 @@ func (e *ExitError) Error() string {
 	return fmt.Sprintf("the program ended with exit status %d", e.Status)
 }
 
-// Crashed reports whether a signal ended the program.
+// Crashed reports whether a signal or the simulator ended the program.
 func (e *ExitError) Crashed() bool { return e.Story != "" }
 
 // ExitCode returns the status.

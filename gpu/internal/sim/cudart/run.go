@@ -246,7 +246,7 @@ func (c *context) conclude() error {
 	} else if e, ok := errors.AsType[*driver.Error](err); ok && e.Sticky {
 		notice.Printf("%s. The program ended without waiting, so it never read that error; end it with a checked cudaDeviceSynchronize().", e.Message)
 	} else if err != nil {
-		return err
+		return &whole.ExitError{Status: 1, Story: err.Error()}
 	}
 	if len(c.takeOutput()) > 0 {
 		notice.Printf("A kernel called printf, but the program ended without waiting for it, so the text was lost; call cudaDeviceSynchronize() first.")

@@ -17,6 +17,7 @@ import (
 	"github.com/gpunb/gpunb/gpu/internal/record"
 	"github.com/gpunb/gpunb/gpu/internal/sim/clock"
 	"github.com/gpunb/gpunb/gpu/internal/sim/cpu"
+	"github.com/gpunb/gpunb/gpu/internal/whole"
 )
 
 // A thread is one of the program's, and the goroutine that serves it.
@@ -75,7 +76,7 @@ func (t *thread) answer(r *request) (alive bool) {
 			t.failed(p)
 			t.result = p.code
 		case refusal:
-			t.end(errors.New(at(t.site) + string(p)))
+			t.end(&whole.ExitError{Status: 1, Story: at(t.site) + string(p)})
 			return
 		case nil:
 		default:
@@ -147,7 +148,7 @@ func (t *thread) device(call func() error) {
 		fail(outOfMemory, "%s of the card's %s are free", sizeOf(free), sizeOf(total))
 	default:
 		t.site = callsite.Site{} // the message has the kernel's line
-		refuse("%v", err)
+		refuse("%v. The simulator has stopped the program", err)
 	}
 }
 
