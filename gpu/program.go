@@ -62,11 +62,15 @@ func (d *Device) simulate(src *whole.Source, call whole.Call) error {
 	if rec := d.recorder.Load(); rec != nil {
 		own, start := programRecorder{newRecorder(d), map[int]*stream{}}, d.drv.Now()
 		run.Recorder = own
-		defer func() { rec.addProcess(inject.Run{Log: own.finish(d, start)}) }()
+		defer func() { rec.addProcesses(inject.Run{Log: own.finish(d, start)}) }()
 	}
 	if n := d.count.Load(); n != nil {
 		run.Counted = &counted.Run{}
-		defer n.addRun(d, run.Counted)
+		defer func() {
+			if !interrupt.Raised() {
+				n.addRun(d, run.Counted)
+			}
+		}()
 	}
 	return p.Run(d.drv.(*sim.Device), run)
 }
@@ -136,4 +140,23 @@ func (d *Device) runOnCard(src *whole.Source, call whole.Call) error {
 		return fmt.Errorf("starting the program: %w", err)
 	}
 	return whole.Wait(cmd, interrupt.Done())
+}
+
+func (r *recorder) addProcesses(runs ...inject.Run) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.processes = append(r.processes, runs...)
+}
+
+// addRun adds the launches of other processes, after our own so far.
+func (n *count) addRun(d *Device, run *counted.Run) {
+	var c call
+	defer c.end()
+	c.begin(d, "Counters")
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.collect(&c)
+	room := min(counted.MaxLaunches-len(n.run.Launches), len(run.Launches))
+	n.run.Launches = append(n.run.Launches, run.Launches[:room]...)
+	n.filled, n.run.Replays, n.run.Beyond = len(n.run.Launches), n.run.Replays+run.Replays, n.run.Beyond+run.Beyond+len(run.Launches)-room
 }
