@@ -10,9 +10,9 @@ import (
 
 	"github.com/gpunb/gpunb/gpu/hook/notice"
 	"github.com/gpunb/gpunb/gpu/internal/cuda"
-	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/inject"
 	"github.com/gpunb/gpunb/gpu/internal/record"
+	"github.com/gpunb/gpunb/gpu/internal/sim/cudart"
 	"github.com/gpunb/gpunb/gpu/trace"
 )
 
@@ -66,7 +66,7 @@ func (d *Device) watchCommand(cmd *exec.Cmd, errorsToo bool) (done func()) {
 		seen := w.End()
 		for _, u := range seen.Unread {
 			notice.Printf("%v: warning: %s failed with %v, and the program never read that error. Check what each call returns, and call cudaGetLastError() after each launch.",
-				u.Site, u.Call, driver.Code(u.Code))
+				u.Site, u.Call, cudart.ErrorName(u.Code))
 		}
 		for _, problem := range seen.Problems {
 			unseen(problem)

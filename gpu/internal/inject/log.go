@@ -13,7 +13,7 @@ import (
 
 const (
 	// callCost is what recording adds to a call, as measured on an H100.
-	callCost = 1500 * time.Nanosecond
+	callCost = 1300 * time.Nanosecond
 	// longest bounds a log's times, and mostRecords its calls and operations, as a stored trace does.
 	longest     = 30 * 24 * time.Hour
 	mostRecords = 4_000_000

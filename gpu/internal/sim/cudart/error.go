@@ -1,6 +1,7 @@
 package cudart
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -51,6 +52,9 @@ var codeNames = sync.OnceValue(func() map[string]string {
 })
 
 func (c code) String() string { return codeNames()[strconv.Itoa(int(c))] }
+
+// ErrorName returns the name of a cudaError_t.
+func ErrorName(c int) string { return cmp.Or(code(c).String(), "error "+strconv.Itoa(c)) }
 
 // A failure is an error that a call returns to the program, with the reason that CUDA never gives.
 type failure struct {
