@@ -131,7 +131,7 @@ static void enterBlock(u64 block) {
   Index grid = __gpunb_gridDim;
   __gpunb_blockIdx = {(u32)(block % grid.x), (u32)(block / grid.x % grid.y), (u32)(block / grid.x / grid.y)};
   w.block = block;
-  w.barriers = w.polls = w.longestWait = w.longestSeen = w.warp = w.turns = w.passLanes = 0;
+  w.barriers = w.parkAfter = w.polls = w.longestWait = w.longestSeen = w.warp = w.turns = w.passLanes = 0;
   w.fenced = w.spun = w.parking = false;
   beginTally();
   orderAll();

@@ -73,9 +73,10 @@ HOOK void __gpunb_grid_barrier(u32 site) {
     failAssertion("a grid that synchronises fits on the card all at once", CALLER);
   Thread &t = *w.thread;
   t.site = site, t.returned = false, t.stepPc = 0;
-  w.parking = w.usedAtomics = true;
+  w.parkAfter = w.barriers + 1;
   wait(CALLER);
-  if (!w.parking) return;
+  if (w.parkAfter != w.barriers) return;
+  w.parking = w.usedAtomics = true;
   u64 context = __gpunb_context, scope = w.scope, cycles = w.cycles, stores = w.stores;
   setAside(), endAllStreaks(), endWarp(), endPhase();
   tally.block.cycles += GridBarrierCycles;

@@ -118,7 +118,8 @@ struct Worker {
 
   u64 block, barriers, votes, polls, longestWait, longestSeen;
   bool fenced, spun, usedAtomics;
-  bool parking;   // the block has come to a barrier of its grid
+  bool parking;   // the block has left off at a barrier of its grid
+  u64 parkAfter;  // the count of its own barriers with which it will; 0 for none
   u32 tiles[32];  // arrivals at each tile of 64 threads or more, as a binary heap
   u32 time, barrierTime;
 

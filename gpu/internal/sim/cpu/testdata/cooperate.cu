@@ -5,6 +5,7 @@
 #define N (gridDim.x * blockDim.x)
 
 // Each turn moves x along by one. The last warp leaves at once, and the others keep a total on their stacks and one in shared memory.
+// Blocks differ in their other barriers.
 __global__ void rotate(int *x, int turns) {
   __shared__ int kept[128];
   if (threadIdx.x >= 96) return;
@@ -14,6 +15,7 @@ __global__ void rotate(int *x, int turns) {
     __gpunb_grid_barrier(1);
     int next = x[(i + 1) % n];
     seen += next, kept[95 - threadIdx.x] += next;
+    if (blockIdx.x == 0) __syncthreads();
     __gpunb_grid_barrier(2);
     x[i] = next;
   }
