@@ -13,16 +13,21 @@ void *__tsan_memmove(void *, const void *, size_t), *__tsan_memset(void *, int, 
 
 #ifdef __CUDA_ARCH__
 int printf(const char *, ...) asm("__gpunb_printf") __attribute__((format(printf, 1, 2)));
-void *malloc(size_t) noexcept asm("__gpunb_malloc");
-void free(void *) noexcept asm("__gpunb_free");
+void *__gpunb_malloc(size_t) noexcept;
+void __gpunb_free(void *) noexcept;
+// These are defined rather than renamed, which clang ignores after the C library's declarations, and g++ crashes on for new.
+extern __GPUNB __attribute__((gnu_inline)) void *malloc(size_t bytes) noexcept { return __gpunb_malloc(bytes); }
+extern __GPUNB __attribute__((gnu_inline)) void free(void *p) noexcept { __gpunb_free(p); }
 #endif
 }
 
-#if defined(__CUDA_ARCH__) && !defined(__GPUNB_WEIGHING) // an optimising g++ crashes on these
-void *operator new(size_t) asm("__gpunb_malloc");
-void *operator new[](size_t) asm("__gpunb_malloc");
-void operator delete(void *) noexcept asm("__gpunb_free");
-void operator delete[](void *) noexcept asm("__gpunb_free");
+#if defined(__CUDA_ARCH__) && !defined(__GPUNB_WEIGHING)
+__GPUNB void *operator new(size_t bytes) { return malloc(bytes); }
+__GPUNB void *operator new[](size_t bytes) { return malloc(bytes); }
+__GPUNB void operator delete(void *p) noexcept { free(p); }
+__GPUNB void operator delete[](void *p) noexcept { free(p); }
+// The compiler is told that there is no sized delete, but the preprocessor isn't.
+#undef __cpp_sized_deallocation
 #endif
 
 #ifndef __GPUNB_PROGRAM
