@@ -33,6 +33,9 @@ func (d *Device) Compile(src driver.Source, cancel driver.Cancel) (*driver.Modul
 // Load gives compiled code its variables.
 func (d *Device) Load(src driver.Source, program *cpu.Program) (*driver.Module, []cpu.Variable, error) {
 	loaded, err := d.machine.Load(program)
+	if err == nil && d.guest != nil {
+		err = d.machine.Link(loaded)
+	}
 	if err != nil {
 		return nil, nil, hostError(0, err)
 	}

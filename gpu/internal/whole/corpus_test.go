@@ -67,7 +67,7 @@ func read(t *testing.T, path string) string {
 	return string(text)
 }
 
-// Each NAME.out is what an H100 printed; record.sh there writes them.
+// Each NAME.out is what a card printed: an H100, or for a few an H200. record.sh there writes them.
 func TestProgramsPrintWhatACardDoes(t *testing.T) {
 	outputs, _ := filepath.Glob(programs + "*.out")
 	if len(outputs) < 20 {

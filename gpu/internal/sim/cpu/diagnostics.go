@@ -27,8 +27,8 @@ type lack struct {
 var unsupported = []lack{
 	{regexp.MustCompile(`\bmma\.h|\bwmma\b|\bnvcuda\b`), "tensor cores (WMMA)"},
 	{regexp.MustCompile(`\b(cuda(Texture|Surface)Object_t|tex[123]D\w*|surf[123]D\w*)\b|'texture'`), "textures and surfaces"},
-	{regexp.MustCompile(`\b(cub|thrust)/|\b(curand|cublas|cufft)\w*\.h|'(cub|thrust|curand(_\w+|State\w*)|cublas[A-Z]\w*|cufft[A-Z]\w*)'`), "CUDA's libraries (CUB, Thrust, cuRAND and the like)"},
-	{regexp.MustCompile(`\bcuda/\w|cuda_(pipeline|awbarrier)\w*\.h`), "libcu++, pipelines and asynchronous barriers"},
+	{regexp.MustCompile(`\b(cub|thrust)/|\b(curand|cublas|cufft)\w*\.h|'(cub|thrust|curand(_\w+|State\w*)|cublas[A-Z]\w*|cufft[A-Z]\w*)'`), "CUDA's libraries (CUB, Thrust, cuRAND's host API and the like)"},
+	{regexp.MustCompile(`\bcuda/\w|cuda_(pipeline|awbarrier)\w*\.h`), "this part of libcu++"},
 	{regexp.MustCompile(`cuda_fp[468]\.h`), "floating-point types of fewer than 16 bits"},
 	{regexp.MustCompile(`\b(this_cluster|cluster_group|__cluster_dims__)\b`), "thread block clusters"},
 	{regexp.MustCompile(`'cuda(Malloc|Free|Memcpy|Memset|DeviceSynchronize|Error_t|GetLastError)\w*'`), "host code here: keep only device code, and allocate, copy and launch from Go"},

@@ -218,13 +218,12 @@ type Variable struct {
 	Address uint64
 	Size    int
 	Managed bool
-	Initial []byte // nil if all zeros
 }
 
 // Variables returns all of a module's.
 func (m *Module) Variables() (all []Variable) {
 	for i, g := range m.image.Globals {
-		all = append(all, Variable{m.globals[i], g.Size, g.Managed, g.Initial})
+		all = append(all, Variable{m.globals[i], g.Size, g.Managed})
 	}
 	return all
 }

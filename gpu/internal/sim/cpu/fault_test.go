@@ -58,7 +58,7 @@ func TestFaultHasCoordinatesAndBuffer(t *testing.T) {
 	l := r.launch("k", 1, 1, addr)
 	l.Grid, l.Block = [3]int{2, 2, 3}, [3]int{5, 4, 3}
 	_, err := r.Run(l, nil)
-	want := Fault{Kind: IllegalAddress, Kernel: "k", File: "In[3]", Line: 3, Block: [3]int{0, 1, 2}, Thread: [3]int{0, 3, 2}, Buffer: "out (the buffer from In[2]:1)"}
+	want := Fault{Kind: IllegalAddress, Kernel: "k", File: "In[3]", Line: 3, Block: [3]int{0, 1, 2}, Thread: [3]int{0, 3, 2}, Buffer: "out (the buffer from In[2]:1)", OnCard: true}
 	var f *Fault
 	if errors.As(err, &f) {
 		want.Message, want.Source = f.Message, "out[blockIdx.z * blockIdx.y * threadIdx.y * threadIdx.z] = 1;"

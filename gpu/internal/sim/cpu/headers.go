@@ -18,7 +18,7 @@ const builtIn = `cuda_runtime_api.h device_functions.h device_atomic_functions.h
 	builtin_types.h driver_types.h host_defines.h sm_20_atomic_functions.h sm_30_intrinsics.h`
 
 // cudaStd lists the headers that <cuda/std/...> forwards to.
-const cudaStd = "cassert cfloat climits cmath cstddef cstdint cstdlib limits type_traits utility"
+const cudaStd = "cassert cfloat climits cmath cstddef cstdint cstdlib limits type_traits utility array tuple"
 
 // sources returns every file that the compiler needs from us, by path.
 var sources = sync.OnceValue(func() map[string]string {

@@ -183,6 +183,20 @@ func word(b bool) uint64 {
 	return 0
 }
 
+// Link gives a module's variables the addresses that they start with, which otherwise waits for its first launch.
+func (m *Machine) Link(module *Module) error {
+	if !slices.ContainsFunc(module.image.Patches, func(p patch) bool { return p.Where.Global >= 0 }) {
+		return nil
+	}
+	m.running.Lock()
+	defer m.running.Unlock()
+	err := m.prepare(module)
+	if err == nil {
+		_, err = m.load(&Launch{Module: module})
+	}
+	return err
+}
+
 // load returns the number of l's module in the process, sending it there if need be.
 func (m *Machine) load(l *Launch) (uint64, error) {
 	module, img := l.Module, l.Module.image

@@ -58,7 +58,8 @@ func (u *unit) deviceFlags() []string {
 	}
 	flags := []string{"-fexceptions", "-frtti", "-Wno-return-type", "-Wno-unused-result"}
 	if !u.tools.clang {
-		flags = append(flags, "-fwhole-program") // spares compiling it
+		// That spares compiling it, but a variable that only it changes must not become a constant.
+		flags = append(flags, "-fwhole-program", "-fno-ipa-reference-addressable")
 	}
 	return flags
 }
@@ -76,7 +77,7 @@ type Line struct {
 	Number int
 }
 
-var droppedResult = regexp.MustCompile(`(?m)^(.+?):(\d+):(?:\d+:)? warning: ignoring return value .*(?:cudaError_t|gpunb).*\n`)
+var droppedResult = regexp.MustCompile(`(?m)^(.+?):(\d+):(?:\d+:)? warning: ignoring return value .*warn_unused_result.*\n`)
 
 func (u *unit) compileForHost(b build) (*object, error) {
 	options, err := parseOptions(b.source.Options)

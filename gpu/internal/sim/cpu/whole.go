@@ -153,6 +153,7 @@ var unsupportedInPrograms = []lack{
 	{regexp.MustCompile(`'(cuda(Array(_t)?|Malloc\w*Array|ChannelFormatDesc|CreateChannelDesc|\w*(Texture|Surface)\w*|ResourceDesc)|texture|surface)'`), "textures and surfaces"},
 	{regexp.MustCompile(`'cudaGraphics\w+'|\bGL/\w+\.h|'cudaGL\w+'`), "OpenGL and other graphics"},
 	{regexp.MustCompile(`'cudaIpc\w+'`), "sharing memory between processes (cudaIpc)"},
+	{regexp.MustCompile(`'cuda(::\w+)*'`), "this part of libcu++"},
 	{regexp.MustCompile(`\bmpi\.h`), "MPI"},
 }
 

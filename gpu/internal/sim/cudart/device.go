@@ -177,7 +177,7 @@ func (t *thread) reset() {
 		}
 	}
 	for _, v := range t.variables {
-		clear(v.bytes[copy(v.bytes, v.Initial):])
+		clear(v.bytes[copy(v.bytes, v.initial):])
 	}
 	for _, other := range t.allThreads() {
 		other.ownStream = nil

@@ -1,6 +1,7 @@
 package cudart
 
 import (
+	"bytes"
 	"cmp"
 	"os"
 	"slices"
@@ -23,8 +24,8 @@ type kernel struct {
 // A variable is one in device memory, with a stand-in on the host.
 type variable struct {
 	cpu.Variable
-	twin  address
-	bytes []byte
+	twin           address
+	bytes, initial []byte // which has no zeros at its end
 	*allocation
 }
 
@@ -48,6 +49,7 @@ func (c *context) load() error {
 		v := variable{Variable: variables[twin.Unit][twin.Index], twin: address(twin.Start)}
 		v.allocation = c.memory.add(&allocation{space: onDevice, start: address(v.Address), ptr: driver.Ptr(v.Address), size: uint64(v.Size), isVariable: true})
 		v.bytes, _ = c.dev.Bytes(v.ptr, int64(v.Size)) // it has just been allocated
+		v.initial = bytes.Clone(bytes.TrimRight(v.bytes, "\x00"))
 		if c.variables = append(c.variables, v); v.Managed {
 			v.space = managed
 			c.memory.addAlias(v.allocation, v.twin)

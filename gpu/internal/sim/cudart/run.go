@@ -121,7 +121,9 @@ func (p *Program) Run(d *sim.Device, r Run) (err error) {
 		Program: p, Run: r, origin: d.Now(), ended: make(chan struct{}), hostFunctions: make(chan hostCall),
 		legacy: &stream{}, lastHandle: firstHandle, lines: map[uint64]cpu.Line{}, warned: map[callsite.Site]bool{}, sources: map[int][]counted.File{},
 	}
-	c.forget()
+	if c.forget(); c.Cancel == nil { // which would leave the matter to Interrupt
+		c.Cancel = make(chan struct{})
+	}
 	if c.dev, err = d.NewGuest(c, r.DeviceMemory, c.print); err != nil {
 		return err
 	}

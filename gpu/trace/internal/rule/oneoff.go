@@ -77,7 +77,7 @@ func Unsure(l *record.Log) (n int) {
 // Note says what a reader should know of a run, beside its verdict and findings.
 func Note(r *replay.Run) string {
 	var races, setUp string
-	if n := Unsure(r.Log); n > 0 && n == len(r.Log.Ops) {
+	if n := Unsure(r.Log); n > 0 && r.Log.Language == record.PyTorch && n == len(r.Log.Ops) {
 		races = "The trace has no addresses, so races cannot be judged."
 	} else if n > 0 {
 		races = fmt.Sprintf("The trace doesn't show just what memory %s used, so not all races can be judged.", count(n, "operation", "operations"))

@@ -32,6 +32,8 @@ const (
 func Verdict(r *replay.Run, found []Finding) string {
 	l := r.Log
 	switch {
+	case len(l.Ops) > 0 && len(l.Timed()) == 0 && l.Language != record.Go:
+		return "The trace has no times for the device's work: the process may have ended before they were written."
 	case len(l.Ops) > 0 && len(l.Timed()) == 0 && l.Method == "CUPTI":
 		return "CUPTI gave no times for the device's work: trace it again, and events will take its place if it stays silent."
 	case tooMuchLost(l):

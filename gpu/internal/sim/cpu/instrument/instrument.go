@@ -170,7 +170,7 @@ func (e *editor) dropKeywords() {
 	for i, t := range e.tokens {
 		switch {
 		case t.replaced:
-		case t.Text == "__global__", t.Text == "__device__", t.Text == "__constant__", t.Text == "__shared__":
+		case t.Text == "__global__", t.Text == "__device__", t.Text == "__constant__", t.Text == "__shared__", t.Text == "__noinline__":
 			e.replace(i, i+1, "")
 		case t.Text == "__launch_bounds__":
 			e.replace(i, e.next(i+1), "")

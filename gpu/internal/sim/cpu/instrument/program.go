@@ -59,7 +59,7 @@ func (e *editor) hostFunction(h head, constant bool) {
 	if name := h.parameters - 1; e.text(name) == "main" && e.depth == 1 {
 		e.replace(h.from, name+1, `extern "C" `+e.join(h.from, name)+" "+Main)
 	} else if !constant && e.text(h.to+1) != "}" {
-		e.tokens[h.to].after += ` asm volatile("` + HostLabel + `%=:" :);`
+		e.tokens[h.to].after += ` asm volatile("` + HostLabel + `%=: nop" :);`
 	}
 }
 

@@ -7,6 +7,7 @@
 
 // crash reports a fatal signal, and then dies of it. A count of bytes says that a call was given the address.
 static void crash(int number, u64 address, u64 bytes) {
+  if (channel) close(channel), channel = 0;  // it may be in the middle of a call
   if (!forked) call(gpunbCrashCall, number, address, bytes);
   signal(number, SIG_DFL);
   raise(number);
@@ -31,7 +32,7 @@ __attribute__((constructor(101))) static void begin() {
   stack_t stack = {spare, 0, sizeof spare};
   sigaltstack(&stack, nullptr);
   struct sigaction action = {};
-  action.sa_sigaction = [](int number, siginfo_t *info, void *) { channel = 0, crash(number, (u64)info->si_addr, 0); };
+  action.sa_sigaction = [](int number, siginfo_t *info, void *) { crash(number, (u64)info->si_addr, 0); };
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESETHAND;
   for (int number : (const int[]){SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) sigaction(number, &action, nullptr);
   call(gpunbStartCall);

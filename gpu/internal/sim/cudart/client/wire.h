@@ -100,7 +100,7 @@ static void obey(const Order &o) {
     case Get:
     case Put:  // c rows of b bytes at a, d apart
       for (u64 row = 0; row < o.c; row++)
-        if (!transfer((char *)o.a + row * o.d, o.b, o.kind == Get)) channel = 0, crash(SIGSEGV, o.a, o.b);
+        if (!transfer((char *)o.a + row * o.d, o.b, o.kind == Get)) crash(SIGSEGV, o.a, o.b);
       break;
     case Print:
       for (u64 left = o.b, n; left > 0; left -= n) {

@@ -42,7 +42,6 @@
 #define __maxnreg__(n)
 #define __forceinline__ inline
 #define __inline_hint__
-#define __noinline__
 #define __align__(n) __attribute__((aligned(n)))
 #define __builtin_align__(n) __align__(n)
 #define __builtin_assume(x) ((void)0)
