@@ -164,9 +164,7 @@ func (n *count) collect(c *call) {
 		c.invalid("%d launches were counted and %d were made; let other goroutines finish launching before the count begins", len(kernels), len(waiting))
 	}
 	for i, k := range kernels {
-		seen := &waiting[i].Kernel
-		k.Name, k.Grid, k.Block, k.Registers, k.Shared, k.Local, k.BlocksPerSM = seen.Name, seen.Grid, seen.Block, seen.Registers, seen.Shared, seen.Local, seen.BlocksPerSM
-		*seen = k
+		waiting[i].Fill(k)
 	}
 }
 
@@ -188,20 +186,29 @@ func (n *count) plan(card cuda.ProcessCounter) ([]byte, error) {
 	return card.Plan()
 }
 
-// addProcesses adds the launches of other processes, after our own so far.
-func (n *count) addProcesses(d *Device, card cuda.ProcessCounter, seen inject.Counts) error {
+// addRun adds the launches of other processes, after our own so far.
+func (n *count) addRun(d *Device, run *counted.Run) {
 	var c call
 	defer c.end()
 	c.begin(d, "Counters")
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.collect(&c)
-	room := min(counted.MaxLaunches-len(n.run.Launches), len(seen.Launches))
+	room := min(counted.MaxLaunches-len(n.run.Launches), len(run.Launches))
+	n.run.Launches = append(n.run.Launches, run.Launches[:room]...)
+	n.filled, n.run.Replays, n.run.Beyond = len(n.run.Launches), n.run.Replays+run.Replays, n.run.Beyond+run.Beyond+len(run.Launches)-room
+}
+
+// addProcesses adds what was counted in other processes on a card.
+func (n *count) addProcesses(d *Device, card cuda.ProcessCounter, seen inject.Counts) error {
+	n.addRun(d, &counted.Run{}) // ends our own counting, which holds what evaluating needs
+	room := min(counted.MaxLaunches, len(seen.Launches))
 	kernels, err := card.Evaluate(seen.Launches[:room], inject.SourceName)
+	run := counted.Run{Replays: seen.Replays, Beyond: seen.Beyond + len(seen.Launches) - room}
 	for _, k := range kernels {
-		n.run.Launches = append(n.run.Launches, counted.Launch{Kernel: k, Files: sourcesOf(k.Lines)})
+		run.Launches = append(run.Launches, counted.Launch{Kernel: k, Files: sourcesOf(k.Lines)})
 	}
-	n.filled, n.run.Replays, n.run.Beyond = len(n.run.Launches), n.run.Replays+seen.Replays, n.run.Beyond+seen.Beyond+len(seen.Launches)-room
+	n.addRun(d, &run)
 	if err == nil && (seen.Failure != 0 || seen.Refusal != "") {
 		return card.Uncounted(seen.Failure, seen.Refusal)
 	}

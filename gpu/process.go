@@ -77,9 +77,7 @@ func (d *Device) watchCommand(cmd *exec.Cmd, errorsToo bool) (done func()) {
 			}
 		}
 		if rec != nil {
-			rec.mu.Lock()
-			defer rec.mu.Unlock()
-			rec.processes = append(rec.processes, seen.Runs...)
+			rec.addProcesses(seen.Runs...)
 		}
 	}
 }

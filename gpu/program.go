@@ -141,22 +141,3 @@ func (d *Device) runOnCard(src *whole.Source, call whole.Call) error {
 	}
 	return whole.Wait(cmd, interrupt.Done())
 }
-
-func (r *recorder) addProcesses(runs ...inject.Run) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.processes = append(r.processes, runs...)
-}
-
-// addRun adds the launches of other processes, after our own so far.
-func (n *count) addRun(d *Device, run *counted.Run) {
-	var c call
-	defer c.end()
-	c.begin(d, "Counters")
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.collect(&c)
-	room := min(counted.MaxLaunches-len(n.run.Launches), len(run.Launches))
-	n.run.Launches = append(n.run.Launches, run.Launches[:room]...)
-	n.filled, n.run.Replays, n.run.Beyond = len(n.run.Launches), n.run.Replays+run.Replays, n.run.Beyond+run.Beyond+len(run.Launches)-room
-}

@@ -178,6 +178,12 @@ func (r *recorder) addRange(named record.Range) {
 	}
 }
 
+func (r *recorder) addProcesses(runs ...inject.Run) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.processes = append(r.processes, runs...)
+}
+
 func (r *recorder) room(records int) bool {
 	if r.records >= maxRecords {
 		r.full.Store(true)

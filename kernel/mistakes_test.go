@@ -24,9 +24,7 @@ func TestMistakesPointTheWay(t *testing.T) {
 		"gpu.Launch(scale, gpu.Grid(1, 1), x); x.Download()", "=> [2]",
 		"cudaDeviceSynchronize();", "CompileError: …gpu.Sync()…",
 		"%load_ext nvcc4jupyter", "UsageError: …delete the line…%%cuda…",
-		"%%cu\n__global__ void k() {}", "UsageError: …first line is %%cuda…",
-		"%%cuda\n#include <stdio.h>\nint main() { printf(\"host\\n\"); }", "CompileError: …In[…]:3: error: …doesn't run a main…",
-		"%%cuda\n__global__ void k(float *x){}\nint main(){ k<< <1,1>> >(0); }", "CompileError: …doesn't run a main…",
+		"%%nvcc\n__global__ void k() {}", "UsageError: …first line is %%cuda…",
 
 		// Other kernels' habits.
 		"# a Python-style comment\n!echo hello", "CompileError: …starts with //…",

@@ -7,7 +7,7 @@ import (
 
 // foreign has what to do in the place of other kernels' magics.
 var foreign = []struct{ names, advice string }{
-	{"cu nvcc cuda_group_save cuda_group_run gpu c cpp c++", "CUDA C++ goes in a cell whose first line is %%cuda"},
+	{"nvcc cuda_group_save cuda_group_run gpu c cpp c++", "CUDA C++ goes in a cell whose first line is %%cuda"},
 	{"load_ext reload_ext", "delete the line, as nothing needs loading: CUDA C++ goes in a cell whose first line is %%cuda"},
 	{"main go golang", "delete the line, as a cell is Go already"},
 	{"matplotlib", "delete the line, and draw with package plot, as in plot.Line(name, x, y)"},

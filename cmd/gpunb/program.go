@@ -14,7 +14,6 @@ import (
 	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/gpu/host"
 	"github.com/gpunb/gpunb/gpu/text/userfile"
-	"github.com/gpunb/gpunb/gpu/trace"
 )
 
 const (
@@ -137,12 +136,4 @@ type progressLines struct{ hook.Observer }
 func (progressLines) Progress(label string, _ int) func(int) {
 	fmt.Fprintln(os.Stderr, "gpunb:", label)
 	return func(int) {}
-}
-
-func saveTrace(t *trace.Trace, path string) error {
-	err := t.Save(path)
-	if err == nil {
-		fmt.Fprintf(os.Stderr, "gpunb: %s\ngpunb: for the timeline and the findings, run: gpunb explain %s\n", t.Verdict(), shellWord(path))
-	}
-	return err
 }

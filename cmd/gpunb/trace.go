@@ -13,6 +13,7 @@ import (
 
 	"github.com/gpunb/gpunb/gpu/host"
 	"github.com/gpunb/gpunb/gpu/text/userfile"
+	"github.com/gpunb/gpunb/gpu/trace"
 )
 
 func runTrace(args []string) error {
@@ -43,12 +44,17 @@ func runTrace(args []string) error {
 		return failure
 	}
 	if err == nil {
-		err = t.Save(*output)
-	}
-	if err == nil {
-		fmt.Fprintf(os.Stderr, "gpunb: %s\ngpunb: for the timeline and the findings, run: gpunb explain %s\n", t.Verdict(), shellWord(*output))
+		err = saveTrace(t, *output)
 	}
 	return errors.Join(failure, err)
+}
+
+func saveTrace(t *trace.Trace, path string) error {
+	err := t.Save(path)
+	if err == nil {
+		fmt.Fprintf(os.Stderr, "gpunb: %s\ngpunb: for the timeline and the findings, run: gpunb explain %s\n", t.Verdict(), shellWord(path))
+	}
+	return err
 }
 
 // commandError is the failure of a user's command, with the exit status that a shell would give.

@@ -13,14 +13,22 @@ var sources = map[string]string{
 	"struct S { int main(); };":                 "",
 	"#define N 3 − 1":                           "f:2: error: column 13 has −",
 	"#if 1\n#endif\nint\u200b x;":               "f:4: error: column 4 has an invisible",
-	"__device__ int x;\nint\u00a0main(void) {}": "f:3: error: %%cuda compiles kernels",
+	"__device__ int x;\nint\u00a0main(void) {}": "",
 }
 
 func TestPlainSource(t *testing.T) {
 	for text, want := range sources {
 		got, err := host.PlainSource("f", 2, text)
-		if want == "" && got != text || want != "" && (err == nil || !strings.Contains(err.Error(), want)) {
+		if want == "" && got != strings.Replace(text, "int\u00a0", "int  ", 1) || want != "" && (err == nil || !strings.Contains(err.Error(), want)) {
 			t.Errorf("%q: got %q, %v", text, got, err)
+		}
+	}
+}
+
+func TestHasMain(t *testing.T) {
+	for text := range sources {
+		if plain, _ := host.PlainSource("f", 1, text); host.HasMain(plain) != strings.Contains(text, "main(void)") {
+			t.Errorf("%q: got %v", text, host.HasMain(plain))
 		}
 	}
 }
