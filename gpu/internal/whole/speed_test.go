@@ -39,9 +39,9 @@ func BenchmarkEditToOutput(b *testing.B) {
 			for b.Loop() {
 				ours, theirs = append(ours, timed(simulate)), append(theirs, timed(card))
 			}
-			b.ReportMetric(stats.Median(ours), "simulator-s")
-			b.ReportMetric(stats.Median(theirs), "nvcc-s")
-			b.ReportMetric(stats.Median(ours)/stats.Median(theirs), "ratio")
+			b.ReportMetric(stats.Median(ours, 0), "simulator-s")
+			b.ReportMetric(stats.Median(theirs, 0), "nvcc-s")
+			b.ReportMetric(stats.Median(ours, 0)/stats.Median(theirs, 0), "ratio")
 		})
 	}
 }
