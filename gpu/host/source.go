@@ -2,6 +2,8 @@ package host
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -54,17 +56,31 @@ func PlainSource(file string, line int, text string) (string, error) {
 	return string(plain), nil
 }
 
-// HasMain reports whether some CUDA C++ is a whole program. A main under an #if doesn't count.
+// HasMain reports whether some CUDA C++ is a whole program. A main under an #if counts
+// only if the text itself shows that it is compiled.
 func HasMain(text string) bool {
 	depth, device := 0, false
+	defined := map[string]bool{"__CUDACC__": true}
 	var last cxx.Token
+	var conditions []int // as holds gives them
 	for t := range cxx.Tokens(text) {
-		switch {
-		case t.Text == "(" && last.Text == "main" && depth == 0 && !device:
+		n, compiled := len(conditions), !slices.Contains(conditions, 0) && !slices.Contains(conditions, -1)
+		switch word := t.Arg(0); {
+		case strings.HasPrefix(word, "if"):
+			conditions = append(conditions, holds(t, defined))
+		case word == "else" && n > 0:
+			conditions[n-1] *= -1
+		case strings.HasPrefix(word, "elif") && n > 0:
+			conditions[n-1] = 0
+		case word == "endif" && n > 0:
+			conditions = conditions[:n-1]
+		case (word == "define" || word == "undef") && !slices.Contains(conditions, -1):
+			defined[t.Arg(1)] = word == "define"
+		case t.Text == "(" && last.Text == "main" && depth == 0 && !device && compiled:
 			return true
-		case t.Opens(), strings.HasPrefix(t.Arg(0), "if"):
+		case t.Opens() && compiled:
 			depth++
-		case t.Closes(), t.Arg(0) == "endif":
+		case t.Closes() && compiled:
 			depth--
 		}
 		if t.Text == ";" || t.Text == "}" {
@@ -73,4 +89,21 @@ func HasMain(text string) bool {
 		device, last = device || t.Text == "__global__" || t.Text == "__device__", t
 	}
 	return false
+}
+
+var simpleCondition = regexp.MustCompile(`^if(?: ([01])|(n| !)?(?:def| defined)(?: \()? (\w+)(?: \))?)$`)
+
+// holds returns 1 if an #if's condition is true, -1 if it is false, and 0 if it isn't simple enough to tell.
+func holds(directive cxx.Token, defined map[string]bool) int {
+	var words []string
+	for _, arg := range directive.Args {
+		words = append(words, arg.Text)
+	}
+	switch m := simpleCondition.FindStringSubmatch(strings.Join(words, " ")); {
+	case m == nil:
+		return 0
+	case m[1] == "1", m[1] == "" && defined[m[3]] == (m[2] == ""):
+		return 1
+	}
+	return -1
 }

@@ -43,3 +43,15 @@ func FuzzPlainSource(f *testing.F) {
 		}
 	})
 }
+
+func TestMainUnderACondition(t *testing.T) {
+	for before, want := range map[string]bool{
+		"#ifndef TEST": true, "#if 1": true, "#if !defined(TEST)": true, "#ifdef __CUDACC__": true, "#define RUN\n#if defined RUN": true,
+		"#ifdef TEST\n#else": true, "#if 0\n#define TEST\n{\n#endif\n#ifndef TEST": true,
+		"#ifdef RUN": false, "#define TEST\n#ifndef TEST": false, "#if 1\n#else": false, "#if N > 1": false, "#if N > 1\n#else": false, "#if 0\n#if 1": false,
+	} {
+		if host.HasMain(before+"\nint main() {}\n#endif") != want {
+			t.Errorf("%q: want %v", before, want)
+		}
+	}
+}
