@@ -31,7 +31,9 @@ func TestWhatTheSimulatorSays(t *testing.T) {
 	for _, c := range cases.Files {
 		t.Run(c.Name, func(t *testing.T) {
 			text := string(c.Data)
-			want := func(word string) string { return append(regexp.MustCompile(`(?m)^// `+word+` (.*)`).FindStringSubmatch(text), "", "")[1] }
+			want := func(word string) string {
+				return append(regexp.MustCompile(`(?m)^// `+word+` (.*)`).FindStringSubmatch(text), "", "")[1]
+			}
 			o, failure := run(cell(text), strings.Fields(want("with")), whole.Call{}), ""
 			if o.err != nil {
 				failure = o.err.Error()

@@ -14,6 +14,7 @@ type Simulated struct {
 	DeviceOptions        []string // in NVRTC's spelling. Their macros, folders and standard hold for the host too.
 	HostFlags, LinkFlags []string
 	OpenMP               bool
+	Relocatable          bool   // device code may use what another file defines
 	LinksLibraries       bool   // from folders that the options name
 	StreamPerThread      bool   // each host thread has a default stream of its own
 	Unsupported          string // the first option that the simulator cannot follow
@@ -30,17 +31,17 @@ var shortNames = map[string]string{
 // These lists have a space around each name.
 const (
 	withValue = " I D U l L O o m t x include std maxrregcount default-stream Xcompiler Xptxas Xlinker Xcudafe Xfatbin arch code gencode ccbin rdc cudart " +
-		"Werror diag-suppress fmad ftz prec-div prec-sqrt dopt "
+		"Werror keep-dir diag-suppress fmad ftz prec-div prec-sqrt dopt "
 	harmless = " g debug G device-debug lineinfo generate-line-info w disable-warnings use_fast_math extended-lambda expt-extended-lambda " +
 		"expt-relaxed-constexpr restrict Wno-deprecated-gpu-targets Wno-deprecated-declarations Wall allow-unsupported-compiler res-usage resource-usage " +
-		"extra-device-vectorization forward-unknown-to-host-compiler "
+		"extra-device-vectorization forward-unknown-to-host-compiler v verbose keep save-temps src-in-ptx dlto link "
 )
 
 var (
 	joined         = regexp.MustCompile(`^-([IDULl])=?(.+)$|^-([Om])(\d+)$`)
 	nvidiaLibrary  = regexp.MustCompile(`^(cu(da|blas|fft|rand|sparse|solver|dnn)|nv)`)
-	codeGeneration = regexp.MustCompile(`^-(O[0-3sg]?|Ofast|m(arch|tune)=\w+|m(avx|sse|fma)[\w.]*|f(no-)?(fast-math|strict-aliasing|unroll-loops|permissive|wrapv))$`)
-	onlyReports    = regexp.MustCompile(`^-(W[\w=+-]*|w|g\d?|fPI[CE]|fpi[ce]|pthread|pedantic|rdynamic|Wl,-rpath.*|export-dynamic)$`)
+	codeGeneration = regexp.MustCompile(`^-(O[0-3sg]?|Ofast|m(arch|tune)=\w+|m(avx|sse|fma)[\w.]*|f(no-)?(fast-math|strict-aliasing|unroll-loops|permissive|wrapv|omit-frame-pointer|tree-vectorize))$`)
+	onlyReports    = regexp.MustCompile(`^-(W[\w=+-]*|w|g\d?|fPI[CE]|fpi[ce]|pthread|pipe|m64|std=(c|gnu)\+\+(0x|03|11|14|17)|pedantic|rdynamic|Wl,-rpath.*|export-dynamic)$`)
 )
 
 func has(list, name string) bool { return strings.Contains(list, " "+name+" ") }
@@ -102,17 +103,19 @@ func (s *Simulated) add(name, value string) bool {
 		}
 	case "L":
 		s.LinkFlags, s.LinksLibraries = append(s.LinkFlags, "-L"+value), true
+	case "rdc":
+		s.Relocatable = value == "true"
 	case "default-stream":
 		s.StreamPerThread = value == "per-thread"
 		return slices.Contains([]string{"per-thread", "legacy", "null"}, value)
 	case "Xcompiler":
 		ok := true
-		for _, flag := range strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == ' ' }) {
+		for _, flag := range strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(`, "'`, r) }) {
 			ok = s.addForHost(flag) && ok
 		}
 		return ok
 	default:
-		return has(withValue, name) || has(harmless, name)
+		return has(withValue, name) || has(harmless, name) || s.addForHost(strings.TrimSuffix("-"+name+"="+value, "="))
 	}
 	return true
 }
@@ -123,8 +126,8 @@ func (s *Simulated) addForHost(flag string) bool {
 		s.OpenMP, s.HostFlags, s.LinkFlags = true, append(s.HostFlags, flag), append(s.LinkFlags, flag)
 	case codeGeneration.MatchString(flag):
 		s.HostFlags = append(s.HostFlags, flag)
-	case strings.HasPrefix(flag, "-D") && len(flag) > 2:
-		return s.add("D", flag[2:])
+	case len(flag) > 2 && (flag[:2] == "-D" || flag[:2] == "-I"):
+		return s.add(flag[1:2], flag[2:])
 	default:
 		return onlyReports.MatchString(flag)
 	}

@@ -186,11 +186,10 @@ func (b *build) program() (*Program, error) {
 	return p, nil
 }
 
-// rewrite preprocesses and instruments the source.
-func (b *build) rewrite(o options, weighing bool) (rewritten instrument.Result, log string, err error) {
+func (b *build) preprocess(o options, weighing bool) (text string, side instrument.Side, log string, err error) {
 	flags, err := header.Omitting(b.tools.cache, b.source.Omitted)
 	if err != nil {
-		return rewritten, "", err
+		return "", side, "", err
 	}
 	if weighing {
 		flags = append(flags, "-D__GPUNB_WEIGHING")
@@ -198,7 +197,6 @@ func (b *build) rewrite(o options, weighing bool) (rewritten instrument.Result, 
 	if b.arch != 0 {
 		flags = append(flags, "-D__CUDA_ARCH__="+strconv.Itoa(b.arch))
 	}
-	var text string
 	side, language := instrument.Kernels, []string{"-xc++", o.standard}
 	if b.unit == nil {
 		text, flags = b.text(o.directives), append(flags, "-isystem", filepath.Join(b.tools.sources, "include"))
@@ -211,6 +209,12 @@ func (b *build) rewrite(o options, weighing bool) (rewritten instrument.Result, 
 	text, log, err = b.tool(text, false, slices.Concat(language, []string{
 		"-E", "-fsigned-char", "-fno-show-column", "-fdiagnostics-color=never", "-Ulinux", "-Uunix",
 	}, flags, o.includes, []string{"-"})...)
+	return text, side, log, err
+}
+
+// rewrite preprocesses and instruments the source.
+func (b *build) rewrite(o options, weighing bool) (rewritten instrument.Result, log string, err error) {
+	text, side, log, err := b.preprocess(o, weighing)
 	if err != nil {
 		return rewritten, "", err
 	}

@@ -71,6 +71,7 @@ func parseMessages(log string, src driver.Source) []message {
 		}
 		n, _ := strconv.Atoi(m[2])
 		text := strings.NewReplacer(", unsigned int site", "", " __attribute__((flatten))", "", "__gpunb_unnamed::", "", instrument.Main, "main",
+			"function 'void __gpunb::__configure(dim3, dim3, size_t, cudaStream_t)'", "<<<blocks, threads, shared bytes, stream>>>",
 			"static assertion failed: the simulator", "the simulator").Replace(m[4])
 		all = append(all, message{strings.Replace(m[1], sourceFile, src.Name, 1), n, m[3], flagNote.ReplaceAllString(text, "")})
 	}

@@ -27,6 +27,7 @@ type Executable struct {
 	Units []*Program // the device's side of each file; nil for one that isn't CUDA
 
 	source  *whole.Source
+	joined  bool // one of Units has the device code of all files
 	dropped map[Line]bool
 	debug   *debuginfo.File
 	symbols []hostSymbol // by address
@@ -204,6 +205,9 @@ func (x *Executable) Twins() (kernels, variables []Twin) {
 	for _, s := range x.symbols {
 		if strings.HasPrefix(s.Name, "_ZNSt") || strings.HasPrefix(s.Name, "_ZNKSt") { // which spares reading most names
 			continue
+		}
+		if x.joined {
+			s.unit = -1
 		}
 		if f, ok := known[key{s.unit, identity(s.Name)}]; ok {
 			f.Start, f.Size = s.Value, s.Size

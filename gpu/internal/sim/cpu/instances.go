@@ -97,8 +97,8 @@ func (img *image) readInstances(object *elf.File, linked map[string]elf.Symbol, 
 				img.Log += say(linked[name].Value, "warning: kernel %s calls this function, which nvcc refuses, since it is for the host; declare it __host__ __device__", kernelName(s.Name))
 			case name == "" || strings.HasPrefix(name, "."):
 			case used.Section == elf.SHN_UNDEF && elf.ST_BIND(used.Info) != elf.STB_WEAK && (!isProvided(name) || strings.HasPrefix(name, "__cxa_throw")):
-				return &failedBuild{log: say(e.Kernel, "error: kernel %s uses %s, which is either for the host or defined in another file. "+
-					"The simulator doesn't support separate compilation of device code (-rdc): put a __device__ function in a header", kernelName(s.Name), demangle.Filter(name))}
+				return &failedBuild{log: say(e.Kernel, "error: kernel %s uses %s, which is either for the host or defined in another file; "+
+					needsJoining, kernelName(s.Name), demangle.Filter(name))}
 			case isWritable(object, used) && !notTheUsers.MatchString(name) && variables[sourceName(name)] == 0:
 				return &failedBuild{log: say(e.Kernel, "error: kernel %s uses %s, which is a variable of the host's; "+
 					"pass it as an argument, or declare it constexpr, __constant__ or __device__", kernelName(s.Name), demangle.Filter(name))}

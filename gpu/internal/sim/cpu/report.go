@@ -280,6 +280,13 @@ func (e *explainer) allocation() (best allocation, found bool) {
 	return best, found
 }
 
+// inHostProgram reports whether a low address is likelier to be a whole program's variable or heap than an offset from null.
+func (e *explainer) inHostProgram() bool {
+	const programStart = 4 << 20
+	_, pointers := e.arguments()
+	return e.launch.Module.image.Entries[e.launch.Kernel].Symbol != "" && e.Address >= programStart && !slices.Contains(pointers, 0)
+}
+
 func (e *explainer) globalAccess(access string) string {
 	a, found := e.allocation()
 	offset := int(e.Address - a.addr)
@@ -291,7 +298,7 @@ func (e *explainer) globalAccess(access string) string {
 			access, position(offset, int(e.Size), a.size, e.buffer))
 	case found:
 		return fmt.Sprintf("out of bounds: %s %s; guard the access, as in if (i < n)", access, position(offset, int(e.Size), a.size, e.buffer))
-	case e.Address < 1<<32:
+	case e.Address < 1<<32 && !e.inHostProgram():
 		names, pointers := e.arguments()
 		if i := slices.Index(pointers, 0); i >= 0 {
 			e.buffer = names[i]

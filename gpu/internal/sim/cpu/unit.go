@@ -32,6 +32,11 @@ func (u *unit) text(b *build, directives string) (string, instrument.Side) {
 	if u.onDisk() {
 		own = `#include "` + u.Name + "\"\n"
 	}
+	if u.joined != nil && b.arch != 0 {
+		for _, other := range u.joined[1:] {
+			own += `#include "` + other.Name + "\"\n"
+		}
+	}
 	switch start := "#include <gpunb/prelude.h>\n#include <cuda_runtime.h>\n"; {
 	case u.Language != whole.CUDA:
 		return directives + own, instrument.Host

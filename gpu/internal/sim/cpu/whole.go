@@ -27,6 +27,7 @@ type wholeBuild struct {
 	headers string // the folder of the Runtime and our own headers
 	arch    int
 	cancel  <-chan struct{}
+	joined  []*unit // the CUDA files, if their device code is compiled as one
 }
 
 // Build compiles each CUDA file of a whole program for the device, as Compile does, and all its
@@ -39,13 +40,33 @@ func Build(src *whole.Source, with Runtime, arch int, cancel <-chan struct{}) (*
 	if src.Unsupported != "" {
 		return nil, &driver.CompileError{Log: fmt.Sprintf("error: the simulator doesn't support the option %q", src.Unsupported)}
 	}
-	go tools.runner() //nolint:errcheck // as in Compile
+	hasRunner := make(chan struct{})
+	go func() {
+		defer close(hasRunner)
+		_, _ = tools.runner() // the first launch asks again, and reports any failure
+	}()
 	w := &wholeBuild{Source: src, tools: tools, arch: arch, cancel: cancel}
 	if w.headers, err = tools.cache.Unpack(withDeviceHeaders(with)); err != nil {
 		return nil, fmt.Errorf("writing the simulator's headers: %w", err)
 	}
+	x, err := w.build()
+	if refused, ok := errors.AsType[*driver.CompileError](err); ok && src.Relocatable && strings.Contains(refused.Log, needsJoining) {
+		x, err = w.buildJoined()
+	}
+	if err != nil {
+		return nil, err
+	}
+	select { // or the first launch would seem to take as long as that build
+	case <-hasRunner:
+		return x, nil
+	case <-cancel:
+		return nil, driver.ErrCancelled
+	}
+}
 
-	x := &Executable{Units: make([]*Program, len(src.Files)), source: src, dropped: map[Line]bool{}}
+func (w *wholeBuild) build() (*Executable, error) {
+	src := w.Source
+	x := &Executable{Units: make([]*Program, len(src.Files)), source: src, joined: w.joined != nil, dropped: map[Line]bool{}}
 	objects, logs, errs := make([]*object, len(src.Files)+1), make([]string, len(src.Files)), make([]error, len(src.Files)+1)
 	var building sync.WaitGroup
 	building.Go(func() { objects[len(src.Files)], errs[len(src.Files)] = w.compileRuntime() })
@@ -79,7 +100,8 @@ func withDeviceHeaders(with Runtime) map[string]string {
 			files[path] = text
 		}
 	}
-	for name := range strings.FieldsSeq(builtIn + " math_functions.h device_launch_parameters.h cuda_profiler_api.h cuda_device_runtime_api.h") {
+	for name := range strings.FieldsSeq(builtIn + ` math_functions.h device_launch_parameters.h cuda_profiler_api.h cuda_device_runtime_api.h
+		common_functions.h device_types.h driver_functions.h host_config.h`) {
 		files["include/"+name] = "#include <cuda_runtime.h>\n"
 	}
 	maps.Copy(files, with)
@@ -117,11 +139,13 @@ func (u *unit) compile() (device *Program, host *object, log string, err error) 
 func (u *unit) bothSides(src driver.Source) (device *Program, host *object, err error) {
 	b := build{tools: u.tools, source: src, arch: u.arch, cancel: u.cancel, unit: u}
 	stop, stopped := make(chan struct{}), make(chan error, 1)
-	if forDevice := b; u.Language == whole.CUDA {
+	if forDevice := b; u.Language == whole.CUDA && (u.joined == nil || u.joined[0].number == u.number) {
 		forDevice.cancel = stop
 		go func() {
 			p, err := forDevice.compile()
-			device = p
+			if device = p; err == nil {
+				err = forDevice.checkJoined()
+			}
 			stopped <- err
 		}()
 	} else {

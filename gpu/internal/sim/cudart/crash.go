@@ -5,6 +5,9 @@ import (
 	"syscall"
 )
 
+// mallocHeader is how far before a block the C library keeps its size.
+const mallocHeader = 8
+
 // crashed hears of a fatal signal. If bytes is not 0, a call was given so many at the address, and they aren't all there.
 func (t *thread) crashed(signal int32, p address, bytes uint64) {
 	a := t.memory.find(p)
@@ -21,6 +24,8 @@ func (t *thread) crashed(signal int32, p address, bytes uint64) {
 	case a != nil && !a.reachesHost():
 		what = fmt.Sprintf("the program crashed: host code touched device memory, at offset %d of %s. Only kernels can use that; "+
 			"copy it with cudaMemcpy, or allocate it with cudaMallocManaged", p-a.start, a)
+	case a == nil && t.memory.find(p+mallocHeader) != nil:
+		what = fmt.Sprintf("the program crashed: host code touched the bytes before %s, as free and delete do; release it with cudaFree or cudaFreeHost", t.memory.find(p+mallocHeader))
 	case inArena(p):
 		what = "the program crashed: host code touched memory from CUDA that has been freed, or past the end of some"
 	case p < 1<<16:

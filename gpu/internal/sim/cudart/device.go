@@ -97,6 +97,11 @@ func attributes(p *driver.Properties) map[int32]int {
 		75: p.Major, 76: p.Minor, 78: 1, 79: 1, 80: 1, 81: p.SharedPerMultiprocessor, 82: p.RegistersPerMultiprocessor, 83: 1, 87: 2, 89: 1,
 		90: 1, 91: 1, 95: 1, 97: p.SharedPerBlockOptIn, 99: 1, 106: p.MaxBlocksPerMultiprocessor,
 		108: persisting, 109: min(persisting, 1) * (128<<20 - 4096), 111: p.SharedReservedPerBlock, 115: 1,
+		// The limits on textures and surfaces are those of compute capability 6.0 and later.
+		21: 1 << 17, 22: 1 << 17, 23: 1 << 16, 24: 1 << 14, 25: 1 << 14, 26: 1 << 14, 27: 1 << 15, 28: 1 << 15, 29: 2048, 42: 1 << 15, 43: 2048,
+		45: 1 << 15, 46: 1 << 15, 47: 1 << 13, 48: 1 << 13, 49: 1 << 15, 52: 1 << 15, 53: 1 << 15, 54: 2046, 55: 1 << 15, 56: 1 << 17, 57: 1 << 16,
+		58: 1 << 14, 59: 1 << 14, 60: 1 << 14, 61: 1 << 15, 62: 2048, 63: 1 << 15, 64: 1 << 15, 65: 2048, 66: 1 << 15, 67: 1 << 15, 68: 2046,
+		69: 1 << 28, 70: 1 << 17, 71: 65000, 72: 1<<21 - 32, 73: 1 << 15, 74: 1 << 15, 77: 1 << 15,
 	}
 }
 

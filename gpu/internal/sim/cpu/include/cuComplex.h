@@ -1,4 +1,8 @@
 #pragma once
+#ifndef __CUDACC__
+#include <cuda_runtime.h>
+#include <math.h>
+#endif
 
 typedef float2 cuFloatComplex, cuComplex;
 typedef double2 cuDoubleComplex;

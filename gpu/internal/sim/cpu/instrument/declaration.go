@@ -6,7 +6,7 @@ import (
 )
 
 // Words that take parentheses without being a function's name.
-var attributes = []string{"__attribute__", "alignas", "__launch_bounds__", "decltype", "noexcept", "__declspec", "sizeof", "alignof"}
+var attributes = []string{"__attribute__", "alignas", "__launch_bounds__", "decltype", "noexcept", "__declspec", "sizeof", "alignof", "requires"}
 
 // A head is a declaration up to its body or its semicolon.
 type head struct {
@@ -70,6 +70,7 @@ func (e *editor) declarations(from, to int, inClass bool) {
 			e.declarations(h.to+1, i-1, false)
 		case body && h.parameters > 0:
 			e.function(h)
+			e.guard(h, inClass)
 		case h.parameters > 0 && e.side != Kernels:
 			e.prototype(h)
 		case h.parameters == 0:
@@ -186,6 +187,14 @@ func (e *editor) shared(from, to int, inFunction bool) {
 	}
 }
 
+// kernelAttributes stand for __global__. Inlining all that a kernel calls matters for the checks:
+// the compiler reports no access for a struct that a real call takes or returns by value.
+var kernelAttributes = [...]string{
+	Kernels: "__attribute__((flatten, noinline))",
+	Device:  "__attribute__((used, retain, flatten, noinline))",
+	Host:    "__attribute__((noinline, noipa))",
+}
+
 // function rewrites a function's definition.
 func (e *editor) function(h head) {
 	b := &body{editor: e, start: h.to}
@@ -204,15 +213,12 @@ func (e *editor) function(h head) {
 	if !e.has(h.from, h.to, "void", "auto") && !e.has(h.from, h.parameters, "::", "typename", "<") {
 		e.refuse(global, "a __global__ function must return void: pass its results out through a pointer")
 	}
-	if e.side != Kernels {
-		e.programKernel(h, global)
+	if e.replace(global, global+1, kernelAttributes[e.side]); e.side != Kernels {
+		e.programKernel(h)
 	}
 	if e.side == Host {
 		return
 	}
-	// Inlining all that a kernel calls matters for the checks: the compiler reports
-	// no access for a struct that a real call takes or returns by value.
-	e.replace(global, global+1, "__attribute__((flatten, noinline))")
 	threads, blocks := "0", "0"
 	if i := e.find(h.from, h.to, "__launch_bounds__"); i < h.to && e.text(i+1) == "(" {
 		end := e.tokens[i+1].partner

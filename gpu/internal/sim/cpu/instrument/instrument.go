@@ -73,6 +73,8 @@ type editor struct {
 	files      []string
 	onDevice   map[string]bool // names of the functions that a whole program declares __device__
 	inDevice   bool            // the walk is in such a function
+	onHost     map[string]bool // names of those that it declares for the host
+	kernels    map[string]bool // for the name of any function, whether a kernel has it
 	sites      int
 	depth      int
 	err        error // the first thing that the simulator doesn't support, in a compiler's form
@@ -82,7 +84,8 @@ type editor struct {
 // it must, which is the form to take the compiler's errors from. Aliases gives files
 // other names in line markers and errors; both names are in their quotes.
 func Source(src string, aliases map[string]string, side Side, counting bool) (Result, error) {
-	e := &editor{side: side, counting: counting, variables: map[string]Space{}, onDevice: map[string]bool{}, sites: firstSite}
+	e := &editor{side: side, counting: counting, variables: map[string]Space{}, sites: firstSite}
+	e.onDevice, e.onHost, e.kernels = map[string]bool{}, map[string]bool{}, map[string]bool{}
 	e.tokenize(src, aliases)
 	if e.pairBrackets() {
 		e.declarations(0, len(e.tokens), false)
@@ -170,7 +173,7 @@ func (e *editor) dropKeywords() {
 	for i, t := range e.tokens {
 		switch {
 		case t.replaced:
-		case t.Text == "__global__", t.Text == "__device__", t.Text == "__constant__", t.Text == "__shared__", t.Text == "__noinline__":
+		case t.Text == "__global__", t.Text == "__device__", t.Text == "__host__", t.Text == "__constant__", t.Text == "__shared__", t.Text == "__noinline__":
 			e.replace(i, i+1, "")
 		case t.Text == "__launch_bounds__":
 			e.replace(i, e.next(i+1), "")

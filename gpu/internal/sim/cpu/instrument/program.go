@@ -1,9 +1,12 @@
 package instrument
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/gpunb/gpunb/gpu/internal/cxx"
 )
 
 // Side is what a source is rewritten for.
@@ -35,6 +38,8 @@ const Main = "__gpunb_main"
 // isForDevice reports whether a function's head, or an earlier declaration of its name, says so.
 func (e *editor) isForDevice(h head) bool {
 	name := e.text(h.parameters - 1)
+	e.kernels[name] = e.kernels[name] || e.has(h.from, h.to, "__global__")
+	e.onHost[name] = e.onHost[name] || e.has(h.from, h.to, "__host__") || !e.has(h.from, h.to, "__device__")
 	if e.has(h.from, h.to, "__device__", "__global__") {
 		e.onDevice[name] = e.onDevice[name] || e.text(h.to) != "{"
 		return true
@@ -42,24 +47,43 @@ func (e *editor) isForDevice(h head) bool {
 	return e.onDevice[name]
 }
 
-// prototype takes a declaration with parentheses, which may yet be of a variable, as in float (*op)(float).
+// prototype takes a declaration with parentheses, which may yet be of a variable, as in float (*op)(float) and int n(4).
 func (e *editor) prototype(h head) {
-	if e.text(h.parameters+1) == "*" && e.has(h.from, h.parameters, "__device__", "__constant__") {
+	name, isPointer := h.parameters-1, e.text(h.parameters+1) == "*"
+	if isPointer {
+		name = h.parameters + 2
+	}
+	if (isPointer || e.token(h.parameters+1).Kind == cxx.Number) && e.has(h.from, h.parameters, "__device__", "__constant__") {
 		e.variable(h.from, h.to)
-		e.variables[e.text(h.parameters+2)] = Global
+		e.variables[e.text(name)] = Global
 		return
+	}
+	// g++ takes a template's attributes from its first declaration.
+	if global := e.find(h.from, h.to, "__global__"); global < h.to && e.text(e.find(h.from, h.to, "template")+1) == "<" {
+		e.replace(global, global+1, kernelAttributes[e.side])
 	}
 	e.isForDevice(h)
 }
 
 func (e *editor) hostFunction(h head, constant bool) {
-	if e.side != Device {
-		return
-	}
-	if name := h.parameters - 1; e.text(name) == "main" && e.depth == 1 {
-		e.replace(h.from, name+1, `extern "C" `+e.join(h.from, name)+" "+Main)
-	} else if !constant && e.text(h.to+1) != "}" {
+	name := h.parameters - 1
+	switch isMain := e.text(name) == "main" && e.depth == 1; {
+	case isMain && e.side == Device:
+		e.replace(h.from, name+1, `extern "C" `+cmp.Or(e.join(h.from, name), "int")+" "+Main)
+	case isMain && name == h.from: // nvcc lets it go without a type
+		e.tokens[name].before += "int "
+	case e.side == Device && !constant && e.text(h.to+1) != "}":
 		e.tokens[h.to].after += ` asm volatile("` + HostLabel + `%=: nop" :);`
+	}
+}
+
+// guard makes the host's copy of a __device__ function complain if it is called. Members are
+// spared, since the host constructs and destroys its stand-ins for variables and arguments.
+func (e *editor) guard(h head, inClass bool) {
+	name := h.parameters - 1
+	if e.side == Host && !inClass && e.isName(name) && e.text(name-1) != "::" && !e.onHost[e.text(name)] &&
+		!e.has(h.from, h.to, "constexpr", "consteval", "operator", "~") {
+		e.tokens[h.to].after += " gpunbDeviceOnly();"
 	}
 }
 
@@ -80,7 +104,7 @@ func (e *editor) programVariable(from, to, keyword int) {
 	}
 }
 
-func (e *editor) programKernel(h head, global int) {
+func (e *editor) programKernel(h head) {
 	var types, values []string
 	for _, name := range e.nameParameters(h.parameters) {
 		name, pack := strings.CutSuffix(name, "...")
@@ -89,10 +113,8 @@ func (e *editor) programKernel(h head, global int) {
 	}
 	list := "<" + strings.Join(types, ", ") + ">("
 	if e.side == Host {
-		e.replace(global, global+1, "__attribute__((noinline, noipa))")
 		e.tokens[h.to].after += " return __gpunb::__launch" + list + strings.Join(values, ", ") + ");"
 	} else {
-		e.tokens[global].before += " __attribute__((used, retain)) "
 		e.tokens[h.to].after += " __gpunb::__offer" + list + ");"
 	}
 }
@@ -132,7 +154,7 @@ func (e *editor) findName(from, end int) (at, next int) {
 			angles++
 		case angles > 0:
 			angles = max(angles-e.token(next).ClosingAngles(), 0)
-		case at >= 0, slices.Contains(qualifiers, t):
+		case at >= 0, t == "[" && e.text(next+1) == "[", slices.Contains(qualifiers, t):
 		case slices.Contains(attributes, t):
 			typed, next = typed || t == "decltype", next+1
 		case t == "(": // as in float (*rows)[4]
@@ -184,12 +206,29 @@ func (e *editor) launches() {
 		if e.tokens[i].onDevice {
 			e.refuse(i, "the simulator doesn't support dynamic parallelism, in which a kernel launches another")
 		}
+		if e.isPlainFunction(start) {
+			e.refuse(start, "%s is launched, but it is no kernel: declare it __global__", e.text(start))
+		}
 		configuration := strings.TrimRight(e.join(first, last), "> ") + strings.Repeat(">", angles-3)
 		e.tokens[start].before += "(__gpunb::__configure(" + configuration + "), "
 		e.replace(i, last, "")
 		e.tokens[e.tokens[last].partner].after = ")" + e.tokens[e.tokens[last].partner].after
 		i = last
 	}
+}
+
+// isPlainFunction reports whether the name at i is of functions alone, and none is a kernel.
+func (e *editor) isPlainFunction(i int) bool {
+	name := e.text(i)
+	if isKernel, declared := e.kernels[name]; isKernel || !declared || !e.isName(i) || !strings.HasPrefix(e.text(i+1), "<") {
+		return false
+	}
+	for j, t := range e.tokens {
+		if after := e.text(j + 1); t.Text == name && after != "(" && !strings.HasPrefix(after, "<") {
+			return false // a pointer may have the same name
+		}
+	}
+	return true
 }
 
 // callee returns where the expression before i starts: a name, with any scope, template arguments, subscripts and members.

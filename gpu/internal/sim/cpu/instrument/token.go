@@ -30,6 +30,8 @@ func (e *editor) tokenize(src string, aliases map[string]string) {
 		if t.Kind != cxx.Directive {
 			if t.Line += shift; !skipping {
 				e.tokens = append(e.tokens, token{Token: t, file: file})
+			} else if t.Text == "__host__" || t.Text == "__device__" { // as in a library that the system has installed
+				e.directives = append(e.directives, token{Token: t, replaced: true})
 			}
 		} else if t.Arg(0) == "pragma" && (t.Arg(1) == "unroll" || t.Arg(1) == "nounroll") {
 			// clang would insist on a loop next, where a count may come first.
@@ -49,6 +51,16 @@ func (e *editor) tokenize(src string, aliases map[string]string) {
 			}
 		}
 	}
+}
+
+// Lines returns the words of a whole program's preprocessed source, by file:line.
+func Lines(src string) map[string]string {
+	e, lines := &editor{side: Device}, map[string]string{}
+	e.tokenize(src, nil)
+	for _, t := range e.tokens {
+		lines[t.file+":"+strconv.Itoa(t.Line)] += " " + t.Text + " "
+	}
+	return lines
 }
 
 // token returns token i, or an empty one beyond either end.

@@ -2,6 +2,12 @@
 // includer defines __GPUNB_H and __GPUNB_H2, the types; __GPUNB_FRACTION, the count of
 // fraction bits; and __GPUNB_NAME(before, after), which puts the type's name in a function's.
 
+#ifndef __CUDACC__
+#define __GPUNB_PLAIN
+#include <cuda_runtime.h>
+#include "prelude.h"
+#endif
+
 #ifndef __GPUNB_FLOAT16_BITS
 #define __GPUNB_FLOAT16_BITS
 namespace __gpunb {

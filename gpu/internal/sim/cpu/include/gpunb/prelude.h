@@ -5,14 +5,29 @@
 // once for the device and once for the host, where __CUDA_ARCH__ is undefined and no device code runs.
 #pragma once
 
+// A plain C++ file gets here through float16.h, and has no use for CUDA's keywords.
+#ifndef __GPUNB_PLAIN
 #define __CUDACC__ 1
 #define __CUDACC_VER_MAJOR__ 12
 #define __CUDACC_VER_MINOR__ 9
+#define __CUDACC_VER_BUILD__ 0
 #define CUDART_VERSION 12090
 #define __GPUNB_SIMULATOR__ 1
-
 #ifdef __GPUNB_PROGRAM
 #define __NVCC__ 1
+#endif
+
+// Package instrument acts on these, so they must outlast the preprocessor.
+#define __global__ __global__
+#define __device__ __device__
+#define __shared__ __shared__
+#define __constant__ __constant__
+#define __managed__ __managed__
+#define __launch_bounds__ __launch_bounds__
+#define __host__ __host__
+#endif
+
+#ifdef __GPUNB_PROGRAM
 #include <assert.h>
 #include <ctype.h>
 #include <limits.h>
@@ -29,15 +44,6 @@
 #define __CUDA_RUNTIME_H__
 #endif
 
-// Package instrument acts on these, so they must outlast the preprocessor.
-#define __global__ __global__
-#define __device__ __device__
-#define __shared__ __shared__
-#define __constant__ __constant__
-#define __managed__ __managed__
-#define __launch_bounds__ __launch_bounds__
-
-#define __host__
 #define __grid_constant__
 #define __maxnreg__(n)
 #define __forceinline__ inline

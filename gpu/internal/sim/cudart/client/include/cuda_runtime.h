@@ -1,14 +1,10 @@
-// The CUDA runtime on the simulator. It comes before every .cu file, and C++ files may include it.
+// The CUDA runtime on the simulator. It comes before every .cu file, and C and C++ files may include it.
 #ifndef __CUDA_RUNTIME_H__
 #define __CUDA_RUNTIME_H__
 #define __CUDA_RUNTIME_API_H__
 #define __DRIVER_TYPES_H__
 #define CUDARTAPI
 #define CUDART_CB
-
-#ifndef __cplusplus
-#error the simulator doesn't support calling CUDA from C: give the file the extension .cpp or .cu
-#endif
 
 #ifndef __CUDACC__
 #include <stddef.h>
@@ -23,10 +19,16 @@
 #define __forceinline__ inline
 #define __launch_bounds__(...)
 #define __align__(n) __attribute__((aligned(n)))
+#ifdef __cplusplus
 #include "gpunb/vector.h"
+#else
+typedef struct dim3 { unsigned x, y, z; } dim3;
+#endif
 #endif
 
 #include "gpunb/types.h"
 #include "gpunb/functions.h"
+#ifdef __cplusplus
 #include "gpunb/overloads.h"
+#endif
 #endif

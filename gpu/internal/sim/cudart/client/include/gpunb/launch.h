@@ -1,7 +1,7 @@
 // What package instrument makes of kernels and launches, on the two sides of a whole program.
 #pragma once
 
-extern "C" void gpunbConfigure(const cudaLaunchConfig_t *), gpunbLaunch(const void *arguments, size_t bytes);
+extern "C" void gpunbConfigure(const cudaLaunchConfig_t *), gpunbLaunch(const void *arguments, size_t bytes), gpunbDeviceOnly();
 
 namespace __gpunb {
 inline void __configure(dim3 grid, dim3 block, size_t shared = 0, cudaStream_t stream = 0) {

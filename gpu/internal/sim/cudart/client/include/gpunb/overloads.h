@@ -7,6 +7,13 @@ inline cudaPos make_cudaPos(size_t x, size_t y, size_t z) { return {x, y, z}; }
 inline cudaExtent make_cudaExtent(size_t width, size_t height, size_t depth) { return {width, height, depth}; }
 inline cudaPitchedPtr make_cudaPitchedPtr(void *p, size_t pitch, size_t width, size_t height) { return {p, pitch, width, height}; }
 
+__GPUNB_ALSO cudaThreadSetLimit(cudaLimit limit, size_t n) { return cudaDeviceSetLimit(limit, n); }
+__GPUNB_ALSO cudaThreadGetLimit(size_t *n, cudaLimit limit) { return cudaDeviceGetLimit(n, limit); }
+__GPUNB_ALSO cudaThreadSetCacheConfig(cudaFuncCache c) { return cudaDeviceSetCacheConfig(c); }
+__GPUNB_ALSO cudaThreadGetCacheConfig(cudaFuncCache *c) { return cudaDeviceGetCacheConfig(c); }
+// With one device, no pair is valid.
+__GPUNB_ALSO cudaDeviceGetP2PAttribute(int *value, cudaDeviceP2PAttr, int from, int to) { return cudaDeviceCanAccessPeer(value, from, from == to ? -1 : to); }
+
 template <class T> __GPUNB_ALSO cudaMalloc(T **p, size_t n) { return cudaMalloc((void **)p, n); }
 template <class T> __GPUNB_ALSO cudaMallocPitch(T **p, size_t *pitch, size_t width, size_t height) { return cudaMallocPitch((void **)p, pitch, width, height); }
 template <class T> __GPUNB_ALSO cudaMallocManaged(T **p, size_t n, unsigned flags = cudaMemAttachGlobal) { return cudaMallocManaged((void **)p, n, flags); }
@@ -28,6 +35,8 @@ __GPUNB_ALSO cudaMemPrefetchAsync(const void *p, size_t n, cudaMemLocation to, u
   return cudaMemPrefetchAsync(p, n, __gpunb::__deviceAt(to), s);
 }
 __GPUNB_ALSO cudaMemAdvise(const void *p, size_t n, cudaMemoryAdvise advice, cudaMemLocation at) { return cudaMemAdvise(p, n, advice, __gpunb::__deviceAt(at)); }
+#define cudaMemPrefetchAsync_v2 cudaMemPrefetchAsync
+#define cudaMemAdvise_v2 cudaMemAdvise
 
 template <class T> __GPUNB_ALSO cudaMemcpyToSymbol(const T &symbol, const void *from, size_t n, size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice) {
   return cudaMemcpyToSymbol((const void *)&symbol, from, n, offset, kind);
