@@ -25,13 +25,13 @@ type guest struct {
 const managedPiece = 1 << 20
 
 // NewGuest returns a device of its own for a whole program, as a card gives each process a context. It is
-// of d's kind and shows d's time, and it has at most so much memory. What its kernels print goes to print.
-func (d *Device) NewGuest(program driver.Program, memory int64, print func([]byte)) (*Device, error) {
+// of d's kind and shows d's time, and it has at most so much memory. What its kernels print goes to output.
+func (d *Device) NewGuest(program driver.Program, memory int64, output func([]byte)) (*Device, error) {
 	g, err := New(d.Profile())
 	if err != nil {
 		return nil, err
 	}
-	g.program, g.guest = program, &guest{print: print, repeats: map[string]*repeat{}}
+	g.program, g.guest = program, &guest{print: output, repeats: map[string]*repeat{}}
 	g.props.Memory = min(g.props.Memory, memory)
 	return g, g.Work(d.Now(), nil)
 }

@@ -58,6 +58,18 @@ func TestWhatTheSimulatorSays(t *testing.T) {
 	}
 }
 
+func TestSimulatedTimesAreMarked(t *testing.T) {
+	for code, timed := range map[string]bool{
+		"srand(time(0));": false,
+		"clock();":        true,
+		"cudaEvent_t e; float ms; cudaEventCreate(&e); cudaEventRecord(e); cudaEventSynchronize(e); cudaEventElapsedTime(&ms, e, e);": true,
+	} {
+		if o := run(cell("int main() { "+code+" }"), nil, whole.Call{}); o.err != nil || o.timed != (timed && gpu.Current().Simulated()) {
+			t.Errorf("%s: got %+v", code, o)
+		}
+	}
+}
+
 // raiser interrupts the run once the program has printed something.
 type raiser struct{}
 

@@ -28,6 +28,7 @@ func TestMain(m *testing.M) {
 
 type outcome struct {
 	stdout, notices string
+	timed           bool // it got the notice about simulated times, which is not among the others
 	err             error
 }
 
@@ -53,9 +54,13 @@ func run(cell *whole.File, options []string, call whole.Call) (o outcome) {
 		err = failure
 	}
 	for len(lines) > 0 {
-		notices.WriteString(<-lines)
+		if line := <-lines; strings.Contains(line, "simulated, not measured") {
+			o.timed = true
+		} else {
+			notices.WriteString(line)
+		}
 	}
-	return outcome{stdout.String(), notices.String(), err}
+	return outcome{stdout.String(), notices.String(), o.timed, err}
 }
 
 func read(t *testing.T, path string) string {

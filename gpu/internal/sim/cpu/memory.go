@@ -26,8 +26,11 @@ const (
 	firstUsable = 64 // granule
 )
 
-// Arena and ArenaSize say where device memory lies, in every process that maps it.
-const Arena, ArenaSize = arena, arenaSize
+// Where device memory lies, in every process that maps it.
+const (
+	Arena     = arena
+	ArenaSize = arenaSize
+)
 
 // Addresses are reused only after this many granules, or four times those in use,
 // so that a stale pointer still shows as one while the page tables stay small.

@@ -201,7 +201,13 @@ func explainProgram(log string, src driver.Source) string {
 			return fmt.Sprintf("%s:%d: error: the simulator doesn't support %s, so this program needs a card (%s)\n", m.file, m.line, lacks[j].feature, text)
 		}
 	}
-	text := explain(log, src, []lack{{unknownToRuntime, "this name, unless it is misspelt"}})
+	text := explain(log, src, nil)
+	for _, m := range messages {
+		if name := unknownToRuntime.FindStringSubmatch(m.text); name != nil && m.severity == "error" {
+			text += "note: if " + name[1] + " is spelt right, the simulator doesn't support it, and this program needs a card\n"
+			break
+		}
+	}
 	if missing := header.Missing(log); strings.HasPrefix(missing, "helper_") {
 		text += "note: " + missing + " comes with NVIDIA's cuda-samples; add its folder Common, as in -I../cuda-samples/Common\n"
 	}

@@ -37,6 +37,7 @@ func init() {
 	functions = []function{
 		{"gpunbStart", (*thread).start, inner},
 		{"gpunbWork", nothing, inner},
+		{"gpunbClock", func(t *thread) { t.timed = true }, inner},
 		{"gpunbSleep", (*thread).sleep, inner},
 		{"gpunbRange", (*thread).beginRange, inner},
 		{"gpunbRangeEnd", (*thread).endRange, inner},

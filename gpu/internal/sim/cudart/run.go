@@ -98,6 +98,7 @@ type context struct {
 	settings             settings
 	fault                code // that every call now returns
 	crash                string
+	timed                bool // the program has read a clock, or the time between events
 	lastFailure          *failure
 	lines                map[uint64]cpu.Line // by return address
 	warned               map[callsite.Site]bool
@@ -234,6 +235,9 @@ func (c *context) end(cause error) {
 func (c *context) conclude() error {
 	if c.cause != nil {
 		return c.cause
+	}
+	if c.timed {
+		notice.Printf("Any times that the program printed are simulated, not measured.")
 	}
 	outcome := whole.Outcome(c.cmd.ProcessState)
 	if exit, ok := errors.AsType[*whole.ExitError](outcome); ok && exit.Crashed() {

@@ -92,7 +92,7 @@ func (e *editor) guard(h head, inClass bool) {
 func (e *editor) programVariable(from, to, keyword int) {
 	attributes, managed := "used, externally_visible", e.find(from, to, "__managed__")
 	if e.side == Host {
-		attributes = "used"
+		attributes = "used, retain" // even unnamed, a static one shows that its file has its own
 	}
 	if managed < to {
 		if e.replace(managed, managed+1, ""); e.side == Host {

@@ -29,7 +29,7 @@ func TestSides(t *testing.T) {
 		{"functions for both", "__host__ __device__ int f() {} int g(); __device__ int g() {} struct S { __device__ S() {} };",
 			"int f() {} int g(); int g() {} struct S { S() {} };", "int f() {} int g(); int g() {} struct S { S() {} };"},
 		{"variables in parentheses", "__device__ int n(4); __constant__ int (*f)(int);",
-			"<used, externally_visible> int n(4); <used, externally_visible> int (*f)(int);", "<used> int n(4); <used> int (*f)(int);"},
+			"<used, externally_visible> int n(4); <used, externally_visible> int (*f)(int);", "<used, retain> int n(4); <used, retain> int (*f)(int);"},
 		{"a system's library", "# 1 \"s\" 1 3\n__host__ __device__ int f();", "# 1 \"s\" 1 3\nint f();", "# 1 \"s\" 1 3\nint f();"},
 	} {
 		for side, want := range map[Side]string{Device: c.device, Host: c.host} {

@@ -26,6 +26,8 @@ static u64 calendarOrigin, monotonicOrigin;
 static u64 modelledTime() {
   begin();
   if (forked) return realTime() - monotonicOrigin;
+  static bool told;
+  if (!__atomic_exchange_n(&told, true, __ATOMIC_RELAXED)) call(gpunbClockCall);
   if (own.lastRead) own.spent += realTime() - own.lastRead;
   if (own.spent > Millisecond) call(gpunbWorkCall);  // which lets the device go on meanwhile
   own.lastRead = realTime();
