@@ -28,7 +28,7 @@ type Executable struct {
 
 	source  *whole.Source
 	joined  bool // one of Units has the device code of all files
-	dropped map[Line]bool
+	dropped map[Line]string
 	debug   *debuginfo.File
 	symbols []hostSymbol // by address
 }
@@ -167,8 +167,11 @@ func (x *Executable) Locate(pc uint64) Line {
 	return Line{}
 }
 
-// Drops reports whether a line calls CUDA and does nothing with the result.
-func (x *Executable) Drops(l Line) bool { return x.dropped[l] }
+// Drops reports whether a line does nothing with the result of a call of CUDA, which it may make by another name.
+func (x *Executable) Drops(l Line, call string) bool {
+	others, drops := x.dropped[l]
+	return drops && !strings.Contains(others, " "+call+" ")
+}
 
 // A Twin is a kernel or a device variable of one unit, and what stands for it in host code.
 type Twin struct {

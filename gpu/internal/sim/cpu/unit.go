@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/gpunb/gpunb/gpu/internal/cache"
 	"github.com/gpunb/gpunb/gpu/internal/sim/cpu/instrument"
@@ -73,7 +74,7 @@ func (u *unit) deviceFlags() []string {
 type object struct {
 	Key, Log string
 	Code     []byte
-	Dropped  []Line // with a call of CUDA whose result is not used
+	Dropped  map[Line]string // as droppedCalls gives it
 }
 
 // Line is a line of a source.
@@ -82,7 +83,22 @@ type Line struct {
 	Number int
 }
 
-var droppedResult = regexp.MustCompile(`(?m)^(.+?):(\d+):(?:\d+:)? warning: ignoring return value .*warn_unused_result.*\n`)
+var droppedResult = regexp.MustCompile(`(?m)^(.+?):(\d+):(?:\d+:)? warning: ignoring return value (?:.*? (cuda\w+)\()?.*warn_unused_result.*\n`)
+
+// droppedCalls returns the lines that ignore the result of a call of CUDA, each with its words but for the names
+// of those calls. Only g++ says which they are; under clang a line keeps no words.
+func droppedCalls(log, text string) map[Line]string {
+	dropped, words := map[Line]string{}, sync.OnceValue(func() map[string]string { return instrument.Lines(text) })
+	for _, m := range droppedResult.FindAllStringSubmatch(log, -1) {
+		n, _ := strconv.Atoi(m[2])
+		rest, seen := dropped[Line{m[1], n}]
+		if !seen && m[3] != "" {
+			rest = words()[m[1]+":"+m[2]]
+		}
+		dropped[Line{m[1], n}] = strings.ReplaceAll(rest, " "+m[3]+" ", "")
+	}
+	return dropped
+}
 
 func (u *unit) compileForHost(b build) (*object, error) {
 	options, err := parseOptions(b.source.Options)
@@ -112,11 +128,7 @@ func (u *unit) compileForHost(b build) (*object, error) {
 		if err != nil {
 			return nil, err
 		}
-		o := &object{Key: key, Log: droppedResult.ReplaceAllString(log, "")}
-		for _, m := range droppedResult.FindAllStringSubmatch(log, -1) {
-			n, _ := strconv.Atoi(m[2])
-			o.Dropped = append(o.Dropped, Line{m[1], n})
-		}
+		o := &object{Key: key, Log: droppedResult.ReplaceAllString(log, ""), Dropped: droppedCalls(log, text)}
 		o.Code, err = os.ReadFile(path)
 		return o, err
 	})

@@ -66,7 +66,7 @@ func Build(src *whole.Source, with Runtime, arch int, cancel <-chan struct{}) (*
 
 func (w *wholeBuild) build() (*Executable, error) {
 	src := w.Source
-	x := &Executable{Units: make([]*Program, len(src.Files)), source: src, joined: w.joined != nil, dropped: map[Line]bool{}}
+	x := &Executable{Units: make([]*Program, len(src.Files)), source: src, joined: w.joined != nil, dropped: map[Line]string{}}
 	objects, logs, errs := make([]*object, len(src.Files)+1), make([]string, len(src.Files)), make([]error, len(src.Files)+1)
 	var building sync.WaitGroup
 	building.Go(func() { objects[len(src.Files)], errs[len(src.Files)] = w.compileRuntime() })
@@ -84,8 +84,8 @@ func (w *wholeBuild) build() (*Executable, error) {
 	}
 	x.Log = strings.Join(logs, "")
 	for _, o := range objects {
-		for _, line := range o.Dropped {
-			x.dropped[Line{x.fileName(line.File), line.Number}] = true
+		for line, rest := range o.Dropped {
+			x.dropped[Line{x.fileName(line.File), line.Number}] = rest
 		}
 	}
 	return x, x.link(w, objects)

@@ -92,7 +92,7 @@ func at(site callsite.Site) string {
 // failed makes f the thread's last error. A launch returns none, and so it is unread until the program asks.
 func (t *thread) failed(f *failure) {
 	t.warnIfUnread()
-	f.call, f.site, f.unread = t.name, t.site, t.isLaunch || t.x.Drops(t.line)
+	f.call, f.site, f.unread = t.name, t.site, t.isLaunch || t.x.Drops(t.line, t.name)
 	if t.isLaunch {
 		f.call = "the launch"
 	}

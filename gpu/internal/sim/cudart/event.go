@@ -88,7 +88,7 @@ func (t *thread) elapsedTime(p address, from, to handle) {
 	if elapsed, err := t.dev.Elapsed(start.handle, end.handle); err == nil {
 		t.put(p, float32(elapsed)/float32(time.Millisecond))
 		t.timed = true
-	} else if t.result = notReady; t.x.Drops(t.line) {
+	} else if t.result = notReady; t.x.Drops(t.line, t.name) {
 		t.warn(&failure{code: notReady, call: t.name, site: t.site, why: "the device has not reached both events, so no time was stored; call cudaEventSynchronize first"})
 	}
 }
