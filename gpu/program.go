@@ -14,6 +14,7 @@ import (
 
 	"github.com/petermattis/goid"
 
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/gpu/hook/notice"
 	"github.com/gpunb/gpunb/gpu/internal/counted"
@@ -126,6 +127,11 @@ func (d *Device) runOnCard(src *whole.Source, call whole.Call) error {
 	files, options, err := src.ForNVCC(dir)
 	if err != nil {
 		return err
+	}
+	for _, f := range src.Files { // findings and warnings read a cell's text, which an exported notebook has not given
+		if at := callsite.At(f.Name, f.Line); f.Line > 0 && at.Source() == "" {
+			callsite.Remember(at.Cell, strings.Repeat("\n", f.Line-1)+f.Text)
+		}
 	}
 	cmd := src.Command(filepath.Join(dir, "program"), call)
 	log, err := nvcc.Build(files, options, d.props.Major, d.props.Minor, cmd.Path, interrupt.Done())

@@ -3,6 +3,7 @@ package inject
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
@@ -17,10 +18,15 @@ type Unread struct {
 
 var (
 	tellsError = map[string]bool{"cudaGetLastError": true, "cudaPeekAtLastError": true, "cudaGetErrorString": true, "cudaGetErrorName": true}
-	// A launch has no result, and a call that is a statement of its own throws its result away.
-	launches    = regexp.MustCompile(`<<\s*<`)
-	dropsResult = regexp.MustCompile(`(^|[;{]\s*)cuda[A-Z]\w*\s*\(`)
+	launches   = regexp.MustCompile(`<<\s*<`)
+	statement  = regexp.MustCompile(`(?:^|[;{})]|\belse\b)\s*(cuda[A-Z]\w*)\s*\(`)
 )
+
+// dropsResult reports whether a line makes a call as a statement of its own, which it may do by another name.
+func dropsResult(line, call string) bool {
+	spelt := strings.Contains(line, call)
+	return slices.ContainsFunc(statement.FindAllStringSubmatch(line, -1), func(m []string) bool { return m[1] == call || !spelt })
+}
 
 // unread returns the first call to fail with each error and drop its result, unless the program asked for an error afterwards.
 func (p *process) unread(s *sites) (all []Unread) {
@@ -39,7 +45,7 @@ func (p *process) unread(s *sites) (all []Unread) {
 	for _, u := range failed {
 		if text := texts[u.Site]; u.Call == "cudaLaunchKernel" && launches.MatchString(text) {
 			u.Call = "the launch"
-		} else if !dropsResult.MatchString(text) {
+		} else if !dropsResult(text, u.Call) {
 			continue
 		}
 		if !slices.ContainsFunc(all, func(earlier Unread) bool { return earlier.Code == u.Code }) { // a fault comes back from every later call

@@ -16,8 +16,11 @@ import (
 	"github.com/gpunb/gpunb/gpu/internal/whole"
 )
 
+var cells int
+
 func cell(text string) *whole.File {
-	return &whole.File{Name: "In[1]", Line: 1, Text: text, Language: whole.CUDA}
+	cells++
+	return &whole.File{Name: fmt.Sprintf("In[%d]", cells), Line: 1, Text: text, Language: whole.CUDA}
 }
 
 func TestWhatTheSimulatorSays(t *testing.T) {
@@ -47,7 +50,7 @@ func TestWhatTheSimulatorSays(t *testing.T) {
 				}
 			}
 			if before, _, marked := strings.Cut(text, "// HERE"); marked {
-				if line := regexp.MustCompile(fmt.Sprintf(`In\[1\]:%d\b`, strings.Count(before, "\n")+1)); !line.MatchString(o.notices + failure) {
+				if line := regexp.MustCompile(fmt.Sprintf(`In\[%d\]:%d\b`, cells, strings.Count(before, "\n")+1)); !line.MatchString(o.notices + failure) {
 					t.Errorf("%q doesn't name %v", o.notices+failure, line)
 				}
 			}
