@@ -16,11 +16,8 @@ import (
 	"github.com/gpunb/gpunb/gpu/internal/whole"
 )
 
-var cells int
-
 func cell(text string) *whole.File {
-	cells++
-	return &whole.File{Name: fmt.Sprintf("In[%d]", cells), Line: 1, Text: text, Language: whole.CUDA}
+	return &whole.File{Name: "In[1]", Line: 1, Text: text, Language: whole.CUDA}
 }
 
 func TestWhatTheSimulatorSays(t *testing.T) {
@@ -50,7 +47,7 @@ func TestWhatTheSimulatorSays(t *testing.T) {
 				}
 			}
 			if before, _, marked := strings.Cut(text, "// HERE"); marked {
-				if line := regexp.MustCompile(fmt.Sprintf(`In\[%d\]:%d\b`, cells, strings.Count(before, "\n")+1)); !line.MatchString(o.notices + failure) {
+				if line := regexp.MustCompile(fmt.Sprintf(`In\[1\]:%d\b`, strings.Count(before, "\n")+1)); !line.MatchString(o.notices + failure) {
 					t.Errorf("%q doesn't name %v", o.notices+failure, line)
 				}
 			}
@@ -128,7 +125,7 @@ func TestInputIsAskedForOnlyWhenWanted(t *testing.T) {
 func TestCountsAProgramsKernels(t *testing.T) {
 	var o outcome
 	report := gpu.Counters(func() {
-		o = run(cell(`template <class T> __global__ void apart(T *x) {
+		o = run(&whole.File{Name: "In[2]", Line: 1, Language: whole.CUDA, Text: `template <class T> __global__ void apart(T *x) {
   x[32 * (blockIdx.x * blockDim.x + threadIdx.x)] = 1;
 }
 int main() {
@@ -136,7 +133,7 @@ int main() {
   cudaMalloc(&d, 128 << 18);
   apart<<<1024, 256>>>(d);
   return cudaDeviceSynchronize();
-}`), nil, whole.Call{})
+}`}, nil, whole.Call{})
 	})
 	kernels, findings := report.Kernels(), report.Findings()
 	if o.err != nil || len(kernels) != 1 || kernels[0].Name != "apart<float>" || kernels[0].StoreSectors != 1<<18 {

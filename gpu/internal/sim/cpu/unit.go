@@ -66,6 +66,8 @@ func (u *unit) deviceFlags() []string {
 	if !u.tools.clang {
 		// That spares compiling it, but a variable that only it changes must not become a constant.
 		flags = append(flags, "-fwhole-program", "-fno-ipa-reference-addressable")
+	} else if u.OpenMP { // clang's omp.h makes sense only with its pragmas
+		flags = append(flags, "-fopenmp")
 	}
 	return flags
 }
