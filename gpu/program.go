@@ -30,6 +30,11 @@ import (
 // RunProgram builds a whole program for the current device, and runs it in a process of its own, as part of
 // any trace or count that is running. It panics as other calls do, and returns how the program failed.
 func (internals) RunProgram(src *whole.Source, call whole.Call) error {
+	for _, f := range src.Files { // findings and warnings read a cell's text, which an exported notebook has not given
+		if at := callsite.At(f.Name, f.Line); f.Line > 0 && at.Source() == "" {
+			callsite.Remember(at.Cell, strings.Repeat("\n", f.Line-1)+f.Text)
+		}
+	}
 	run := Current().runOnCard
 	if Current().Simulated() {
 		run = Current().simulate
@@ -127,11 +132,6 @@ func (d *Device) runOnCard(src *whole.Source, call whole.Call) error {
 	files, options, err := src.ForNVCC(dir)
 	if err != nil {
 		return err
-	}
-	for _, f := range src.Files { // findings and warnings read a cell's text, which an exported notebook has not given
-		if at := callsite.At(f.Name, f.Line); f.Line > 0 && at.Source() == "" {
-			callsite.Remember(at.Cell, strings.Repeat("\n", f.Line-1)+f.Text)
-		}
 	}
 	cmd := src.Command(filepath.Join(dir, "program"), call)
 	log, err := nvcc.Build(files, options, d.props.Major, d.props.Minor, cmd.Path, interrupt.Done())

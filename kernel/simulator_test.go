@@ -184,11 +184,12 @@ __global__ void valued(Pair p) { *p.a = *p.b; }`, "",
 	})
 }
 
-func TestWideTilesAreRefusedByName(t *testing.T) {
+func TestWideTiles(t *testing.T) {
 	t.Parallel()
-	newNotebook(t).expect(`%%cuda
+	nb := newNotebook(t)
+	nb.expect(`%%cuda
 #include <cooperative_groups.h>
 namespace cg = cooperative_groups;
-__global__ void wide(int *x) { __shared__ cg::block_tile_memory<128> m; auto t = cg::tiled_partition<64>(cg::this_thread_block(m)); x[0] = t.size(); }`,
-		"CompileError: …In[1]:4: error: …the simulator doesn't support tiles of more than 32 threads: use tiled_partition<32>…")
+__global__ void wide(int *x) { __shared__ cg::block_tile_memory<128> m; auto t = cg::tiled_partition<64>(cg::this_thread_block(m)); if (t.thread_rank() == 63) x[t.meta_group_rank()] = threadIdx.x; }`, "")
+	nb.expect("x := gpu.Alloc[int32](2); gpu.Launch(wide, gpu.Grid(1, 128), x); x.Download()", "=> [63 127]")
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/txtar"
+
+	"github.com/gpunb/gpunb/kernel/internal/library"
 )
 
 //go:embed support.txt
@@ -20,6 +22,12 @@ var reportSource string
 // reporter is the function in reportSource, which runs a magic itself.
 const reporter = "magic"
 
+// Cells cannot import package host, so the library doesn't describe it. This is all that a program uses of it.
+const (
+	hostPath = library.Module + "/gpu/host"
+	hostAPI  = "package host\nfunc RunCell(name string, line int, text string, args ...string) error"
+)
+
 // helper returns a reference to a package, to the reporter, or to a function of
 // support.txt, and adds it to the program.
 func (p *program) helper(name string) string {
@@ -30,8 +38,8 @@ func (p *program) helper(name string) string {
 	i := slices.IndexFunc(functions, func(f txtar.File) bool { return f.Name == name })
 	if i < 0 && name != reporter {
 		path, _ := p.scope.AutoImport(name)
-		if name == "host" { // which cells have no use for
-			path = "github.com/gpunb/gpunb/gpu/host"
+		if name == "host" {
+			path = hostPath
 		}
 		return p.imported(name, path).ref()
 	}

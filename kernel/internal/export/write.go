@@ -161,6 +161,9 @@ func finish(text, elsewhere string) ([]byte, error) {
 // importSpelled imports a package that the program names. Beyond those that cells can
 // import, the type of a variable may come from one that shows through gpunb's API.
 func importSpelled(path string) (*types.Package, error) {
+	if path == hostPath {
+		return library.Check(path, hostAPI, nil)
+	}
 	if strings.HasPrefix(path, library.Module+"/") && !strings.Contains(path, "/internal/") {
 		return library.Declared(path)
 	}
