@@ -23,8 +23,8 @@ var standard = strings.Fields(`any array atomic barrier bit cctype cerrno cfenv 
 // cuda matches the headers of NVIDIA's toolkit, of its libraries and of its samples.
 var cuda = regexp.MustCompile(`^(` + strings.Join([]string{
 	`(cub|thrust|nvtx3|cooperative_groups|crt)(/\w+)+\.(h|hpp|cuh)`, `cuda(/\w+)+`, `nvfunctional`, `nv/target`,
-	`(mma|cooperative_groups|cuComplex|math_constants|math_functions|host_defines|nvToolsExt|nvml|nvrtc|npp\w*|nvjpeg|cupti)\.h`,
-	`cuda_(runtime_api|device_runtime_api|fp\d+|bf16|pipeline\w*|awbarrier\w*|gl_interop|occupancy)\.h`,
+	`(mma|cooperative_groups|cuComplex|math_constants|math_functions|host_defines|channel_descriptor|cudaTypedefs|cudaProfiler|nvToolsExt\w*|nvml|nvrtc|npp\w*|nvjpeg|cupti)\.h`,
+	`cuda_(runtime_api|device_runtime_api|fp\d+|bf16|pipeline\w*|awbarrier\w*|gl_interop|occupancy|stdint|(texture|surface)_types)\.h`,
 	`(device|vector|texture|surface|builtin|driver|library)_(types|(\w+_)?functions)\.h`, `sm_\d+_\w+\.h`,
 	`(curand_(kernel|mtgp32\w*)|cublas(Xt|_api)|cufft(Xt|w)|cusparse_v2|cusolverSp)\.h`,
 	`helper_(cuda|functions|math|string|timer|image)\.h`,

@@ -63,6 +63,7 @@ type message struct {
 }
 
 func parseMessages(log string, src driver.Source) []message {
+	const configure, brackets = "'void __gpunb::__configure(dim3, dim3, size_t, cudaStream_t)'", "<<<blocks, threads, shared bytes, stream>>>"
 	var all []message
 	for line := range strings.Lines(log) {
 		m := diagnostic.FindStringSubmatch(strings.TrimSuffix(line, "\n"))
@@ -71,7 +72,7 @@ func parseMessages(log string, src driver.Source) []message {
 		}
 		n, _ := strconv.Atoi(m[2])
 		text := strings.NewReplacer(", unsigned int site", "", " __attribute__((flatten))", "", "__gpunb_unnamed::", "", instrument.Main, "main",
-			"function 'void __gpunb::__configure(dim3, dim3, size_t, cudaStream_t)'", "<<<blocks, threads, shared bytes, stream>>>",
+			"function "+configure, brackets, configure, brackets,
 			"static assertion failed: the simulator", "the simulator").Replace(m[4])
 		all = append(all, message{strings.Replace(m[1], sourceFile, src.Name, 1), n, m[3], flagNote.ReplaceAllString(text, "")})
 	}

@@ -96,6 +96,8 @@ func (img *image) readInstances(object *elf.File, linked map[string]elf.Symbol, 
 			case strings.HasPrefix(name, instrument.HostLabel):
 				img.Log += say(linked[name].Value, "warning: kernel %s calls this function, which nvcc refuses, since it is for the host; declare it __host__ __device__", kernelName(s.Name))
 			case name == "" || strings.HasPrefix(name, "."):
+			case name == "_ZSt4cout" || name == "_ZSt4cerr":
+				return &failedBuild{log: say(e.Kernel, "error: kernel %s uses %s, which is for the host; a kernel prints with printf", kernelName(s.Name), demangle.Filter(name))}
 			case used.Section == elf.SHN_UNDEF && elf.ST_BIND(used.Info) != elf.STB_WEAK && (!isProvided(name) || strings.HasPrefix(name, "__cxa_throw")):
 				return &failedBuild{log: say(e.Kernel, "error: kernel %s uses %s, which is either for the host or defined in another file; "+
 					needsJoining, kernelName(s.Name), demangle.Filter(name))}

@@ -1,7 +1,6 @@
 package instrument
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -69,8 +68,8 @@ func (e *editor) hostFunction(h head, constant bool) {
 	name := h.parameters - 1
 	switch isMain := e.text(name) == "main" && e.depth == 1; {
 	case isMain && e.side == Device:
-		e.replace(h.from, name+1, `extern "C" `+cmp.Or(e.join(h.from, name), "int")+" "+Main)
-	case isMain && name == h.from: // nvcc lets it go without a type
+		e.replace(h.from, name+1, `extern "C" `+map[bool]string{false: "int ", true: "auto "}[e.has(h.from, name, "auto")]+Main)
+	case isMain && (name == h.from || e.join(h.from, name) == "__host__"): // nvcc lets it go without a type
 		e.tokens[name].before += "int "
 	case e.side == Device && !constant && e.text(h.to+1) != "}":
 		e.tokens[h.to].after += ` asm volatile("` + HostLabel + `%=: nop" :);`

@@ -25,6 +25,8 @@ func TestSides(t *testing.T) {
 		{"a constraint", "template <class T> requires (A<T>) __global__ void k() {}",
 			"template <class T> requires (A<T>)" + device + "void k() { offer<>(); }", "template <class T> requires (A<T>)" + host + "void k() { return launch<>(); }"},
 		{"main without a type", "main() {}", `extern "C" int __gpunb_main() {}`, "int main() {}"},
+		{"main for the host", "__host__ int main() {}", `extern "C" int __gpunb_main() {}`, "int main() {}"},
+		{"main with its type last", `extern "C" auto main() -> int {}`, `extern "C" auto __gpunb_main() -> int {}`, `extern "C" auto main() -> int {}`},
 		{"a device function", "__device__ int f() { g(); }", "int f() { g(); }", "int f() { gpunbDeviceOnly(); g(); }"},
 		{"functions for both", "__host__ __device__ int f() {} int g(); __device__ int g() {} struct S { __device__ S() {} };",
 			"int f() {} int g(); int g() {} struct S { S() {} };", "int f() {} int g(); int g() {} struct S { S() {} };"},
