@@ -12,6 +12,8 @@ WITH    := ENV='$(ENV)' cmd/scripts/with-env
 BINDIR  ?= $(or $(GOBIN),$(if $(filter 0,$(shell id -u)),/usr/local/bin,$(HOME)/.local/bin))
 
 export CGO_ENABLED := 1
+# Property tests draw the same cases each time. RAPID_SEED=0 draws new ones.
+export RAPID_SEED ?= 1
 
 # The packages in which goroutines share memory, for test-race.
 CONCURRENT = ./gpu ./gpu/hook/... ./gpu/host ./gpu/bench ./gpu/internal/conformance ./gpu/internal/record \

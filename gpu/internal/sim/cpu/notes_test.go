@@ -116,7 +116,9 @@ func TestRacesAgreeWithBruteForce(t *testing.T) {
 			a.offset = (4076 + rapid.SampledFrom([]int{0, 0, 0, 1, 4, 12, 16, 20, 26, 32, 48}).Draw(t, "offset")) &^ (a.size - 1) // on both sides of a page's end
 			s := rapid.IntRange(0, steps-1).Draw(t, "step")
 			for range rapid.SampledFrom([]int{1, 1, 4, 8}).Draw(t, "lanes") {
-				if step := &script[a.block*threads+a.thread][s]; step[0] == 0 {
+				// A thread that polls gives way to the others, and then a race can be missed.
+				polls := a.op == scriptedAtomic && slices.ContainsFunc(accesses, func(b access) bool { b.phase = a.phase; return a == b })
+				if step := &script[a.block*threads+a.thread][s]; step[0] == 0 && !polls {
 					*step = [4]int32{int32(a.op), int32(a.size), int32(a.offset), int32(len(accesses) + 1)}
 					a.phase = phases[s]
 					accesses = append(accesses, a)

@@ -5,6 +5,13 @@
 #include "shared.h"
 #include "wait.h"
 
+// followsArgument reports whether an address lies up to 4 GiB past a word of the kernel's arguments.
+static bool followsArgument(u64 address) {
+  for (const char *word = launch.arguments; word + 8 <= (const char *)launch.sites; word += 8)
+    if (address - *(const u64 *)word < 1ul << 32) return true;
+  return false;
+}
+
 static __attribute__((noinline)) void accessElsewhere(u64 address, u64 size, Kind kind, u64 pc) {
   if (!w.thread) return;  // a constructor, while the module loads
   Module &module = *launch.module;
@@ -17,9 +24,9 @@ static __attribute__((noinline)) void accessElsewhere(u64 address, u64 size, Kin
   for (const Index *index : builtIn)
     if (kind == Read && address - (u64)index < sizeof *index) return;
   if (address == (u64)&__gpunb_context) return;
-  // An index that is wild, or wrapped round as unsigned, still belongs to a shared array.
+  // An index that is wild, or wrapped round as unsigned, still belongs to a shared array. A host's pointer may be as near by chance.
   long offset = address - (u64)w.dynamicShared;
-  if (offset > -(1l << 36) && offset < 1l << 36) fail(BadShared, pc, offset, size, kind);
+  if (offset > -(1l << 36) && offset < 1l << 36 && !followsArgument(address)) fail(BadShared, pc, offset, size, kind);
   fail(BadAddress, pc, address, size, kind);
 }
 
