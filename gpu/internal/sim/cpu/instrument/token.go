@@ -53,12 +53,17 @@ func (e *editor) tokenize(src string, aliases map[string]string) {
 	}
 }
 
-// Lines returns the words of a whole program's preprocessed source, by file:line.
+// Lines returns the words of a whole program's preprocessed source, by file:line. Each has a space on both sides.
 func Lines(src string) map[string]string {
-	e, lines := &editor{side: Device}, map[string]string{}
+	e, words := &editor{side: Device}, map[string][]string{}
 	e.tokenize(src, nil)
 	for _, t := range e.tokens {
-		lines[t.file+":"+strconv.Itoa(t.Line)] += " " + t.Text + " "
+		at := t.file + ":" + strconv.Itoa(t.Line)
+		words[at] = append(words[at], t.Text)
+	}
+	lines := map[string]string{}
+	for at, list := range words {
+		lines[at] = " " + strings.Join(list, "  ") + " "
 	}
 	return lines
 }
