@@ -62,8 +62,14 @@ type message struct {
 	severity, text string
 }
 
+const configure, brackets = "'void __gpunb::__configure(dim3, dim3, size_t, cudaStream_t)'", "<<<blocks, threads, shared bytes, stream>>>"
+
+// inUsersWords takes out of a message what the simulator put into the source.
+var inUsersWords = strings.NewReplacer(", unsigned int site", "", " __attribute__((flatten))", "", "__gpunb_unnamed::", "", instrument.Main, "main",
+	"function "+configure, brackets, configure, brackets,
+	"static assertion failed: the simulator", "the simulator")
+
 func parseMessages(log string, src driver.Source) []message {
-	const configure, brackets = "'void __gpunb::__configure(dim3, dim3, size_t, cudaStream_t)'", "<<<blocks, threads, shared bytes, stream>>>"
 	var all []message
 	for line := range strings.Lines(log) {
 		m := diagnostic.FindStringSubmatch(strings.TrimSuffix(line, "\n"))
@@ -71,9 +77,7 @@ func parseMessages(log string, src driver.Source) []message {
 			continue
 		}
 		n, _ := strconv.Atoi(m[2])
-		text := strings.NewReplacer(", unsigned int site", "", " __attribute__((flatten))", "", "__gpunb_unnamed::", "", instrument.Main, "main",
-			"function "+configure, brackets, configure, brackets,
-			"static assertion failed: the simulator", "the simulator").Replace(m[4])
+		text := inUsersWords.Replace(m[4])
 		all = append(all, message{strings.Replace(m[1], sourceFile, src.Name, 1), n, m[3], flagNote.ReplaceAllString(text, "")})
 	}
 	return all

@@ -4,8 +4,8 @@ import "encoding/binary"
 
 // After device memory, its file has a bit for each byte that has been written. The runner sets those that kernels write.
 const (
-	filledAt = arenaSize
-	fileSize = filledAt + arenaSize/8 + granule
+	filledAt = ArenaSize
+	fileSize = filledAt + ArenaSize/8 + granule
 )
 
 // Fill notes that the host has written n bytes of device memory, which lie within one allocation.
@@ -13,7 +13,7 @@ func (m *Machine) Fill(addr, n uint64) {
 	m.memory.mu.Lock()
 	defer m.memory.mu.Unlock()
 	if a := m.memory.owner(addr); a != nil && !a.freed {
-		m.memory.fill(addr-arena, n)
+		m.memory.fill(addr-Arena, n)
 	}
 }
 
@@ -25,7 +25,7 @@ func (m *Machine) FillLike(dst, src, n uint64) {
 	if from == nil || m.memory.owner(dst) == nil {
 		return
 	}
-	if dst, src = dst-arena, src-arena; from.flags&filled != 0 {
+	if dst, src = dst-Arena, src-Arena; from.flags&filled != 0 {
 		m.memory.fill(dst, n)
 		return
 	}

@@ -246,7 +246,7 @@ func (m *Machine) ask(l *Launch, kind uint64, words []uint64, tail []byte) ([]by
 		case kind == notedMessage:
 			m.takeNotes(l, body)
 		case kind == fetchMessage && len(body) == 8:
-			from := arena + binary.LittleEndian.Uint64(body)*granule
+			from := Arena + binary.LittleEndian.Uint64(body)*granule
 			m.memory.mirror(from, from+granule, true)
 			_ = m.process.send(doneMessage, nil, nil)
 		default:

@@ -140,7 +140,7 @@ func (m *Machine) Load(p *Program) (*Module, error) {
 			}
 			return nil, err
 		}
-		copy(m.memory.bytes[addr-arena:], g.Initial)
+		copy(m.memory.bytes[addr-Arena:], g.Initial)
 		module.globals = append(module.globals, addr)
 	}
 	for i, g := range p.image.Symbols {

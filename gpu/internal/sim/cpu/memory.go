@@ -12,24 +12,18 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// The layout of device memory. runner/protocol.h describes it.
+// The layout of device memory, which lies at Arena in every process that maps it. runner/protocol.h describes it.
 const (
-	arena       = 0x200000000000
-	arenaSize   = 1 << 39
+	Arena       = 0x200000000000
+	ArenaSize   = 1 << 39
 	granule     = 1 << 20
-	granules    = arenaSize / granule
+	granules    = ArenaSize / granule
 	outputAt    = 4 << 20
 	outputSize  = 8 << 20
 	onHost      = 1 << 31
 	readOnly    = 1 << 30
 	filled      = 1 << 29
 	firstUsable = 64 // granule
-)
-
-// Where device memory lies, in every process that maps it.
-const (
-	Arena     = arena
-	ArenaSize = arenaSize
 )
 
 // Addresses are reused only after this many granules, or four times those in use,
@@ -46,7 +40,7 @@ type allocation struct {
 	freed bool
 }
 
-func (a *allocation) first() int { return int((a.addr - arena) / granule) }
+func (a *allocation) first() int { return int((a.addr - Arena) / granule) }
 
 func (a *allocation) hostBytes() []byte {
 	return unsafe.Slice(*(**byte)(unsafe.Pointer(&a.host)), a.size)
@@ -120,7 +114,7 @@ func (m *memory) alloc(size int, label string, host []byte, flags uint32) (uint6
 	if m.owners == nil {
 		return 0, errClosed
 	}
-	if size < 0 || size > arenaSize {
+	if size < 0 || size > ArenaSize {
 		return 0, fmt.Errorf("cannot allocate %d bytes", size)
 	}
 	used, n := granulesFor(size)
@@ -133,9 +127,9 @@ func (m *memory) alloc(size int, label string, host []byte, flags uint32) (uint6
 			return 0, fmt.Errorf("the simulator has no addresses left for %d bytes: it holds at most %d buffers; free some", size, granules/2-firstUsable)
 		}
 	}
-	a := &allocation{addr: arena + uint64(first)*granule, size: size, label: label, flags: flags, host: uintptr(unsafe.Pointer(unsafe.SliceData(host)))}
+	a := &allocation{addr: Arena + uint64(first)*granule, size: size, label: label, flags: flags, host: uintptr(unsafe.Pointer(unsafe.SliceData(host)))}
 	if flags&onHost != 0 && host == nil { // it is its own host memory
-		a.host = uintptr(unsafe.Pointer(&m.bytes[a.addr-arena]))
+		a.host = uintptr(unsafe.Pointer(&m.bytes[a.addr-Arena]))
 	}
 	for i := range n {
 		m.owners[first+i] = a
@@ -149,7 +143,7 @@ func (m *memory) alloc(size int, label string, host []byte, flags uint32) (uint6
 
 // owner returns the allocation whose granules hold addr, or nil. The caller holds m.mu.
 func (m *memory) owner(addr uint64) *allocation {
-	if g := (addr - arena) / granule; g < uint64(len(m.owners)) {
+	if g := (addr - Arena) / granule; g < uint64(len(m.owners)) {
 		return m.owners[g]
 	}
 	return nil
@@ -167,7 +161,7 @@ func (m *memory) free(addr uint64) error {
 	for i := range used {
 		m.publish(a.first()+i, 0)
 	}
-	at, size := int64(addr-arena), int64(max(used, 1))*granule
+	at, size := int64(addr-Arena), int64(max(used, 1))*granule
 	return errors.Join(m.release(at, size), m.release(filledAt+at/8, size/8))
 }
 
@@ -186,7 +180,7 @@ func (m *memory) view(addr uint64, n int) ([]byte, error) {
 	if a.host != 0 {
 		return a.hostBytes()[addr-a.addr:][:n:n], nil
 	}
-	return m.bytes[addr-arena:][:n:n], nil
+	return m.bytes[addr-Arena:][:n:n], nil
 }
 
 // mirror copies the part of a mapped slice that lies in [from, to), to the device or back.
@@ -199,9 +193,9 @@ func (m *memory) mirror(from, to uint64, toDevice bool) {
 	}
 	host := a.hostBytes()[from-a.addr : min(to-a.addr, uint64(a.size))]
 	if toDevice {
-		copy(m.bytes[from-arena:], host)
+		copy(m.bytes[from-Arena:], host)
 	} else {
-		copy(host, m.bytes[from-arena:])
+		copy(host, m.bytes[from-Arena:])
 	}
 }
 

@@ -255,7 +255,7 @@ func TestFilledBitsFollowCopies(t *testing.T) {
 			}
 		}
 		for i, filled := range want {
-			if got := r.memory.bytes[filledAt+(addr-arena+uint64(i))/8]>>(i%8)&1 == 1; got != filled {
+			if got := r.memory.bytes[filledAt+(addr-Arena+uint64(i))/8]>>(i%8)&1 == 1; got != filled {
 				t.Fatalf("byte %d: got %v", i, got)
 			}
 		}

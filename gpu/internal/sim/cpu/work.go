@@ -249,15 +249,15 @@ func (m *Machine) access(l *Launch, p *spot) *counts.Access {
 		a.Array, first = v.Name, first-int64(v.Offset)
 	} else {
 		// Of the arguments that point into the same allocation, the nearest below is the array.
-		owner, _ := m.memory.snapshot(arena + p.first)
+		owner, _ := m.memory.snapshot(Arena + p.first)
 		start := owner.addr
 		names, pointers := e.arguments()
 		for i, pointer := range pointers {
-			if pointer <= arena+p.first && (pointer > start || pointer == start && a.Array == "") {
+			if pointer <= Arena+p.first && (pointer > start || pointer == start && a.Array == "") {
 				a.Array, start = names[i], pointer
 			}
 		}
-		first -= int64(start - arena)
+		first -= int64(start - Arena)
 	}
 	for lane, offset := range p.offsets {
 		if a.Lanes>>lane&1 != 0 {

@@ -64,17 +64,20 @@ func TestDeepNestingIsRefused(t *testing.T) {
 }
 
 func FuzzSourceKeepsLines(f *testing.F) {
-	files, _ := filepath.Glob("../testdata/corpus/*.cu")
-	for _, file := range files {
+	kernels, _ := filepath.Glob("../testdata/corpus/*.cu")
+	programs, _ := filepath.Glob("../../../../testdata/programs/*.cu")
+	for _, file := range append(kernels, programs...) {
 		text, _ := os.ReadFile(file)
 		for part := range strings.SplitSeq(string(text), "\n\n") {
 			f.Add(part)
 		}
 	}
 	f.Fuzz(func(t *testing.T, src string) {
-		for _, counting := range []bool{true, false} {
-			if got, err := Source(src, nil, Kernels, counting); err == nil && strings.Count(got.Text, "\n") != strings.Count(src, "\n") {
-				t.Errorf("lines moved:\n%s", got.Text)
+		for _, side := range []Side{Kernels, Device, Host} {
+			for _, counting := range []bool{true, false} {
+				if got, err := Source(src, nil, side, counting); err == nil && strings.Count(got.Text, "\n") != strings.Count(src, "\n") {
+					t.Errorf("lines moved:\n%s", got.Text)
+				}
 			}
 		}
 	})

@@ -1,8 +1,6 @@
 package instrument
 
 import (
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -78,21 +76,4 @@ func TestLaunches(t *testing.T) {
 			t.Errorf("%s: got %s, %v", launch, got.Text, err)
 		}
 	}
-}
-
-func FuzzSidesKeepLines(f *testing.F) {
-	files, _ := filepath.Glob("../../../../testdata/programs/*.cu")
-	for _, file := range files {
-		text, _ := os.ReadFile(file)
-		for part := range strings.SplitSeq(string(text), "\n\n") {
-			f.Add(part)
-		}
-	}
-	f.Fuzz(func(t *testing.T, src string) {
-		for _, side := range []Side{Device, Host} {
-			if got, err := Source(src, nil, side, true); err == nil && strings.Count(got.Text, "\n") != strings.Count(src, "\n") {
-				t.Errorf("lines moved:\n%s", got.Text)
-			}
-		}
-	})
 }
