@@ -31,9 +31,10 @@ func (l *Launch) Fill(k counts.Kernel) {
 	l.Kernel = k
 }
 
-// File is CUDA C++ that starts on the given line of a cell or a file.
+// File is source that starts on the given line of a cell or a file.
 type File struct {
 	Name string // such as "In[3]", or a path
 	Line int
 	Text string
+	Go   bool // it has the Go functions that a kernel was translated from, and not CUDA C++
 }

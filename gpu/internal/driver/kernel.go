@@ -35,6 +35,8 @@ type Source struct {
 	Libraries, Omitted []string
 	// Kernels and Symbols are C++ names, such as "scale", "ns::sum<float, 256>" or "table".
 	Kernels, Symbols []string
+	// GoNames is set if Text was translated from Go. It has the name that each of Kernels has there.
+	GoNames []string
 }
 
 // Numbered returns Text behind a #line directive for Name and Line.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gpunb/gpunb/kernel/internal/cell/internal/progen"
 	"github.com/gpunb/gpunb/kernel/internal/front"
+	"github.com/gpunb/gpunb/kernel/internal/progen"
 )
 
 var (

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/hook/callsite"
-	"github.com/gpunb/gpunb/kernel/internal/cell/internal/progen"
 	"github.com/gpunb/gpunb/kernel/internal/front"
+	"github.com/gpunb/gpunb/kernel/internal/progen"
 )
 
 func TestRestoreBringsBackDeclarationsOnly(t *testing.T) {
