@@ -104,7 +104,7 @@ bench: tools ## measure the kernel, cells, simulator and analysis beside their p
 	go test ./gpu/internal/sim/cpu -run '^$$' -bench Kernels
 	go test ./gpu/trace -run '^$$' -bench 'Analysis|Timeline' -benchtime 3x
 
-bench-gpu: go ## compare with CUDA C++ and CuPy on a card
+bench-gpu: go ## compare with CUDA C++, CuPy and numba on a card
 	go run ./cmd/benchgpu
 
 clean: ## remove what was built or installed here

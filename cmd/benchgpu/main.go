@@ -1,5 +1,5 @@
-// Benchgpu compares gpunb with CUDA C++ and CuPy on the card at hand, and prints one
-// table. It needs nvcc, and python3 with CuPy, but no Go: build it anywhere and copy it.
+// Benchgpu compares gpunb with CUDA C++ and CuPy on the card at hand, and then kernels in Go with
+// CUDA C and numba. It needs nvcc, and python3 with CuPy and numba, but no Go: build it anywhere and copy it.
 //
 // Each round runs every contestant in turn, each in a process of its own, and each
 // figure is the median of the rounds.
@@ -30,12 +30,13 @@ func main() {
 	rounds := flag.Int("rounds", 5, "how often to run each contestant")
 	raw := flag.Bool("raw", false, "also print every figure of every round")
 	compiledOnly := flag.Bool("compiled", false, "only print the figures for compiled Go")
+	kernelsOnly := flag.Bool("kernels", false, "only compare kernels in Go with CUDA C and numba")
 	flag.Parse()
 	var err error
 	if *compiledOnly {
 		err = runCompiled()
 	} else {
-		err = run(max(*rounds, 1), *raw)
+		err = run(max(*rounds, 1), *raw, *kernelsOnly)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "benchgpu:", err)
@@ -62,12 +63,12 @@ func command(dir, name string, args ...string) (string, error) {
 	cmd.Dir, cmd.Stderr = dir, os.Stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("running %s: %w", name, err)
+		return string(out), fmt.Errorf("running %s: %w", name, err)
 	}
 	return string(out), nil
 }
 
-func run(rounds int, raw bool) error {
+func run(rounds int, raw, kernelsOnly bool) error {
 	cards, err := host.Cards()
 	if err != nil {
 		return err
@@ -88,19 +89,26 @@ func run(rounds int, raw bool) error {
 		return err
 	}
 	work := filepath.Join(dir, "peers")
-	if _, err := command(work, "nvcc", "-O2", "-std=c++17", "-arch=native", "native.cu", "-o", "native"); err != nil {
-		return err
-	}
-	contestants := []struct {
+	type contestant struct {
 		name     string
 		optional bool
 		run      func() (string, error)
-	}{
-		{"c++", false, func() (string, error) { return command(work, "./native") }},
-		{"cell", false, runCells},
-		{"go", false, func() (string, error) { return command(work, self, "-compiled") }},
-		{"cupy", true, func() (string, error) { return command(work, "python3", "cupy_peer.py") }},
-		{"c++", false, func() (string, error) { return editWithNVCC(work) }},
+	}
+	contestants := []contestant{
+		{"simt", false, func() (string, error) { return runCells("cuda", simtCells(simtSource), 7, simtEdits()...) }},
+		{"simt", true, func() (string, error) { return command(work, "python3", "numba_peer.py") }},
+	}
+	if !kernelsOnly {
+		if _, err := command(work, "nvcc", "-O2", "-std=c++17", "-arch=native", "native.cu", "-o", "native"); err != nil {
+			return err
+		}
+		contestants = append(contestants, []contestant{
+			{"c++", false, func() (string, error) { return command(work, "./native") }},
+			{"cell", false, func() (string, error) { return runCells("cuda", cudaCells(cellSource), 7, cudaEdit) }},
+			{"go", false, func() (string, error) { return command(work, self, "-compiled") }},
+			{"cupy", true, func() (string, error) { return command(work, "python3", "cupy_peer.py") }},
+			{"c++", false, func() (string, error) { return editWithNVCC(work) }},
+		}...)
 	}
 	all := figures{}
 	for round := range rounds {
@@ -118,7 +126,11 @@ func run(rounds int, raw bool) error {
 			fmt.Printf("%s %.4g\n", name, all[name])
 		}
 	}
-	fmt.Printf("%s, %s; medians of %d rounds\n\n%s", cards[0], host.Libraries()[0].Version, rounds, table(all))
+	fmt.Printf("%s, %s; medians of %d rounds\n\n", cards[0], host.Libraries()[0].Version, rounds)
+	if !kernelsOnly {
+		fmt.Println(table(all, rows()))
+	}
+	fmt.Print(simtTable(all))
 	return nil
 }
 

@@ -39,6 +39,12 @@ func within(us float64) target {
 	}
 }
 
+func limit(most float64, unit string) target {
+	return func(ours, _ float64) (string, string, bool) {
+		return fmt.Sprintf("%.4g%s", ours, unit), fmt.Sprintf("≤ %g%s", most, unit), ours <= most
+	}
+}
+
 func none(ours, _ float64) (string, string, bool) { return fmt.Sprint(ours), "0", ours == 0 }
 
 type row struct {
@@ -86,10 +92,10 @@ func figure(values []float64, unit string) string {
 }
 
 // table returns Markdown.
-func table(all figures) string {
+func table(all figures, rows []row) string {
 	var b strings.Builder
 	b.WriteString("| Work | gpunb | Beside | Result | Target | Met |\n| --- | --- | --- | --- | --- | --- |\n")
-	for _, r := range rows() {
+	for _, r := range rows {
 		ours, theirs := median(all[r.ours]), median(all[r.theirs])
 		result, aim, met := r.target(ours, theirs)
 		beside, verdict := r.peer+" "+figure(all[r.theirs], r.unit), "no"
