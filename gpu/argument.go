@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -19,6 +20,7 @@ type parameter struct {
 	index    int
 	name     string
 	offset   int
+	inGo     string       // how a Go kernel declares it
 	layout   *element     // of the type, or of what it points to
 	pointers []*parameter // the pointer members of a struct
 	// accepted is the last Go type found to match layout, so that a loop checks it once.
@@ -26,6 +28,7 @@ type parameter struct {
 
 	// Of a pointer:
 	writes     bool
+	length     int // for a Go kernel's slice, the offset of its length
 	alignMask  uint64
 	bufferType atomic.Pointer[byte] // the type word of the last buffer that it took
 }
@@ -47,7 +50,7 @@ func newParameter(t *signature.Type, index int, name string, offset int) *parame
 	return p
 }
 
-func (p *parameter) String() string { return strings.TrimSpace(p.Name + " " + p.name) }
+func (p *parameter) String() string { return cmp.Or(p.inGo, strings.TrimSpace(p.Name+" "+p.name)) }
 
 func (c *call) refuse(p *parameter, format string, args ...any) {
 	c.invalid("argument %d (%v) %s", p.index+1, p, fmt.Sprintf(format, args...))
@@ -177,7 +180,6 @@ func (c *call) setPointer(l *driver.Launch, p *parameter, arg any) {
 	}
 	v := reflect.ValueOf(arg)
 	if !v.IsValid() {
-		putBits(l.Args[p.offset:], 8, 0)
 		return
 	}
 	c.refusePointers(p)
@@ -239,6 +241,11 @@ func (c *call) setAddress(l *driver.Launch, p *parameter, elem *element, ptr dri
 	}
 	if uint64(ptr)&p.alignMask != 0 {
 		c.refuse(p, "starts at an address that is not a multiple of %d, as %s requires; slice it at a multiple of %d bytes", p.Elem.Align, p.Elem.Name, p.Elem.Align)
+	}
+	if p.length != 0 {
+		putBits(l.Args[p.length:], 8, uint64(bytes)/uint64(elem.size))
+	} else if p.inGo != "" && bytes == 0 {
+		c.refuse(p, "is empty; pass at least one element, or nil")
 	}
 	putBits(l.Args[p.offset:], 8, uint64(ptr))
 	if ptr != 0 {

@@ -96,6 +96,9 @@ func (d *Device) check(op string, err error) {
 // failure converts err, and remembers it if it is the device's first sticky one.
 func (d *Device) failure(op string, err error) *Error {
 	e := convert(op, err)
+	if de, ok := errors.AsType[*driver.Error](err); ok && de.Panic {
+		e.Message = d.panicked(e.Message)
+	}
 	if e.Sticky {
 		e.Message += d.suspects() + ". This process cannot use the card again"
 		d.fault.CompareAndSwap(nil, e)

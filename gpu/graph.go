@@ -192,7 +192,7 @@ func (s *Stream) Replay(g *Graph) {
 	if slices.ContainsFunc(g.modules, (*loaded).retired) {
 		c.invalid("a template instance has since moved the device variables that the graph uses; capture it again, or call Of first")
 	}
-	c.s.logLaunch("a graph")
+	c.s.logLaunch(replayName)
 	c.rest = g.uses
 	tag := c.issue(g.bytes)
 	c.check(c.d.drv.Replay(c.s.handle, g.handle, tag))

@@ -19,6 +19,9 @@ type launchLog struct {
 	seen  [6]bridge.Launch // the first five and the latest
 }
 
+// replayName stands in a launchLog for the kernels of a graph.
+const replayName = "a graph"
+
 // epoch grows whenever a wait shows that the stream is idle.
 func (s *stream) epoch() uint64 {
 	n := s.syncs.Load() + s.d.syncs.Load()

@@ -7,17 +7,19 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/gpunb/gpunb/gpu/internal/bridge"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/signature"
 )
 
-// Kernel is a __global__ function. It works on any device: its first use on
-// another one compiles it there.
+// Kernel is a __global__ function, or a kernel of a %%kernel cell. It works on any device:
+// its first use on another one compiles it there.
 type Kernel struct {
 	module   *Module
 	name     string
 	params   []string // their names, where known
 	template bool
+	inGo     *bridge.GoKernel // if it was written in Go
 	last     atomic.Pointer[function]
 
 	watch  atomic.Pointer[watch]
@@ -52,6 +54,9 @@ func newFunction(d *Device, k *Kernel, compiled driver.Kernel, l *loaded) *funct
 		}
 		f.params = append(f.params, newParameter(&f.Params[i], i, name, offsets[i]))
 	}
+	if k.inGo != nil {
+		f.takeGoParameters(k.inGo)
+	}
 	return f
 }
 
@@ -61,7 +66,9 @@ func (k *Kernel) on(d *Device) *function {
 		return f
 	}
 	k.noteUse()
-	if k.template {
+	if k.template && k.inGo != nil {
+		panic(invalid("Kernel "+k.name, "it is generic; choose its types first, as in %s.Of(%q)", k.name, strings.TrimSuffix(k.inGo.Instances[0].Name[len(k.name)+1:], "]")))
+	} else if k.template {
 		panic(invalid("Kernel "+k.name, `it is a template; choose its arguments first, as in %s.Of("float")`, k.name))
 	}
 	f := k.module.loadOn(d, k.name).functions[k.name]
@@ -82,6 +89,8 @@ func (k *Kernel) Module() *Module { return k.module }
 // argument is C++ text, such as "float", or a number or a bool. If the source has
 // device variables that are not const, that waits for the device, and graphs that
 // use the source's kernels or variables must be captured again.
+//
+// For a generic kernel in Go, the arguments are the names of types, such as "float32".
 func (k *Kernel) Of(args ...any) *Kernel {
 	if !k.template {
 		panic(invalid("Of", "%s is not a template; launch it as it is", k.name))
@@ -90,6 +99,9 @@ func (k *Kernel) Of(args ...any) *Kernel {
 	words := make([]string, len(args))
 	for i, arg := range args {
 		words[i] = fmt.Sprint(arg)
+	}
+	if k.inGo != nil {
+		return k.goInstance(words)
 	}
 	return k.module.Kernel(k.name + "<" + strings.Join(words, ", ") + ">")
 }
@@ -120,6 +132,8 @@ func (k *Kernel) String() string {
 	switch {
 	case k == nil:
 		return "nil kernel"
+	case k.inGo != nil:
+		return "kernel " + goPrototype(k.inGo)
 	case k.template:
 		return "template __global__ void " + k.name + "<…>"
 	}

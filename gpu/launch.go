@@ -18,8 +18,8 @@ var launchPool = sync.Pool{New: func() any { return new(driver.Launch) }}
 // Launch queues a kernel and returns at once. Each argument is checked against the
 // kernel's own parameter:
 //
-//   - a pointer takes a [*Buffer], a [*Symbol] or a slice from [Mapped] with the
-//     same element type, or nil
+//   - a pointer or a slice takes a [*Buffer], a [*Symbol] or a slice from [Mapped]
+//     with the same element type, or nil
 //   - a number takes any Go number whose value it can hold; a float also takes a
 //     float64, rounded
 //   - a struct takes a Go struct with the same layout, in which a *Buffer stands
@@ -40,7 +40,10 @@ func (s *Stream) Launch(k *Kernel, shape Shape, args ...any) {
 // launch reports false if another goroutine has just replaced the kernel's module.
 func (s *Stream) launch(k *Kernel, shape Shape, args []any) bool {
 	if k == nil || k.module == nil {
-		panic(invalid("Launch", "the kernel is nil; get one from %%%%cuda or gpu.Compile"))
+		panic(invalid("Launch", "the kernel is nil; get one from %%%%kernel, %%%%cuda or gpu.Compile"))
+	}
+	if k.template && k.inGo != nil {
+		k = k.infer(args)
 	}
 	var f *function
 	if s != nil && s.core != nil {
@@ -58,6 +61,7 @@ func (s *Stream) launch(k *Kernel, shape Shape, args []any) bool {
 	l.Function = f.Function
 	c.setShape(l, f, &shape)
 	l.Args, l.Buffers = slices.Grow(l.Args[:0], f.argBytes)[:f.argBytes], l.Buffers[:0]
+	clear(l.Args)
 	c.setArguments(l, f, args)
 	if c.graph == nil {
 		c.s.logLaunch(k.name)

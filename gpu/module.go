@@ -18,7 +18,7 @@ import (
 	"github.com/gpunb/gpunb/gpu/internal/signature"
 )
 
-// Module is a compiled CUDA C++ source: its kernels and its device variables.
+// Module is a compiled CUDA C++ source or %%kernel cell: its kernels and its device variables.
 type Module struct {
 	source     *source
 	kernels    []*Kernel // those that the source spells out, in its order
@@ -93,7 +93,8 @@ func compile(name string, line int, text string, options []string) *Module {
 }
 
 func (m *Module) newKernel(name string) *Kernel {
-	k := &Kernel{module: m, name: name}
+	k := &Kernel{module: m, name: name, inGo: m.source.goKernel(name)}
+	k.template = k.inGo != nil && k.inGo.Instances != nil
 	plain, _, _ := strings.Cut(name, "<")
 	for _, decl := range m.source.kernels {
 		if decl.Name == plain {
@@ -125,7 +126,9 @@ func (m *Module) Kernels() []*Kernel { return slices.Clone(m.kernels) }
 // Kernel returns a kernel by its C++ name, such as "scale", "ns::scale" or "sum<float, 256>".
 func (m *Module) Kernel(name string) *Kernel {
 	op := "Kernel " + name
-	name = signature.Canonical(name)
+	if m.source.translated == nil {
+		name = signature.Canonical(name)
+	}
 	m.mu.Lock()
 	k := m.byName[name]
 	m.mu.Unlock()
@@ -134,6 +137,9 @@ func (m *Module) Kernel(name string) *Kernel {
 	}
 	if m.overloaded(name) {
 		panic(newError(op, driver.NotFound, "%s", overloadAdvice(name)))
+	}
+	if m.source.translated != nil && m.source.goKernel(name) == nil {
+		panic(newError(op, driver.NotFound, "the cell has no kernel of that name; %s", offer(m.names())))
 	}
 	d := Current()
 	var l *loaded
@@ -181,7 +187,7 @@ func (m *Module) loadOn(d *Device, kernel string) *loaded {
 	defer m.mu.Unlock()
 	main := m.loads[loadKey{d: d}]
 	if main == nil {
-		main = m.build(d, m.everything(), true)
+		main = m.build(d, m.everything(), m.source.translated == nil)
 		m.loads[loadKey{d: d}] = main
 	}
 	if kernel == "" || main.functions[kernel] != nil || slices.ContainsFunc(m.kernels, func(k *Kernel) bool { return k.name == kernel }) {
@@ -222,6 +228,9 @@ func (m *Module) build(d *Device, src driver.Source, guessed bool) *loaded {
 	defer c.end()
 	c.begin(d, "Compile")
 	c.waits(record.NoStream) // loading code may wait for the device
+	if src = m.source.inC(src); src.GoNames != nil && len(src.GoNames) == 0 {
+		return &loaded{module: m} // all its kernels are generic
+	}
 	compiled, err := d.drv.Compile(src, interrupt.Done())
 	if _, bad := errors.AsType[*driver.CompileError](err); bad && guessed {
 		if src, err = m.dropUnknown(&c, src); err == nil {
@@ -234,6 +243,9 @@ func (m *Module) build(d *Device, src driver.Source, guessed bool) *loaded {
 	c.check(err)
 	l := &loaded{module: m, source: src, functions: map[string]*function{}, symbols: map[string]*Symbol{}, log: m.source.quoted(compiled.Log), ptx: compiled.PTX}
 	for i, name := range src.Kernels {
+		if src.GoNames != nil {
+			name = src.GoNames[i]
+		}
 		l.functions[name] = newFunction(d, m.newKernel(name), compiled.Kernels[i], l)
 		hook.Notify().Compiled(name, m.source.hash)
 	}

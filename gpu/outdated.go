@@ -88,7 +88,7 @@ func (internals) Origin(m *Module) (hash string, changed []string, hasVariables 
 
 // declared returns the kernel or template of a name that the source spells out, or nil.
 func (m *Module) declared(name string) *Kernel {
-	plain, _, _ := strings.Cut(name, "<")
+	plain := name[:strings.IndexAny(name+"<", "<[")]
 	if i := slices.IndexFunc(m.kernels, func(k *Kernel) bool { return k.name == plain }); i >= 0 {
 		return m.kernels[i]
 	}

@@ -111,6 +111,9 @@ func (q *quick) setArguments(f *function, args []any) bool {
 			}
 			bytes := int64(v.n) * int64(v.elem.size)
 			binary.LittleEndian.PutUint64(to, uint64(ptr))
+			if p.length != 0 {
+				binary.LittleEndian.PutUint64(q.args[p.length:], uint64(v.n))
+			}
 			q.extent[buffers] = driver.Extent{Param: i, Ptr: ptr, Bytes: bytes}
 			q.access[buffers] = record.Access{Buffer: a.id, Offset: uint64(v.offset), Bytes: uint64(bytes), Write: p.writes}
 			buffers++

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gpunb/gpunb/gpu/internal/bridge"
 	"github.com/gpunb/gpunb/gpu/internal/counted"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/header"
@@ -33,7 +34,8 @@ type source struct {
 	kernels, symbols []signature.Declaration
 	hash             string // of the text, the options and the local files that it includes
 	files            []includedFile
-	texts            []counted.File // of the source and those files, for reports
+	texts            []counted.File    // of the source and those files, for reports
+	translated       *bridge.GoProgram // if it was written in Go, in which case Text is empty
 }
 
 // An includedFile is a local header as it was read.

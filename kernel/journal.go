@@ -39,7 +39,7 @@ func (j *journal) add(e *wire.Entry, variables []string) {
 // times in a restore. Its earlier versions can't just go, since the cells between
 // them use the name; they become copies of the last, which a worker runs once.
 func (j *journal) supersede(e *wire.Entry) {
-	if len(e.Names) == 0 {
+	if len(e.Names) == 0 || e.InGo() {
 		return
 	}
 	for i, old := range j.entries {
@@ -53,7 +53,7 @@ func (j *journal) supersede(e *wire.Entry) {
 // or a whole notebook again leaves.
 func (j *journal) dropRepeat() {
 	same := func(a, b wire.Entry) bool {
-		return a.Code == b.Code && a.Magic == b.Magic && a.Args == b.Args && a.ID == b.ID && slices.Equal(a.Withdrawn, b.Withdrawn)
+		return a.Code == b.Code && a.Magic == b.Magic && a.Args == b.Args && a.ID == b.ID && a.Recompiled == b.Recompiled && slices.Equal(a.Withdrawn, b.Withdrawn)
 	}
 	end := len(j.entries)
 	for n := 1; n <= min(end/2, longestRepeat); n++ {

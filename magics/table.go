@@ -4,6 +4,7 @@ package magics
 func All() []Magic {
 	return []Magic{
 		cudaMagic(),
+		kernelMagic(),
 		timelineMagic(),
 		countersMagic(),
 		nativeMagic(),
@@ -11,6 +12,7 @@ func All() []Magic {
 		timeitMagic(),
 		deviceMagic(),
 		occupancyMagic(),
+		cudacMagic(),
 		ptxMagic(),
 		memMagic(),
 		calibrateMagic(),

@@ -29,6 +29,9 @@ func (d *device) Copy(h driver.Stream, c driver.Copy, tag driver.Tag, cancel dri
 			}
 		}
 	}
+	if c.Direction == driver.DeviceToHost && (c.Blocking || !c.Pinned) {
+		return d.waited(d.copy(s, &c, tag))
+	}
 	return d.copy(s, &c, tag)
 }
 

@@ -25,6 +25,7 @@ type device struct {
 	pooled  sync.Map   // the set of addresses that it has given out
 	modules sync.Map   // the *module of each driver.Function
 	gates   gates
+	panics  panics
 	tracer  atomic.Pointer[tracer]
 	empty   atomic.Uintptr // a kernel that does nothing, once any has been compiled
 	board   func() C.gpu_board

@@ -31,7 +31,7 @@ func (d *device) Wait(h driver.Stream, e driver.Event) error {
 }
 
 func (d *device) QueryEvent(e driver.Event) (bool, error) {
-	return queried(C.gpu_cuEventQuery(d.scope, pointer[C.gpu_event](e)))
+	return d.asked(queried(C.gpu_cuEventQuery(d.scope, pointer[C.gpu_event](e))))
 }
 
 func (d *device) Elapsed(start, end driver.Event) (time.Duration, error) {

@@ -13,8 +13,12 @@ import (
 )
 
 func (d *device) Compile(src driver.Source, cancel driver.Cancel) (*driver.Module, error) {
+	src, err := d.withReport(src)
+	if err != nil {
+		return nil, err
+	}
 	var m *driver.Module
-	err := aside(cancel, func() error {
+	err = aside(cancel, func() error {
 		return withCompiler(d.needs(), func(c *compiler) error {
 			p, err := c.compile(src, d.needs().arch)
 			if err == nil {

@@ -116,7 +116,7 @@ func Refusal(src driver.Source, major, minor int) string {
 
 func compileWithoutCard(src driver.Source, major, minor int) (p *program, err error) {
 	err = withCompiler(needs{}, func(c *compiler) (err error) {
-		p, err = c.compile(src, max(10*major+minor, c.archs[0]))
+		p, err = c.compile(reportingAt(src, 1<<40), max(10*major+minor, c.archs[0]))
 		return err
 	})
 	return p, err

@@ -79,7 +79,9 @@ func (d *device) reap() []*stream {
 	return streams
 }
 
-func (d *device) QueryStream(s driver.Stream) (bool, error) { return d.pollStream(d.stream(s), 0) }
+func (d *device) QueryStream(s driver.Stream) (bool, error) {
+	return d.asked(d.pollStream(d.stream(s), 0))
+}
 
 func (d *device) Idle() (bool, error) {
 	d.mu.Lock()

@@ -74,16 +74,16 @@ func (d *device) pollBefore(s *stream, limit time.Duration) (bool, error) {
 }
 
 func (d *device) Sync(cancel driver.Cancel) error {
-	return wait(cancel,
+	return d.waited(wait(cancel,
 		func() (bool, error) { return d.pollStreams(true, patience) },
-		func() error { return check(C.gpu_cuCtxSynchronize(d.scope)) })
+		func() error { return check(C.gpu_cuCtxSynchronize(d.scope)) }))
 }
 
 func (d *device) SyncStream(h driver.Stream, cancel driver.Cancel) error {
 	s := d.stream(h)
-	return wait(cancel,
+	return d.waited(wait(cancel,
 		func() (bool, error) { return d.pollBefore(s, patience) },
-		func() error { return d.syncStream(s) })
+		func() error { return d.syncStream(s) }))
 }
 
 func (d *device) syncStream(s *stream) error {
@@ -97,7 +97,7 @@ func (d *device) syncStream(s *stream) error {
 
 func (d *device) SyncEvent(h driver.Event, cancel driver.Cancel) error {
 	e := pointer[C.gpu_event](h)
-	return wait(cancel,
+	return d.waited(wait(cancel,
 		func() (bool, error) { return queried(C.gpu_poll(d.scope, nil, e, C.int64_t(patience))) },
-		func() error { return check(C.gpu_cuEventSynchronize(d.scope, e)) })
+		func() error { return check(C.gpu_cuEventSynchronize(d.scope, e)) }))
 }

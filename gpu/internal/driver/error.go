@@ -82,6 +82,8 @@ type Error struct {
 	// Sticky says that the device is lost to this process, as after any fault on a
 	// card. Otherwise the error is returned once and the device goes on working.
 	Sticky bool
+	// Panic says that Message starts with the line at which a Go kernel panicked, and lacks the kernel's name.
+	Panic bool
 }
 
 func (e *Error) Error() string { return e.Message }

@@ -25,7 +25,8 @@ const reporter = "magic"
 // Cells cannot import package host, so the library doesn't describe it. This is all that a program uses of it.
 const (
 	hostPath = library.Module + "/gpu/host"
-	hostAPI  = "package host\nfunc RunCell(name string, line int, text string, args ...string) error"
+	hostAPI  = "package host\nimport \"" + library.Module + "/gpu\"\nfunc RunCell(name string, line int, text string, args ...string) error\n" +
+		"func CompileExported(program string, units ...string) *gpu.Module"
 )
 
 // helper returns a reference to a package, to the reporter, or to a function of

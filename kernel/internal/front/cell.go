@@ -183,6 +183,7 @@ func (c *Cell) Commit() (variables []*Declaration) {
 		}
 	}
 	c.record(variables)
+	c.addBodies(s.bodies)
 	maps.Copy(s.docs, c.docs)
 	if c.compiled {
 		s.compiled[c.Package] = true

@@ -1,6 +1,6 @@
 // Package front is the one front end of Go cells. It decides what a cell means and
 // whether it is valid, given the cells before it. It runs nothing and imports nothing
-// that could: the interpreter, %%native and export are its back ends.
+// that could: the interpreter, %%native, %%kernel and export are its back ends.
 //
 // A [Scope] holds what earlier cells have declared. A back end has it check a cell,
 // translates the resulting [Cell], and then settles it:
@@ -60,5 +60,6 @@
 //
 // A back end that compiles trees takes [Cell.Files], which are now an ordinary
 // type-checked package. One that edits text takes [Cell.Text], with the
-// [Cell.Declarations] and [Cell.Statements] as they were written.
+// [Cell.Declarations] and [Cell.Statements] as they were written. One that must compile all
+// that the cell calls takes [Cell.Bodies].
 package front

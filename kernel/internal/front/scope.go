@@ -33,6 +33,7 @@ type Scope struct {
 	compiled      map[*types.Package]bool // the cells that CheckCompiled took
 	replacedTypes map[string]bool
 	docs          map[string]string
+	bodies        Bodies
 
 	ledger
 }
@@ -75,7 +76,7 @@ func (s *Scope) Reset() {
 	defer s.changing.Unlock()
 	s.Fset, s.names, s.entities = token.NewFileSet(), map[string]*Declaration{}, map[string][]weak.Pointer[Entity]{}
 	s.compiled, s.replacedTypes, s.docs = map[*types.Package]bool{}, map[string]bool{}, map[string]string{}
-	s.records = map[string]*record{}
+	s.records, s.bodies = map[string]*record{}, Bodies{}
 	for r := s.run; r != nil; r = r.outer {
 		r.clear()
 	}

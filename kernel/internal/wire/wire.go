@@ -76,7 +76,11 @@ type Entry struct {
 	Withdrawn   []string // if set, all that the entry says is that the cell no longer declares these
 	Names       []string // the variables that a magic defines
 	Setting     bool     // it sets the worker's state: it comes first, and outlasts %reset
+	Recompiled  bool     // it repeats a magic for the sake of the kernels in Names, after an edit of what they use
 }
+
+// InGo reports whether the entry is a %%kernel cell, whose meaning depends on the entries before it.
+func (e *Entry) InGo() bool { return e.Magic == "kernel" }
 
 // Kind says what an Event reports.
 type Kind string

@@ -67,6 +67,7 @@ type execution struct {
 	count                int
 	id                   string
 	replaying, restoring bool
+	recompiling          bool       // a magic runs again only for its kernels
 	run                  *front.Run // nil for an expression, which the ledger leaves out
 	rewritten            []string   // the arguments of its %%writefile, if it has run that before
 	hidden               []string   // what its kernels' names hide

@@ -18,18 +18,21 @@ import (
 )
 
 // kernels follows the kernels that magics have declared, for as long as anything holds
-// them. One is outdated once its name has another source, or one of its headers has changed.
+// them. One is outdated once its name has another source, or one of its headers, or of the
+// declarations that a Go kernel uses, has changed.
 type kernels struct {
 	all    []*kernel
 	latest map[string]*kernel
 	told   *sync.Map // the notices of the running cell
+	uses   editions  // of the Go kernels that are about to be added
 }
 
 type kernel struct {
 	value      weak.Pointer[gpu.Kernel]
 	name, hash string
 	entry      *wire.Entry // of the magic, which its other kernels share
-	reported   string      // the fault that the user heard of when it arose
+	uses       editions
+	reported   string // the fault that the user heard of when it arose
 }
 
 // add takes the kernels among what a magic has defined.
@@ -40,6 +43,9 @@ func (ks *kernels) add(e *wire.Entry, defined map[string]any) {
 				ks.latest = map[string]*kernel{}
 			}
 			k := &kernel{value: weak.Make(value), name: name, entry: e}
+			if e.InGo() {
+				k.uses = ks.uses
+			}
 			k.hash, _, _ = host.Origin(value.Module())
 			ks.all, ks.latest[name] = append(ks.all, k), k
 		}
@@ -67,7 +73,7 @@ type outdated struct {
 	*kernel
 	value   *gpu.Kernel
 	now     *kernel  // the latest of its name
-	headers []string // that have changed since that was compiled
+	headers []string // and declarations, that have changed since that was compiled
 	gone    string   // the words for that, if its cell no longer declares it
 	cell    string   // that declared its name last
 
@@ -84,6 +90,9 @@ func (ks *kernels) survey(s *cell.Session) (list []outdated) {
 		}
 		if _, known := changed[k.entry]; !known && k.hash == now.hash {
 			_, changed[k.entry], _ = host.Origin(value.Module())
+			if k.uses != nil {
+				changed[k.entry], _ = k.uses.changed(s.Scope)
+			}
 		}
 		o := outdated{kernel: k, value: value, now: now, headers: changed[k.entry], gone: s.LeftOver(k.name), cell: s.CellOf(k.name)}
 		if o.gone != "" || k.hash != now.hash || len(o.headers) > 0 {
@@ -186,17 +195,18 @@ func (ks *kernels) leftBehind(s *cell.Session, run *front.Run, withdrawn []strin
 	return lines
 }
 
-// recompile compiles the kernels again whose headers an edited %%writefile cell has rewritten. It leaves
-// those with device variables, whose values would be lost, for leftBehind to name.
+// recompile compiles the kernels again whose headers or Go declarations an edited cell has rewritten. It
+// leaves those with device variables, whose values would be lost, for leftBehind to name.
 func (nb *notebook) recompile() (lines []string) {
-	if !nb.run.Edited || len(nb.rewritten) == 0 {
+	if !nb.run.Edited {
 		return nil
 	}
 	due := map[*wire.Entry][]string{}
 	var order []*wire.Entry
 	for _, o := range nb.kernels.survey(nb.session) {
 		_, _, hasVariables := host.Origin(o.value.Module())
-		if o.kernel != o.now || o.gone != "" || hasVariables || !slices.ContainsFunc(o.headers, nb.rewrote) || !o.named(nb.session) {
+		_, edited := o.uses.changed(nb.session.Scope)
+		if o.kernel != o.now || o.gone != "" || hasVariables || !edited && !slices.ContainsFunc(o.headers, nb.rewrote) || !o.named(nb.session) {
 			continue
 		}
 		if due[o.entry] == nil {
@@ -207,14 +217,19 @@ func (nb *notebook) recompile() (lines []string) {
 	var done []string
 	for _, e := range order {
 		var defined map[string]any
-		if err := guard(func() (err error) { defined, err = nb.rerunMagic(*e); return err }); err != nil {
+		again := *e
+		again.Recompiled, again.Names = true, due[e]
+		if err := guard(func() (err error) { defined, err = nb.rerunMagic(again); return err }); err != nil {
 			lines = append(lines, fmt.Sprintf("In[%d] no longer compiles: %s", e.Count, firstError(err)))
 			continue
 		}
 		maps.DeleteFunc(defined, func(name string, value any) bool {
 			return !slices.Contains(due[e], name) || nb.session.Assign(name, value) != nil
 		})
-		if nb.kernels.add(new(*e), defined); len(defined) > 0 {
+		if e.InGo() { // a restore reads a header as it is by then, but goes through each version of a declaration
+			nb.link.send(wire.Event{Kind: wire.Declared, Entry: &again})
+		}
+		if nb.kernels.add(&again, defined); len(defined) > 0 {
 			done = append(done, fmt.Sprintf("%s (In[%d])", front.List(slices.Sorted(maps.Keys(defined))), e.Count))
 		}
 	}

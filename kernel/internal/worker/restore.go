@@ -4,13 +4,16 @@ import (
 	"fmt"
 	"go/types"
 	"io"
+	"maps"
 	"math"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/gpunb/gpunb/gpu"
 	"github.com/gpunb/gpunb/gpu/hook/interrupt"
+	"github.com/gpunb/gpunb/gpu/host"
 	"github.com/gpunb/gpunb/kernel/internal/front"
 	"github.com/gpunb/gpunb/kernel/internal/snapshot"
 	"github.com/gpunb/gpunb/kernel/internal/wire"
@@ -28,6 +31,11 @@ func (w *worker) restore(journal []wire.Entry) (o wire.Outcome) {
 		}
 	}
 	_ = guard(func() error { r.leave(); return nil }) // what stays stale is named when it is used
+	for _, value := range r.defined {
+		if k, ok := value.(*gpu.Kernel); ok {
+			_ = guard(func() error { host.Load(k.Module()); return nil }) // its first use would say why not
+		}
+	}
 	w.link.send(wire.Event{Kind: wire.Restoring, Index: len(journal)})
 	w.device = gpu.Opened()
 
@@ -98,10 +106,13 @@ func (r *restorer) redo(e wire.Entry) (err error) {
 
 func (r *restorer) redoMagic(e wire.Entry) (err error) {
 	key := place{e.Count, e.Line, e.Code}
-	if len(r.ran[key]) == 0 {
+	if len(r.ran[key]) == 0 || e.InGo() {
 		if r.ran[key], err = r.rerunMagic(e); err != nil {
 			return err
 		}
+	}
+	if e.Recompiled {
+		maps.DeleteFunc(r.ran[key], func(name string, _ any) bool { return !slices.Contains(e.Names, name) })
 	}
 	r.kernels.add(&e, r.ran[key])
 	for name, value := range r.ran[key] {
@@ -116,7 +127,7 @@ func (r *restorer) redoMagic(e wire.Entry) (err error) {
 // rerunMagic runs a magic again where it first ran. It returns the variables that the magic would define.
 func (w *worker) rerunMagic(e wire.Entry) (map[string]any, error) {
 	nb := w.notebookOf(wire.Cell{Count: e.Count, ID: e.ID})
-	nb.restoring, nb.defined = true, map[string]any{}
+	nb.restoring, nb.recompiling, nb.defined = true, e.Recompiled, map[string]any{}
 	if dir, err := os.Getwd(); err == nil && os.Chdir(e.Dir) == nil {
 		defer func() { _ = os.Chdir(dir) }() // it was there a moment ago
 	}

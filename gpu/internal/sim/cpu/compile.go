@@ -163,7 +163,9 @@ func (b *build) program() (*Program, error) {
 		return nil, err
 	}
 	names := b.source.Kernels
-	if b.unit != nil {
+	if b.source.GoNames != nil {
+		names = b.source.GoNames
+	} else if b.unit != nil {
 		if names, params, err = img.instances(); err != nil {
 			return nil, err
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/signature"
 )
 
@@ -30,6 +31,7 @@ const (
 	badFree
 	localAtomic
 	noReturn
+	panicked
 )
 
 var verbs = [...]string{"read", "wrote", "atomically updated", "used", "atomically updated"}
@@ -134,6 +136,9 @@ func (e *explainer) explain() (FaultKind, string) {
 	case assertFailed:
 		text, _, _ := bytes.Cut(e.Text[:], []byte{0})
 		return Assert, fmt.Sprintf("assertion failed: %s", text)
+	case panicked:
+		text, _, _ := bytes.Cut(e.Text[:], []byte{0})
+		return Assert, driver.PanicMessage(string(text), e.Address, e.Size, e.Kind)
 	case trapped:
 		return Trap, "trapped"
 	case noReturn:
@@ -232,6 +237,9 @@ func (e *explainer) arguments() (names []string, pointers []uint64) {
 	k := e.launch.Module.Kernels[e.launch.Kernel]
 	var declared []string
 	base, _, _ := strings.Cut(k.Name, "<")
+	if source := e.launch.Module.source; source.GoNames != nil {
+		base = source.Kernels[e.launch.Kernel]
+	}
 	kernels, _ := signature.Scan(e.launch.Module.source.Text)
 	for _, d := range kernels {
 		if d.Name == base && len(d.Params) == len(k.Params) {

@@ -74,6 +74,11 @@ HOOK void __ubsan_handle_missing_return() { fail(NoReturn, CALLER); }
 
 HOOK void __gpunb_assert(const char *condition) { failAssertion(condition, CALLER); }
 
+HOOK void __gpunb_panic(const char *message, u64 value, u64 number, u32 kind) {
+  snprintf(blame(Panicked, value, number, (Kind)kind).text, sizeof report.text, "%s", message);
+  stop(CALLER);
+}
+
 HOOK void __stack_chk_fail() {
   blame(StackSmashed);
   stop(CALLER, false);

@@ -68,7 +68,7 @@ struct RunRequest {
 enum Cause : u64 {
   BadAddress = 1, BadShared, BadAlignment, ConstantWrite, Race, BarrierSkipped, BarriersDiffer, LaneMissing,
   AssertFailed, Trapped, Crashed, DividedByZero, StackOverflow, StackSmashed, Stuck, BadFree, LocalAtomic,
-  NoReturn,
+  NoReturn, Panicked,
 };
 
 enum Kind : u8 { Read, Write, Atomic, Volatile, Claim };

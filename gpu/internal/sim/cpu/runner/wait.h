@@ -80,6 +80,7 @@ HOOK u32 __gpunb_active_lanes() {
 
 HOOK u32 __gpunb_thread() { return w.id; }
 
+HOOK u32 __gpunb_dynamic_size() { return launch.request.dynamicShared; }
 HOOK u32 __gpunb_multiprocessors() { return launch.request.multiprocessors; }
 
 HOOK u32 __gpunb_multiprocessor() { return w.block % launch.request.multiprocessors; }

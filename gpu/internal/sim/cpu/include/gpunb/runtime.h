@@ -4,7 +4,8 @@
 extern "C" {
 extern __thread char __gpunb_dynamic_shared[];
 unsigned long __gpunb_barrier(unsigned site, bool vote), __gpunb_clock(bool inCondition = false), __gpunb_timer();
-unsigned __gpunb_thread(), __gpunb_multiprocessor(), __gpunb_multiprocessors();
+unsigned __gpunb_thread(), __gpunb_multiprocessor(), __gpunb_multiprocessors(), __gpunb_dynamic_size();
+[[noreturn]] void __gpunb_panic(const char *message, unsigned long value, unsigned long number, unsigned kind);
 void __gpunb_returning(), __gpunb_fence(), __gpunb_sleep(unsigned long nanos);
 void __gpunb_skip_later_threads(), __gpunb_trap(), __gpunb_assert(const char *condition);
 void __gpunb_yield(), __gpunb_grid_barrier(unsigned site), __gpunb_xorshift(unsigned *state, unsigned long count, unsigned shift);

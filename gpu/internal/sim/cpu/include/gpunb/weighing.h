@@ -17,6 +17,7 @@ __GPUNB void __gpunb_grid_barrier(unsigned site) { __gpunb_barrier(site, false);
 __GPUNB unsigned long __gpunb_tile(unsigned, unsigned long value, unsigned) { return __gpunb_barrier(0, false), __gpunb_warp(1, 0, value, 0); }
 __GPUNB void __gpunb_yield() {}
 extern "C" __GPUNB unsigned __gpunb_active_lanes() { return gridDim.z; }
+__GPUNB unsigned __gpunb_dynamic_size() { return gridDim.z; }
 __GPUNB unsigned __gpunb_thread() { return threadIdx.x; }
 __GPUNB void __gpunb_returning() {}
 __GPUNB void __gpunb_fence() { asm volatile("" ::: "memory"); }
