@@ -20,8 +20,12 @@ func (f *function) expression(e ast.Expr) value {
 	} else if known := f.Info.Types[e].Value; known != nil {
 		return f.constant(known, t)
 	}
-	if v := f.variable(e); v != nil && !contains(f.Decl, v.Pos()) {
-		f.refuse("a kernel cannot use %s, which is a variable of the host's; pass it as an argument (a buffer, for a slice), or declare it with const", v.Name())
+	v := f.variable(e)
+	if s, ok := e.(*ast.SelectorExpr); ok {
+		v = f.variable(s.Sel) // a package's
+	}
+	if v != nil && !contains(f.Decl, v.Pos()) {
+		f.refuse("a kernel cannot use %s, which is a variable of the host's; pass it as an argument (a buffer, for a slice), or declare it with const", types.ExprString(e))
 	}
 	if f.spellOrAuto(t) == "auto" {
 		if c := f.callee(e); c != nil {
@@ -32,10 +36,10 @@ func (f *function) expression(e ast.Expr) value {
 	case *ast.ParenExpr:
 		return f.expression(e.X)
 	case *ast.Ident:
-		if definition := f.inlined[f.variable(e)]; definition != nil {
+		if definition := f.inlined[v]; definition != nil {
 			return f.exact(f.expression(definition), t)
 		}
-		return f.variables[f.variable(e)]
+		return f.variables[v]
 	case *ast.FuncLit:
 		return f.literal(e, false)
 	case *ast.CompositeLit:
@@ -49,11 +53,8 @@ func (f *function) expression(e ast.Expr) value {
 	case *ast.CallExpr:
 		return f.placed(e.Pos(), f.call(e))
 	case *ast.SelectorExpr:
-		if s := f.Info.Selections[e]; s != nil {
-			v, _ := f.fields(f.expression(e.X), f.typeOf(e.X), s.Index())
-			return v
-		}
-		return f.expression(e.Sel)
+		field, _ := f.fields(f.expression(e.X), f.typeOf(e.X), f.Info.Selections[e].Index())
+		return field
 	case *ast.IndexExpr:
 		x, _ := f.through(f.expression(e.X), f.typeOf(e.X))
 		if f.proven[e] {
