@@ -131,11 +131,11 @@ r := simt.NewRand(7, 3); fmt.Print(ps.Download()[4], draws.Download()[0] == draw
 		"%cudac move", "…#line 21 \"In[2]\"\nGO_FUNC void move(Thread t, Slice<particle> ps…",
 		// Kernels that only read a buffer don't race for it.
 		`a, b := gpu.NewStream(), gpu.NewStream()
-races := func(other *gpu.Buffer[float32]) bool {
-	tr := gpu.Trace(func() { a.Launch(sum, gpu.Grid(1, 32).Shared(4), total, x); b.Launch(sum, gpu.Grid(1, 32).Shared(4), other, x) })
+races := func(other func()) bool {
+	tr := gpu.Trace(func() { a.Launch(sum, gpu.Grid(1, 32).Shared(4), total, x); other() })
 	return slices.ContainsFunc(tr.Findings(), func(f trace.Finding) bool { return f.Rule == "race" })
 }
-fmt.Print(races(ends), races(total))`, "…false true",
+fmt.Print(races(func() { b.Launch(sum, gpu.Grid(1, 32).Shared(4), ends, x) }), races(func() { b.Launch(warp, gpu.Grid(1, 32), out, x) }))`, "…false true",
 	}.play(newNotebookOn(t, testDevice()))
 }
 

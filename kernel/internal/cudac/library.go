@@ -100,7 +100,7 @@ func (f *function) library(c *callee, arguments []value, sig *types.Signature) v
 
 func (f *function) sharedVariable(name string, t types.Type) value {
 	name = f.unique(name)
-	f.shared = append(f.shared, " __shared__ "+declaration(f.spell(t), name)+";")
+	f.shared = append(f.shared, " alignas(16) __shared__ "+declaration(f.spell(t), name)+";")
 	return address(primary("%s", name))
 }
 
