@@ -162,7 +162,7 @@ func finish(text, elsewhere string) ([]byte, error) {
 // import, the type of a variable may come from one that shows through gpunb's API.
 func importSpelled(path string) (*types.Package, error) {
 	if path == hostPath {
-		return library.Check(path, hostAPI, nil)
+		return library.Check(path, hostAPI, front.Importer(library.Declared))
 	}
 	if strings.HasPrefix(path, library.Module+"/") && !strings.Contains(path, "/internal/") {
 		return library.Declared(path)
