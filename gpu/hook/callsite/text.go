@@ -27,7 +27,7 @@ func Texts(sites []Site) map[Site]string {
 }
 
 // Between returns the lines from one site to another, both included: those of one file, or of the cells
-// that ran in between, less CUDA cells. It returns nil if either end is not at hand, or they are in the wrong order.
+// that ran in between, less those of kernels. It returns nil if either end is not at hand, or they are in the wrong order.
 func Between(from, to Site) (lines []string) {
 	if from.Line == 0 || to.Line == 0 || from.File != to.File {
 		return nil
@@ -42,7 +42,7 @@ func Between(from, to Site) (lines []string) {
 		if s.Line > end || end > len(all) {
 			return nil
 		}
-		if !strings.HasPrefix(text, "%%cuda") {
+		if !strings.HasPrefix(text, "%%cuda") && !strings.HasPrefix(text, "%%kernel") {
 			lines = append(lines, all[s.Line-1:end]...)
 		}
 	}

@@ -43,7 +43,8 @@ func (s Subscript) Index() Expr { return s.Whole.slice(2, s.Whole.len()) }
 type Array struct {
 	Subscript
 	Shared       bool
-	ElementBytes int // 0 if the type is not a plain one
+	Element      Expr // the word before its name, which in Go is the type
+	ElementBytes int  // 0 if the type is not a plain one
 }
 
 // Bytes returns the array's size, or 0 if its declaration doesn't show it.
@@ -89,8 +90,10 @@ func (fn *Function) declarations() (all []Expr) {
 func (fn *Function) Arrays() (all []Array) {
 	for _, declaration := range fn.declarations() {
 		for i := 0; i < declaration.len(); i = declaration.until(i, ",") + 1 {
-			if found := declaration.slice(i, declaration.until(i, ",", "=")).Subscripts(); len(found) > 0 {
-				all = append(all, Array{found[0], declaration.Has("__shared__"), elementBytes(declaration)})
+			one := declaration.slice(i, declaration.until(i, ",", "="))
+			if found := one.Subscripts(); len(found) > 0 {
+				name := one.until(0, "[") - 1
+				all = append(all, Array{found[0], declaration.Has("__shared__"), one.slice(max(name-1, 0), max(name, 0)), elementBytes(declaration)})
 			}
 		}
 	}

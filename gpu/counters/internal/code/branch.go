@@ -9,6 +9,7 @@ type Branch struct {
 	Header    Expr   // all between its round brackets
 	Condition Expr
 	Body      Expr
+	Head      Expr // the keyword and the header
 }
 
 // IsLoop reports whether the branch repeats its body.
@@ -37,18 +38,20 @@ func (fn *Function) readBranches() {
 				}
 			}
 			b.Header, b.Body = e.slice(from, i), e.slice(i, e.until(i, ";", ","))
+			b.Head = e.slice(from, i+1)
 		case b.Keyword == "do":
 			end := e.statement(i+1, 0)
 			b.Keyword, b.Header, b.Body = "while", e.inside(end+1), e.slice(i+1, end)
+			b.Head = e.slice(end, e.closing(end+1)+1)
 		case (b.Keyword == "if" || b.Keyword == "switch" || b.IsLoop()) && e.at(i+1) == "(":
 			b.Header, b.Body = e.inside(i+1), e.slice(e.closing(i+1)+1, e.statement(i, 0))
+			b.Head = e.slice(i, e.closing(i+1)+1)
 		}
 		if b.Body.len() == 0 || b.Body.at(0) == ";" {
 			continue
 		}
 		b.To, b.Condition = b.Body.line(b.Body.len()), b.Header
-		if b.Keyword == "for" {
-			from := b.Header.until(0, ";") + 1
+		if from := b.Header.until(0, ";") + 1; from <= b.Header.len() || b.Keyword == "for" {
 			b.Condition = b.Header.slice(from, b.Header.until(from, ";"))
 		}
 		fn.Branches = append(fn.Branches, b)

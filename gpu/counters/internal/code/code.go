@@ -2,7 +2,8 @@
 // functions and branches lie, what is subscripted, and how a value varies among threads.
 //
 // It expands no macro and resolves no overload, so every answer is a guess. The counts
-// decide whether there is a fault; these guesses choose its line and its words.
+// decide whether there is a fault; these guesses choose its line and its words. Go is read as the
+// CUDA C that is most like it (go.go), so one set of rules serves both.
 package code
 
 import (
@@ -10,11 +11,13 @@ import (
 	"strings"
 
 	"github.com/gpunb/gpunb/gpu/internal/cxx"
+	"github.com/gpunb/gpunb/gpu/internal/dialect"
 )
 
 // File is a source text. Its lines have the numbers that diagnostics give them.
 type File struct {
 	Name      string
+	Go        bool
 	Functions []*Function
 	first     int
 	text      string
@@ -26,6 +29,7 @@ type Function struct {
 	Name       string
 	From, To   int // lines
 	Kernel     bool
+	Dialect    dialect.Dialect
 	Parameters Expr
 	Body       Expr
 	Branches   []Branch // outer ones before those that they hold
@@ -41,10 +45,15 @@ type Expr struct {
 // Read reads a text whose first line has the given number.
 func Read(name string, first int, text string) *File {
 	f := &File{Name: name, first: first, text: text, lines: strings.Split(text, "\n")}
+	f.readFunctions(slices.Collect(cxx.Tokens(text)))
+	return f
+}
+
+func (f *File) readFunctions(tokens []cxx.Token) {
 	all := Expr{file: f}
-	for t := range cxx.Tokens(text) {
+	for _, t := range tokens {
 		if t.Kind != cxx.Directive {
-			t.Line += first - 1
+			t.Line += f.first - 1
 			all.Tokens = append(all.Tokens, t)
 		}
 	}
@@ -69,13 +78,15 @@ func Read(name string, first int, text string) *File {
 				Name: all.at(called), From: all.Tokens[called].Line, To: all.line(end), Kernel: kernel,
 				Parameters: all.inside(called + 1), Body: all.slice(i+1, end),
 			}
+			if f.Go {
+				fn.Dialect = dialect.OfGo(f.text[all.Tokens[called].Start:all.Tokens[i].Start])
+			}
 			fn.readBranches()
 			fn.readValues()
 			f.Functions = append(f.Functions, fn)
 			i, called, kernel = end, -1, false
 		}
 	}
-	return f
 }
 
 // Text returns a line, or "" if the file has none of that number.
@@ -109,7 +120,11 @@ func (e Expr) String() string {
 	if e.len() == 0 {
 		return ""
 	}
-	return strings.Join(strings.Fields(e.file.text[e.Tokens[0].Start:e.Tokens[e.len()-1].End]), " ")
+	from, to := e.Tokens[0].Start, 0
+	for _, t := range e.Tokens { // those of Go may have changed places
+		from, to = min(from, t.Start), max(to, t.End)
+	}
+	return strings.Join(strings.Fields(e.file.text[from:to]), " ")
 }
 
 // Operand is String, in round brackets if an operator beside it could bind more tightly than its own.

@@ -58,7 +58,7 @@ func (fn *Function) UsesAxis(e Expr, axis string) bool {
 	})
 }
 
-// AlongAxis returns the first variable in e that follows that axis of threadIdx and not the other, or "".
+// AlongAxis returns the first variable in e that follows that axis of threadIdx and not the other, as it is written, or "".
 func (fn *Function) AlongAxis(e Expr, axis, other string) string {
 	for i := range e.len() {
 		one := e.slice(i, i+1)

@@ -41,7 +41,7 @@ func (l *Launch) spreadOverBanks(c *Line, a badAccess) string {
 		return fix
 	}
 	if uses := c.tokens().Subscripts(); len(uses) > 1 && uses[0].Stored && uses[0].Array == uses[1].Array && len(fn.Around(c.Line)) > 1 {
-		return halving(a.written.Array) + " Otherwise " + skew
+		return l.halving(a.written.Array) + " Otherwise " + skew
 	}
 	if fn.Stretched(index) {
 		return general + " If " + quote(a.written.Array) + " holds rows, make each one element longer, in its size and in every index."
@@ -50,7 +50,8 @@ func (l *Launch) spreadOverBanks(c *Line, a badAccess) string {
 }
 
 // halving is the cure for a reduction whose threads or addresses are interleaved.
-func halving(array string) string {
-	return "If this is a reduction, add the upper half to the lower at each step: `for (int h = blockDim.x / 2; h > 0; h /= 2)` around " +
-		quote(fmt.Sprintf("if (t < h) %s[t] += %[1]s[t + h];", array)) + " and the barrier, where t is `threadIdx.x`. Keep your own operation if it is no sum."
+func (l *Launch) halving(array string) string {
+	return fmt.Sprintf("If this is a reduction, add the upper half to the lower at each step: `for %s` around %s and the barrier, where %s is `threadIdx.x`. Keep your own operation if it is no sum.",
+		l.worded("(int h = blockDim.x / 2; h > 0; h /= 2)", "h := blockDim.x / 2; h > 0; h /= 2"),
+		quote(fmt.Sprintf(l.worded("if (t < h) %s[t] += %[1]s[t + h];", "if i < h { %s[i] += %[1]s[i+h] }"), array)), l.worded("t", "i"))
 }

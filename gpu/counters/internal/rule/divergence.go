@@ -62,7 +62,7 @@ func divergence(l *Launch) []Finding {
 	}
 	subject := "The code here"
 	if worst.Keyword != "" {
-		subject = quote(worst.head())
+		subject = quote(worst.Head)
 	}
 	return l.finding(worst.at, predicted, fmt.Sprintf("%s splits warps: line %d runs with %s of %s threads, and %s of the kernel's lanes are idle.",
 		subject, lines[0].Line.Line, Mean(Active(lines[0].Tally)), Mean(full), Percent(all/instructions)), worst.fix())
@@ -114,13 +114,6 @@ func (l *Launch) splitOf(c *Line) split {
 	return split{at: c.Place, scatters: true}
 }
 
-func (s split) head() string {
-	if s.Keyword == "?" {
-		return s.Header.String() + " ?"
-	}
-	return s.Keyword + " (" + s.Header.String() + ")"
-}
-
 func (s split) fix() string {
 	switch {
 	case !s.scatters:
@@ -149,7 +142,7 @@ func interleaved(l *Launch) []Finding {
 			after := l.demand()
 			after.less(counts.L1, spare*float64(requests), l.cacheCycles())
 			after.less(counts.Issue, spare*2*float64(requests), float64(l.Instructions))
-			cause := fmt.Sprintf("%s leaves a few threads active in every warp, so all %.0f warps of a block run the first five steps", quote("if ("+b.Header.String()+")"), warps)
+			cause := fmt.Sprintf("%s leaves a few threads active in every warp, so all %.0f warps of a block run the first five steps", quote(b.Head), warps)
 			if operator == "%" {
 				after.less(counts.Issue, remainderShare*min(Per(float64(requests), l.cacheCycles()), 1), 1)
 				after[counts.Special] *= 1 - remainderShare
@@ -163,7 +156,7 @@ func interleaved(l *Launch) []Finding {
 				array = used[0].Array
 			}
 			if predicted, pays := l.predict(after, worthwhile); pays {
-				return l.finding(Place{c.File, b.Line}, predicted, cause, halving(array))
+				return l.finding(Place{c.File, b.Line}, predicted, cause, l.halving(array))
 			}
 		}
 	}

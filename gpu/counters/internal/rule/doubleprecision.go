@@ -22,7 +22,7 @@ const (
 // doublePrecision blames arithmetic in double precision that the card is slow at, above all where the data is float.
 func doublePrecision(l *Launch) []Finding {
 	ratio := float64(l.Card.Cores) / float64(max(l.Card.DoubleCores, 1))
-	meant := l.Head.Function.Parameters.Has("double", "double2") || strings.Contains(l.Name, "double")
+	meant := l.Head.Function.Parameters.Has("double", "double2") || strings.Contains(l.Name, l.worded("double", "float64"))
 	lines, flops := l.culprits(func(c *Line) float64 { return float64(c.DoubleFLOPs) })
 	if flops == 0 || meant && ratio < fewDoubleLanes {
 		return nil
@@ -44,16 +44,39 @@ func doublePrecision(l *Launch) []Finding {
 		if !meant {
 			cause += ", and each `float` must be converted there and back"
 		}
-		return Finding{Cause: cause + ".", Fix: inSingle(c, meant)}
+		return Finding{Cause: cause + ".", Fix: l.worded(inSingle(c, meant), inFloat32(c, meant))}
 	})
+}
+
+func inFloat32(c *Line, meant bool) string {
+	fix := "If seven significant digits are enough, use `float32` for the variables and the arithmetic"
+	if meant {
+		fix += ", and for the data"
+	}
+	fix += "."
+	for t := c.Function.Body.Tokens; len(t) > 4; t = t[1:] {
+		if t[0].Text == "auto" && isDouble(t[3]) && strings.Contains(";,", t[4].Text) && c.Function.Uses(c.tokens(), t[1].Text) {
+			fix += fmt.Sprintf(" `%s := %s` makes a `float64`: write `float32(%[2]s)`.", t[1].Text, t[3].Text)
+			break
+		}
+	}
+	if c.Function.Uses(c.tokens(), "math") {
+		fix += " Convert round each call of `math` by itself, as in `float32(math.Exp(float64(x)))`, which is computed in single precision."
+	}
+	return fix
+}
+
+// isDouble reports whether t is a literal with a fraction or an exponent, and no f.
+func isDouble(t cxx.Token) bool {
+	text := strings.ToLower(t.Text)
+	return t.Kind == cxx.Number && !strings.HasPrefix(text, "0x") && strings.ContainsAny(text, ".e") && !strings.HasSuffix(text, "f")
 }
 
 func inSingle(c *Line, meant bool) string {
 	var changes []string
 	for _, t := range c.tokens().Tokens {
-		text := strings.ToLower(t.Text)
 		change := ""
-		if t.Kind == cxx.Number && !strings.HasPrefix(text, "0x") && strings.ContainsAny(text, ".e") && !strings.HasSuffix(text, "f") {
+		if isDouble(t) {
 			change = quote(t.Text+"f") + " for " + quote(t.Text)
 		} else if strings.HasPrefix(t.Text, "M_") {
 			change = quote("(float)"+t.Text) + " for " + quote(t.Text)

@@ -67,12 +67,16 @@ func (s Sources) Join(run *counted.Run, from *counted.Launch) *Launch {
 	if !run.Simulated {
 		l.overhead += countedExtra
 	}
-	name, _, _ := strings.Cut(l.Name, "<")
+	name := l.Name[:strings.IndexAny(l.Name+"<", "<[")]
 	name = name[strings.LastIndex(name, ":")+1:]
 	var files []*code.File
 	for _, text := range from.Files {
 		if s[text] == nil {
-			s[text] = code.Read(text.Name, text.Line, text.Text)
+			read := code.Read
+			if text.Go {
+				read = code.ReadGo
+			}
+			s[text] = read(text.Name, text.Line, text.Text)
 		}
 		f := s[text]
 		files = append(files, f)
@@ -100,6 +104,9 @@ func (s Sources) Join(run *counted.Run, from *counted.Launch) *Launch {
 	}
 	return l
 }
+
+// worded chooses the words for a kernel in CUDA C++ or for one in Go. Find replaces mere names.
+func (l *Launch) worded(inC, inGo string) string { return l.Head.Function.Dialect.Either(inC, inGo) }
 
 func (l *Line) tokens() code.Expr { return l.Function.On(l.Line) }
 

@@ -63,7 +63,8 @@ func lowOccupancy(l *Launch) []Finding {
 		fix = "If the kernel works with any size of block, cover its data with blocks of 256 threads, or of 32 by 8."
 	case fit.Limiter == occupancy.Registers && resident <= lowByRegisters && demand.busiest() < idle:
 		cause = fmt.Sprintf("Each thread takes %d registers, so %s, too few to hide the waits for memory.", l.Registers, room)
-		fix = fmt.Sprintf("Keep fewer values in each thread, or cap the registers with `__launch_bounds__(%d, %d)`, and look for spills afterwards.", l.Threads(), 2*max(fit.Blocks, 1))
+		fix = "Keep fewer values in each thread" + l.worded(
+			fmt.Sprintf(", or cap the registers with `__launch_bounds__(%d, %d)`, and look for spills afterwards.", l.Threads(), 2*max(fit.Blocks, 1)), ".")
 		share = max(share, 0.5)
 	default:
 		return nil
@@ -71,5 +72,5 @@ func lowOccupancy(l *Launch) []Finding {
 	if share = max(share, demand.busiest()/reachable); share > 1-occupancyWorth {
 		return nil
 	}
-	return l.finding(at, l.scaled(share), cause, fix+" `%occupancy` shows what fits, as does `cudaOccupancyMaxPotentialBlockSize` in C++.")
+	return l.finding(at, l.scaled(share), cause, fix+" `%occupancy` shows what fits"+l.worded(", as does `cudaOccupancyMaxPotentialBlockSize` in C++.", "."))
 }

@@ -33,6 +33,16 @@ func wavefronts(request []element, width, bytes int) int {
 	return slices.Max(perBank[:])
 }
 
+// sharedArray quotes the declaration of an array in shared memory, with its first sizes and then another.
+func (l *Launch) sharedArray(array code.Array, kept int, last string) string {
+	sizes := ""
+	for _, size := range array.Indexes[:kept] {
+		sizes += "[" + size.String() + "]"
+	}
+	sizes += "[" + last + "]"
+	return l.worded(quote(array.Array+sizes), fmt.Sprintf("`%s := simt.Shared[%s%v]()`", array.Array, sizes, array.Element))
+}
+
 // padding words the padding of a tile's rows that suits an access to its columns best, or returns "" if none helps.
 func (l *Launch) padding(fn *code.Function, a badAccess) string {
 	array, _ := fn.Declared(a.written.Array)
@@ -77,15 +87,12 @@ func (l *Launch) padding(fn *code.Function, a badAccess) string {
 	if pad == 0 {
 		return ""
 	}
-	padded, size := array.Array, strconv.Itoa(width+pad)
-	for _, outer := range array.Indexes[:last] {
-		padded += "[" + outer.String() + "]"
-	}
+	size := strconv.Itoa(width + pad)
 	if err != nil {
 		size = fmt.Sprintf("%s + %d", array.Indexes[last].Operand(), pad)
 	}
 	fix := fmt.Sprintf("Pad each row by %s: declare %s on line %d. This access then takes %s.",
-		Count(pad, "element"), quote(padded+"["+size+"]"), array.Line, Count(wavefronts(columns, width+pad, bytes), "wavefront"))
+		Count(pad, "element"), l.sharedArray(array, last, size), array.Line, Count(wavefronts(columns, width+pad, bytes), "wavefront"))
 	if after := wavefronts(rows, width+pad, bytes); after > wavefronts(rows, width, bytes) {
 		fix += fmt.Sprintf(" One along the rows takes %d, since a warp spans several; a tile and a block that are 32 wide avoid that.", after)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/gpunb/gpunb/gpu/counters/internal/code"
 	"github.com/gpunb/gpunb/gpu/internal/counts"
@@ -35,21 +36,22 @@ func registerSpill(l *Launch) []Finding {
 	}
 	traffic := fmt.Sprintf("each warp makes %s requests to local memory, which is as slow as global memory", Mean(requests/l.warps()))
 	if at, use, array, found := localArray(lines); found {
-		cause, fix := "its loops are not unrolled, or it is too large", "Make it smaller, or give its loops constant bounds and `#pragma unroll`."
+		cause, fix := "its loops are not unrolled, or it is too large", "Make it smaller, or give its loops constant bounds"+l.worded(" and `#pragma unroll`.", ".")
 		varies := func(e code.Expr) bool {
 			return at.Function.SpreadOf(e) != code.Uniform || at.Function.Uses(e, at.Function.ParameterNames()...)
 		}
 		if i := slices.IndexFunc(use.Indexes, varies); i >= 0 {
 			cause = "the index in " + quote(use.Whole) + " is not known when the kernel is compiled"
-			fix = fmt.Sprintf("If it is short, index it only by constants: set %s, and loop `at` over all its elements under `#pragma unroll`, with `if (at == which)` before the use.",
-				quote(fmt.Sprintf("int which = %v;", use.Indexes[i])))
+			fix = fmt.Sprintf("If it is short, index it only by constants: set %s, and loop `at` over all its elements%s.",
+				quote(fmt.Sprintf(l.worded("int which = %v;", "which := int(%v)"), use.Indexes[i])),
+				l.worded(" under `#pragma unroll`, with `if (at == which)` before the use", ", with the use under `if at == which`"))
 		}
 		fix += l.inColumns(array, use)
-		return l.finding(at.Place, predicted, fmt.Sprintf("%s cannot live in registers, since %s: %s.", quote(array.Whole), cause, traffic), fix)
+		return l.finding(at.Place, predicted, fmt.Sprintf("%s cannot live in registers, since %s: %s.", quote(l.worded(array.Whole.String(), array.Array)), cause, traffic), fix)
 	}
 	return l.finding(lines[0].Place, predicted,
 		fmt.Sprintf("A thread's values don't fit in its %d registers, so %s spill: %s.", l.Registers, Count(l.Local, "byte"), traffic),
-		"Keep fewer values alive at once, or allow more registers: loosen `__launch_bounds__` or `--maxrregcount`, and use smaller blocks.")
+		"Keep fewer values alive at once"+l.worded(", or allow more registers: loosen `__launch_bounds__` or `--maxrregcount`, and use smaller blocks.", "."))
 }
 
 // inColumns offers to move a thread's array to shared memory, if it fits there.
@@ -68,8 +70,9 @@ func (l *Launch) inColumns(array code.Array, use code.Subscript) string {
 	} else if l.Block[1] > 1 {
 		thread = "threadIdx.y * blockDim.x + threadIdx.x"
 	}
-	return fmt.Sprintf(" Or%s keep it in `__shared__` memory with a column for each thread, as %s: put `[%s]` after the indexes in every use of %s, and set any first values in a loop.",
-		condition, quote(fmt.Sprintf("%v[%d]", array.Whole, threads)), thread, quote(use.Array))
+	return fmt.Sprintf(" Or%s keep it in %s memory with a column for each thread, as %s: put `[%s]` after the indexes in every use of %s, and set %s in a loop.",
+		condition, l.worded("`__shared__`", "shared"), l.sharedArray(array, len(array.Indexes), strconv.Itoa(threads)), thread, quote(use.Array),
+		l.worded("any first values", "its first values, zeros too,"))
 }
 
 // localArray returns the use of a thread's own array, on one of the lines, whose index varies most.

@@ -53,7 +53,11 @@ func Find(l *Launch) (all []Finding) {
 	}
 	for _, r := range rules {
 		for _, f := range r.find(l) {
-			f.Rule = r.name
+			d := l.Head.Function.Dialect
+			if i := slices.IndexFunc(l.Source, func(c Line) bool { return c.Place == f.Place }); i >= 0 {
+				d = cmp.Or(l.Source[i].Function.Dialect, d)
+			}
+			f.Rule, f.Cause, f.Fix = r.name, d.Say(f.Cause), d.Say(f.Fix)
 			all = append(all, f)
 		}
 	}

@@ -2,6 +2,7 @@ package rule
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/gpunb/gpunb/gpu/counters/internal/code"
 	"github.com/gpunb/gpunb/gpu/internal/counts"
@@ -56,7 +57,7 @@ func (l *Launch) coalesce(c *Line, a badAccess) string {
 		}
 	}
 	switch {
-	case index.Has("[") || fn.SpreadOf(index) == code.FromData && !looped:
+	case slices.ContainsFunc(a.written.Indexes, func(e code.Expr) bool { return e.Has("[") }) || fn.SpreadOf(index) == code.FromData && !looped:
 		return "The index comes from data. Sort or group the indexes so that neighbouring threads get nearby ones, or reorder " + array + " once if it is used often."
 	case a.written.Member():
 		return fields
@@ -65,13 +66,14 @@ func (l *Launch) coalesce(c *Line, a badAccess) string {
 	case fn.UsesAxis(index, "y") && fn.Stretched(index) && l.alsoWalksRows(a) && (!looped || ownStart):
 		return "Swapping the indexes would only move the stride to the other array. Go through a tile, `__shared__ float tile[32][33]`: " +
 			"read rows into it, call `__syncthreads()`, and write rows from its columns."
-	case across != "" && across != "threadIdx.x" && (down != "" || fn.Stretched(index) && l.Block[1] > 1):
+	case across != "" && across != fn.Dialect.Say("threadIdx.x") && (down != "" || fn.Stretched(index) && l.Block[1] > 1):
 		other := "the column"
 		if down != "" {
 			other = quote(down)
 		}
-		return fmt.Sprintf("%s follows `threadIdx.x` and picks the row. Swap the roles: work %s out from the x of `blockIdx`, `blockDim` and `threadIdx`, "+
-			"and %s from their y, and swap the grid's width and height to match.", quote(across), other, quote(across))
+		return fmt.Sprintf("%s follows `threadIdx.x` and picks the row. Swap the roles: %s, and swap the grid's width and height to match.", quote(across), l.worded(
+			fmt.Sprintf("work %s out from the x of `blockIdx`, `blockDim` and `threadIdx`, and %s from their y", other, quote(across)),
+			"work the column out from the thread's `X`, and the row from its `Y`"))
 	case ownStart && index.Has("*"):
 		return "A warp's threads go down a column of " + array + ". Let `threadIdx.x` pick the column, and the loop or the block the row."
 	case looped && fn.SpreadOf(index) != code.FromData && (ownStart || float64(l.Store.Requests) > 2*l.warps() && fn.Carried().Name == ""):

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// assigned matches an assignment, in code without spaces.
-var assigned = regexp.MustCompile(`(\*?\w+(?:\[[^;=]*?\])*)=([^=;][^;]*);`)
+// assigned matches an assignment of C or of Go, in code without spaces.
+var assigned = regexp.MustCompile(`(\*?\w+(?:\[[^;={]*?\])*)=([^=;][^;}]*?)(?:[;}]|//|$)`)
 
 // extremeIn returns "Max" or "Min" if a line keeps such a value in memory, perhaps under an if on the
 // line before. The words of place name that memory.
@@ -20,7 +20,7 @@ func extremeIn(before, line, place string) string {
 		}
 		kept, value := regexp.QuoteMeta(strings.ToValidUTF8(m[1], "")), regexp.QuoteMeta(strings.ToValidUTF8(m[2], ""))
 		for _, e := range [][3]string{{"Max", ">", "<"}, {"Min", "<", ">"}} {
-			compared := regexp.MustCompile(`[(&](` + value + e[1] + `=?` + kept + `|` + kept + e[2] + `=?` + value + `)[)&]`)
+			compared := regexp.MustCompile(`(?:[(&;]|if)(` + value + e[1] + `=?` + kept + `|` + kept + e[2] + `=?` + value + `)[)&{]`)
 			called := regexp.MustCompile(`^f?` + strings.ToLower(e[0]) + `f?\((` + kept + `,.*|.*,` + kept + `)\)$`)
 			if compared.MatchString(both) || called.MatchString(m[2]) {
 				return e[0]
@@ -43,8 +43,8 @@ func (e *explainer) extremeCure(n *note) string {
 				break
 			}
 			if kind := extremeIn(m.quote(file, at-1), m.quote(file, at), e.offset()); kind != "" {
-				return "On a card another thread may store between the comparison and the store; use atomic" + kind + " in place of both. It takes integers: " +
-					"for floats that are never negative, write atomic" + kind + "((int *)address, __float_as_int(value)), and for others a loop round atomicCAS"
+				return "On a card another thread may store between the comparison and the store; use atomic" + kind + " in place of both" + e.words.Either(". It takes integers: "+
+					"for floats that are never negative, write atomic"+kind+"((int *)address, __float_as_int(value)), and for others a loop round atomicCAS", "")
 			}
 		}
 	}

@@ -5,7 +5,9 @@ import (
 	"os"
 	"strings"
 
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/internal/debuginfo"
+	"github.com/gpunb/gpunb/gpu/internal/dialect"
 )
 
 type sourceLine struct {
@@ -35,10 +37,21 @@ func (p *Program) fileName(name string) string {
 	return name
 }
 
+// dialect returns the words for advice on a line that locate gave.
+func (p *Program) dialect(file string, line int) dialect.Dialect {
+	if p.source.GoNames == nil {
+		return ""
+	}
+	lines := strings.SplitAfter(callsite.At(file, line).Source(), "\n")
+	return dialect.OfGo(strings.Join(lines[:min(line, len(lines))], ""))
+}
+
 // quote returns the start of a line that locate gave, or "".
 func (p *Program) quote(file string, line int) string {
 	text := p.source.Text
-	if file == p.source.Name {
+	if p.source.GoNames != nil {
+		text = callsite.At(file, line).Source()
+	} else if file == p.source.Name {
 		line -= max(p.source.Line, 1) - 1
 	} else {
 		data, _ := os.ReadFile(file) // without the header there is no quotation

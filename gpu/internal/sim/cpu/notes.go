@@ -91,6 +91,7 @@ func (l *Launch) heading(by party) string {
 
 func (m *Machine) explainNote(l *Launch, n *note) string {
 	e := explainer{report: report{Address: n.Address, Thread: n.By.Thread, OtherThread: n.Other.Thread}, launch: l, memory: m.memory}
+	e.words = l.Module.dialect(l.Module.locate(n.By.PC))
 	start, did := l.heading(n.By)+": warning: ", markVerbs[n.By.Mark]+" "+e.offset()
 	switch n.Cause {
 	case unset:
@@ -98,7 +99,7 @@ func (m *Machine) explainNote(l *Launch, n *note) string {
 			"set it first, with " + e.worded("gpu.Upload, Memset", "cudaMemcpy, cudaMemset") + " or an earlier kernel, or check the index"
 	case unsetShared:
 		return start + did + ", which was never written. Shared memory starts each block with whatever was there before; " +
-			"set every element that is read, and put __syncthreads() after that"
+			e.words.Say("set every element that is read, and put __syncthreads() after that")
 	}
 	other := "an earlier block " + markVerbs[n.Other.Mark]
 	if o := n.Other; o.Block != unknownBlock {
@@ -108,7 +109,7 @@ func (m *Machine) explainNote(l *Launch, n *note) string {
 		}
 		other = fmt.Sprintf("thread %s of %s %s%s", triple(coordinates(o.Thread, l.Block)), block, markVerbs[o.Mark], at(l.Module.locate(o.PC)))
 	}
-	return fmt.Sprintf("%srace on global memory: %s, which %s, and nothing orders the two. %s", start, did, other, e.cure(n))
+	return fmt.Sprintf("%srace on global memory: %s, which %s, and nothing orders the two. %s", start, did, other, e.words.Say(e.cure(n)))
 }
 
 func (e *explainer) cure(n *note) string {

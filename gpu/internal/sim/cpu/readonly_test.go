@@ -33,8 +33,8 @@ func FuzzReadParameters(f *testing.F) {
 
 func TestAnExtremeIsKnownByItsText(t *testing.T) {
 	for want, lines := range map[string][][2]string{
-		"Max": {{"", "if (x[i] > *o) *o = x[i];"}, {"if (i < n && o[0] <= v) {", "o[0] = v;"}, {"", "*o = fmaxf(*o, x[i]);"}},
-		"Min": {{"", "if (x[i] < *o) *o = x[i];"}, {"", "o[k] = min(v, o[k]);"}},
+		"Max": {{"", "if (x[i] > *o) *o = x[i];"}, {"if (i < n && o[0] <= v) {", "o[0] = v;"}, {"", "*o = fmaxf(*o, x[i]);"}, {"if v := x[i]; v > *o {", "*o = v"}},
+		"Min": {{"", "if (x[i] < *o) *o = x[i];"}, {"", "o[k] = min(v, o[k]);"}, {"", "o[k] = min(o[k], v) // in Go"}, {"", "if x[i] < o[0] { o[0] = x[i] }"}},
 		"":    {{"", "*o += x[i];"}, {"", "if (i < n) *o = x[i];"}, {"*o = max(*o, 1);", "*p = 2;"}, {"", "o[i] = max(o[i + 1], 0);"}, {"", "m = max(m, v); *o = m;"}},
 	} {
 		for _, l := range lines {

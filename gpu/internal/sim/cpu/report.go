@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpunb/gpunb/gpu/internal/dialect"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/signature"
 )
@@ -50,6 +51,7 @@ type explainer struct {
 	launch *Launch
 	memory *memory
 	buffer string
+	words  dialect.Dialect
 }
 
 // worded chooses between the words for a launch from Go, and those for one in a whole program.
@@ -74,11 +76,11 @@ func (m *Machine) describe(l *Launch, body []byte) error {
 	}
 	f := &Fault{Kernel: l.Module.Kernels[l.Kernel].Name, Block: coordinates(e.Block, l.Grid), Thread: coordinates(e.Thread, l.Block)}
 	f.File, f.Line = l.Module.locate(slices.DeleteFunc(e.PCs[:], func(pc uint64) bool { return pc == 0 })...)
-	f.Source = l.Module.quote(f.File, f.Line)
+	f.Source, e.words = l.Module.quote(f.File, f.Line), l.Module.dialect(f.File, f.Line)
 	var what string
 	f.Kind, what = e.explain()
 	f.Buffer, f.OnCard = e.buffer, f.Kind == IllegalAddress || f.Kind == Misaligned || f.Kind == Assert || e.Cause == trapped
-	f.Message = fmt.Sprintf("kernel %s%s, block %s, thread %s: %s", f.Kernel, at(f.File, f.Line), triple(f.Block), triple(f.Thread), what)
+	f.Message = fmt.Sprintf("kernel %s%s, block %s, thread %s: %s", f.Kernel, at(f.File, f.Line), triple(f.Block), triple(f.Thread), e.words.Say(what))
 	return f
 }
 
@@ -88,7 +90,8 @@ func (m *Machine) warnOfWarpsApart(l *Launch, one, other uint64) {
 		return
 	}
 	l.Module.warned = append(l.Module.warned, l.Kernel)
-	m.warnings = append(m.warnings, fmt.Sprintf("kernel %s%s: warning: some warps wait at this __syncthreads() while others wait at another%s. "+
+	words := l.Module.dialect(l.Module.locate(one))
+	m.warnings = append(m.warnings, fmt.Sprintf(words.Say("kernel %s%s: warning: some warps wait at this __syncthreads() while others wait at another%s. ")+
 		"Cards pair such barriers up, and so does the simulator, but CUDA leaves it undefined; to be safe, put one barrier outside the branch",
 		l.Module.Kernels[l.Kernel].Name, at(l.Module.locate(one)), at(l.Module.locate(other))))
 }
@@ -131,6 +134,10 @@ func (e *explainer) explain() (FaultKind, string) {
 		return DivergentBarrier, fmt.Sprintf("divergent barrier: waits at __syncthreads(), but %s waits at another%s; "+
 			"every thread of a block must reach the same barrier, so move it out of the branch or loop", other, otherAt)
 	case laneMissing:
+		if e.words != "" {
+			return DivergentBarrier, fmt.Sprintf("divergent warp: waits in a warp operation, but %s waits elsewhere%s; "+
+				"all of a warp's threads that have not returned must make the same call, so move it out of the branch or loop", other, otherAt)
+		}
 		return DivergentBarrier, fmt.Sprintf("divergent warp: waits in a warp operation with mask %#08x, but %s, which the mask names, waits elsewhere%s; "+
 			"name only the lanes that take this branch", e.Address, other, otherAt)
 	case assertFailed:

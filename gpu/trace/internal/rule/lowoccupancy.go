@@ -127,7 +127,7 @@ func explainOccupancy(r *replay.Run, o *record.Op) (why, fix string) {
 	card, fit := r.Card, blocksPerSM(r, o)
 	if o.Blocks() < fit*card.Multiprocessors {
 		fix = "Launch a thread for each of the n elements, with " + cover.in(r.Log) +
-			". The kernel must work with any grid, as one does whose loop steps by " + code("gridDim.x * blockDim.x") + "."
+			". The kernel must work with any grid, as one does whose loop steps by " + gridStride.in(r.Log) + "."
 		if hasOutputFor(o, float64(o.Blocks()), 1) {
 			fix += " Its buffer with a result for each block must grow with the grid."
 		}
@@ -135,7 +135,7 @@ func explainOccupancy(r *replay.Run, o *record.Op) (why, fix string) {
 			shortName(o.Label()), count(o.Blocks(), "block", "blocks"), count(o.Threads(), "thread", "threads"),
 			card.Multiprocessors, units.Count(card.Multiprocessors*card.Limits.ThreadsPerSM)), fix
 	}
-	limit, fix := "registers", "Use fewer registers in each thread, with `__launch_bounds__` or a simpler kernel."
+	limit, fix := "registers", "Use fewer registers in each thread, with a simpler kernel or, in CUDA C++, `__launch_bounds__`."
 	withoutShared := replay.GridOf(o)
 	withoutShared.Shared = 0
 	switch {

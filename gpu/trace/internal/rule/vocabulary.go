@@ -137,6 +137,7 @@ var (
 			"The profiler slows each launch, so a run without it gains less.",
 	}
 	cover      = phrase{"`gpu.Cover(n, 256)`", "`<<<(n + 255) / 256, 256>>>`"}
+	gridStride = phrase{"`gridDim.x * blockDim.x`, or in Go `t.GridDim.X * t.BlockDim.X`", "`gridDim.x * blockDim.x`"}
 	whatFits   = phrase{"`%occupancy` shows what fits.", "`cudaOccupancyMaxActiveBlocksPerMultiprocessor` says what fits."}
 	loadKernel = phrase{
 		"A kernel is loaded at its first use: run the cell again, or call `kernels.Load()` beforehand.",
@@ -144,7 +145,7 @@ var (
 		"Warm up before profiling, and keep shapes fixed, so that nothing is compiled or loaded in the loop.",
 	}
 	narrowing = phrase{
-		"If a kernel only reads, declare its pointer const; if it uses only a part, pass that part with Slice.",
+		"If a kernel only reads, and isn't in Go, declare its pointer const; if any kernel uses only a part, pass that part with Slice.",
 		"If a kernel only reads, declare its pointer const.",
 	}
 	insideKernels = phrase{
