@@ -51,7 +51,7 @@ func showOccupancy(h Host, words []string, code string, line int) error {
 	}
 	k, _ := args[0].(*gpu.Kernel)
 	if k == nil {
-		return usagef("%s is not a kernel; name a __global__ function from a %%%%cuda cell", words[0])
+		return usagef("%s is not a kernel; name one from a %%%%kernel or %%%%cuda cell", words[0])
 	}
 	var sizes []int
 	for i, arg := range args[1:] {

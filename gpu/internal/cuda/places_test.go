@@ -87,6 +87,31 @@ func TestInstructionsArePlacedOnTheUsersLines(t *testing.T) {
 	}
 }
 
+func TestGosHeaderCountsForTheLinesThatCallIt(t *testing.T) {
+	p, err := realCompiler(t).compile(reportingAt(driver.Source{Name: "In[2]", Line: 1, Kernels: []string{"k"}, Text: `#include <gpunb/go.h>
+#include <gpunb/go/simt.h>
+#line 7 "In[1]"
+GO_FUNC float at(go::Slice<float> x, int i) { return x[go::div(99, i)]; }
+#line 3 "In[2]"
+extern "C" __global__ void k(float *x, int n) {
+  go::simt::AtomicAdd(x, at({x, n, n}, threadIdx.x)); }`}, 1<<40), 90)
+	if err != nil {
+		t.Fatal(err)
+	}
+	code, err := p.read()
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := map[cubin.Place]bool{}
+	for offset := uint64(0); offset < 1<<14; offset += 16 {
+		got[code.Place(cubin.Address{Function: "k", Offset: offset})] = true
+	}
+	want := map[cubin.Place]bool{{}: true, {File: "In[1]", Line: 7}: true, {File: "In[2]", Line: 3}: true, {File: "In[2]", Line: 4}: true}
+	if !maps.Equal(got, want) || len(code.Variables) > 0 { // which a count would have to save and put back
+		t.Errorf("got the lines %v and the variables %q", got, code.Variables)
+	}
+}
+
 func TestLineInformationChangesNoCode(t *testing.T) {
 	c := realCompiler(t)
 	source, err := os.ReadFile("../conformance/testdata/counted.cu")

@@ -76,7 +76,7 @@ func (u *unit) kernel(b *front.Body, arguments []types.Type) host.GoKernel {
 			length := f.local(name + "_len")
 			lengths, argument = append(lengths, "int64 "+length), fmt.Sprintf("{%s, %s, %[2]s}", argument, length)
 		}
-		declared, passed = append(declared, declaration(spelt, name)), append(passed, argument)
+		declared, passed = append(declared, declaration(spelt, noted(name, cmp.Or(p.Name(), name)))), append(passed, argument)
 	}
 	fmt.Fprintf(&u.text, "%s%snamespace kernel { __global__ void %s(%s) { cell::%[3]s(%[5]s); } }",
 		newLine, f.mark(b.Decl.Pos()), f.name, strings.Join(append(declared, lengths...), ", "), strings.Join(passed, ", "))

@@ -98,9 +98,9 @@ func (f *function) library(c *callee, arguments []value, sig *types.Signature) v
 	return primary("go::%s::%s(%s)", pkg, name, list(arguments))
 }
 
-func (f *function) sharedVariable(name string, t types.Type) value {
-	name = f.unique(name)
-	f.shared = append(f.shared, " alignas(16) __shared__ "+declaration(f.spell(t), name)+";")
+func (f *function) sharedVariable(inGo string, t types.Type) value {
+	name := f.unique(inGo)
+	f.shared = append(f.shared, " alignas(16) __shared__ "+declaration(f.spell(t), noted(name, inGo))+";")
 	return address(primary("%s", name))
 }
 

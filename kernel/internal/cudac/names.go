@@ -78,6 +78,14 @@ func identifier(words string) string {
 	return strings.Trim(notInNames.ReplaceAllString(words, "_"), "_")
 }
 
+// noted adds Go's name to a declared one that differs, for the simulator's messages.
+func noted(name, inGo string) string {
+	if name == inGo {
+		return name
+	}
+	return name + " /*" + inGo + "*/"
+}
+
 func declaration(typ, name string) string {
 	if strings.HasSuffix(typ, "*") {
 		return typ + name

@@ -185,14 +185,14 @@ func (r *goReader) statement(n ast.Node) bool {
 	case *ast.ForStmt:
 		r.write(span{n.For, n.Body.Lbrace}, "for ( $ ; $ ; $ ) $", n.Init, n.Cond, n.Post, n.Body)
 	case *ast.RangeStmt:
-		head, key := span{n.For, n.Body.Lbrace}, "_"
-		if name, ok := n.Key.(*ast.Ident); ok {
+		head, key := span{n.For, n.Body.Lbrace}, "__key"
+		if name, ok := n.Key.(*ast.Ident); ok && name.Name != "_" {
 			key = name.Name
 		}
-		if r.write(head, "for ( auto "+key+" = 0 ; "+key+" < $ ; "+key+" ++", n.X); n.Value != nil {
+		if r.write(head, "for ( auto "+key+" = 0"); n.Value != nil {
 			r.write(n.X, ", $ = $ [ "+key+" ]", n.Value, n.X)
 		}
-		r.write(head, ") $", n.Body)
+		r.write(head, "; "+key+" < $ ; "+key+" ++ ) $", n.X, n.Body)
 	case *ast.SwitchStmt:
 		if n.Tag != nil {
 			r.write(span{n.Switch, n.Body.Lbrace}, "switch ( $ ; $ ) $", n.Init, n.Tag, n.Body)

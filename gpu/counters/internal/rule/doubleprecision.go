@@ -61,7 +61,7 @@ func inFloat32(c *Line, meant bool) string {
 		}
 	}
 	if c.Function.Uses(c.tokens(), "math") {
-		fix += " Convert round each call of `math` by itself, as in `float32(math.Exp(float64(x)))`, which is computed in single precision."
+		fix += " Convert each result of `math` at once, as in `float32(math.Exp(float64(x)))`, which is computed in single precision."
 	}
 	return fix
 }

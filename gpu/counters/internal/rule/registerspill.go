@@ -42,9 +42,10 @@ func registerSpill(l *Launch) []Finding {
 		}
 		if i := slices.IndexFunc(use.Indexes, varies); i >= 0 {
 			cause = "the index in " + quote(use.Whole) + " is not known when the kernel is compiled"
+			// Go has no pragma, and without one a card's compiler puts which in the place of at under the if.
 			fix = fmt.Sprintf("If it is short, index it only by constants: set %s, and loop `at` over all its elements%s.",
 				quote(fmt.Sprintf(l.worded("int which = %v;", "which := int(%v)"), use.Indexes[i])),
-				l.worded(" under `#pragma unroll`, with `if (at == which)` before the use", ", with the use under `if at == which`"))
+				l.worded(" under `#pragma unroll`, with `if (at == which)` before the use", ": copy each to a variable, use that under `if at == which`, and after the `if` store it back"))
 		}
 		fix += l.inColumns(array, use)
 		return l.finding(at.Place, predicted, fmt.Sprintf("%s cannot live in registers, since %s: %s.", quote(l.worded(array.Whole.String(), array.Array)), cause, traffic), fix)

@@ -53,7 +53,7 @@ func (l *Launch) coalesce(c *Line, a badAccess) string {
 	looped, ownStart := false, false // the index follows a loop's variable; that starts elsewhere in each thread
 	for _, b := range fn.Around(c.Line) {
 		if b.Keyword == "for" && len(b.Condition.Tokens) > 0 && fn.Uses(index, b.Condition.Tokens[0].Text) {
-			looped, ownStart = true, ownStart || fn.Uses(b.Header, "threadIdx")
+			looped, ownStart = true, ownStart || fn.Uses(code.Expr{Tokens: b.Condition.Tokens[:1]}, "threadIdx")
 		}
 	}
 	switch {
@@ -71,9 +71,9 @@ func (l *Launch) coalesce(c *Line, a badAccess) string {
 		if down != "" {
 			other = quote(down)
 		}
-		return fmt.Sprintf("%s follows `threadIdx.x` and picks the row. Swap the roles: %s, and swap the grid's width and height to match.", quote(across), l.worded(
-			fmt.Sprintf("work %s out from the x of `blockIdx`, `blockDim` and `threadIdx`, and %s from their y", other, quote(across)),
-			"work the column out from the thread's `X`, and the row from its `Y`"))
+		return fmt.Sprintf("%s follows %s, and swap the grid's width and height to match.", quote(across), l.worded(
+			fmt.Sprintf("`threadIdx.x` and picks the row. Swap the roles: work %s out from the x of `blockIdx`, `blockDim` and `threadIdx`, and %s from their y", other, quote(across)),
+			"the thread's `X` and picks the row. Swap the roles: work the column out from `X` and the row from `Y`"))
 	case ownStart && index.Has("*"):
 		return "A warp's threads go down a column of " + array + ". Let `threadIdx.x` pick the column, and the loop or the block the row."
 	case looped && fn.SpreadOf(index) != code.FromData && (ownStart || float64(l.Store.Requests) > 2*l.warps() && fn.Carried().Name == ""):

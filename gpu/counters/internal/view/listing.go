@@ -51,7 +51,8 @@ func listing(g *rule.Group) []any {
 			everywhere = []string{f.Rule}
 		}
 	}
-	inOrder := func(a, b rule.Place) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) }
+	other := func(at rule.Place) string { return strings.TrimPrefix(at.File, g.Head.File) } // the kernel's own file comes first
+	inOrder := func(a, b rule.Place) int { return cmp.Or(cmp.Compare(other(a), other(b)), a.Line-b.Line) }
 	places := slices.SortedFunc(maps.Keys(lines), func(a, b rule.Place) int {
 		return cmp.Or(len(lines[b].rules)-len(lines[a].rules), cmp.Compare(lines[b].Instructions, lines[a].Instructions), inOrder(a, b))
 	})

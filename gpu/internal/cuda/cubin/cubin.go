@@ -73,6 +73,7 @@ func Read(image []byte, name func(path string) string) (*Cubin, error) {
 				c.code[s.Section] = contents(f.Sections[s.Section])
 			}
 		case kind != elf.STT_SECTION && s.Size > 0 && !strings.HasPrefix(s.Name, "$") && // a string literal
+			!strings.HasPrefix(s.Name, "_ZN2go") && // a constant of gpunb/go.h
 			strings.HasPrefix(f.Sections[s.Section].Name, ".nv.global"):
 			c.Variables = append(c.Variables, s.Name)
 		}

@@ -3,6 +3,7 @@ package cpu
 import (
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/gpunb/gpunb/gpu/hook/callsite"
@@ -44,6 +45,16 @@ func (p *Program) dialect(file string, line int) dialect.Dialect {
 	}
 	lines := strings.SplitAfter(callsite.At(file, line).Source(), "\n")
 	return dialect.OfGo(strings.Join(lines[:min(line, len(lines))], ""))
+}
+
+// usersName returns a shared variable's or a parameter's name in Go, which a comment gives where C has another.
+func (p *Program) usersName(name string) string {
+	if name != "" && p.source.GoNames != nil {
+		if m := regexp.MustCompile(`\b` + regexp.QuoteMeta(name) + ` /\*(.*?)\*/`).FindStringSubmatch(p.source.Text); m != nil {
+			return m[1]
+		}
+	}
+	return name
 }
 
 // quote returns the start of a line that locate gave, or "".

@@ -232,6 +232,7 @@ func (e *explainer) sharedVariable() local {
 			nearest = v
 		}
 	}
+	nearest.Name = e.launch.Module.usersName(nearest.Name)
 	e.buffer = "shared array " + nearest.Name
 	if nearest.Name == "" {
 		e.buffer = "the dynamic shared memory"
@@ -260,7 +261,7 @@ func (e *explainer) arguments() (names []string, pointers []uint64) {
 		}
 		name := fmt.Sprintf("argument %d", i+1)
 		if declared != nil && declared[i] != "" {
-			name = declared[i]
+			name = e.launch.Module.usersName(declared[i])
 		}
 		names, pointers = append(names, name), append(pointers, binary.LittleEndian.Uint64(e.launch.Args[offsets[i]:]))
 	}

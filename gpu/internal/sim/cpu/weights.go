@@ -21,6 +21,9 @@ func (b *build) optimise(o options) (string, error) {
 		return "", err
 	}
 	flags := slices.Concat(b.tools.weighingFlags(), b.unit.deviceFlags(), []string{o.standard})
+	if b.source.GoNames != nil && !b.tools.clang { // a line whose instructions all come from gpunb/go.h must still be named
+		flags = append(flags, "-gstatement-frontiers")
+	}
 	return cache.Value(b.tools.cache, cache.Digest(append(flags, b.tools.version, rewritten.Text)...), func(string) (string, error) {
 		assembly, _, err := b.tool(rewritten.Text, true, append(flags, "-xc++-cpp-output", "-o", "-", "-")...)
 		assembly, _, _ = strings.Cut(assembly, "\t.section\t.debug_")

@@ -199,9 +199,11 @@ func (b *body) simple(from, to int) {
 		b.lambdas(from+1, to)
 		return
 	}
-	if b.isName(from) && (b.isName(from+1) || b.text(from+1) == "*") {
+	inGo := b.text(from) == "Array" && b.text(from+1) == "<" // as gpunb/go.h spells one
+	if inGo || b.isName(from) && (b.isName(from+1) || b.text(from+1) == "*") {
 		for _, name := range b.declared(from+1, to) {
-			if b.text(name+1) == "[" && isNameOfArray(b.text(name)) && b.counting && b.text(from-1) != "(" && b.text(to) == ";" {
+			isArray := b.text(name+1) == "[" && isNameOfArray(b.text(name)) || inGo && b.text(name+1) == "=" && b.token(name-1).ClosingAngles() > 0
+			if isArray && b.counting && b.text(from-1) != "(" && b.text(to) == ";" {
 				b.tokens[to].after += label(ArrayLabel, fmt.Sprint(name), "sizeof "+b.text(name))
 			}
 		}

@@ -2,7 +2,12 @@
 #pragma once
 
 namespace go::simt {
-template <class Thread> GO_FUNC int64 rank(const Thread &t) { return (wrap(t.Index.Z) * t.BlockDim.Y + t.Index.Y) * t.BlockDim.X + t.Index.X; }
+#ifdef __GPUNB_WEIGHING
+typedef uint32 Rank;  // a card's compiler knows that it is small
+#else
+typedef int64 Rank;
+#endif
+template <class Thread> GO_FUNC Rank rank(const Thread &t) { return (wrap(t.Index.Z) * t.BlockDim.Y + t.Index.Y) * t.BlockDim.X + t.Index.X; }
 template <class Thread> GO_FUNC int64 Lane(const Thread &t) { return rank(t) % 32; }
 template <class Thread> GO_FUNC int64 Warp(const Thread &t) { return rank(t) / 32; }
 
