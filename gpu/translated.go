@@ -150,6 +150,7 @@ func (k *Kernel) infer(args []any) *Kernel {
 // panicked says which kernel a card's report of a panic is about, if only one may be.
 func (d *Device) panicked(report string) string {
 	launches := d.unfinished(false)
+	defer d.syncs.Add(1) // the wait has failed, and so would leave them as suspects for the next panic
 	if len(launches) != 1 || launches[0].Kernel == replayName {
 		return "a kernel " + report + d.suspects()
 	}

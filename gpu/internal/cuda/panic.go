@@ -11,19 +11,19 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 )
 
-// A report is what a thread of a Go kernel leaves when it panics: the Report of gpunb/go/panic.h.
+// A report is what a thread of a Go kernel leaves when it panics. gpunb/go/panic.h knows its offsets.
 type report struct {
 	taken, ready  atomic.Uint32
+	_             uint64
 	value, number uint64
-	kind, line    uint32
-	block, thread [3]uint32
-	file          [32]byte
-	message       [512]byte
+	block         [3]uint32
+	kind          uint32
+	thread        [3]uint32
+	line          uint32
+	texts         [4096 - 64]byte // the file's name and the message
 }
 
 // panics is a device's one report. It lies in mapped memory, so that looking at it costs a wait nothing.
@@ -70,9 +70,10 @@ func (d *device) waited(err error) error {
 		return err
 	}
 	defer r.taken.Store(0)
+	texts := strings.SplitN(string(r.texts[:]), "\x00", 3)
 	return &driver.Error{Code: driver.Assert, Panic: true, Message: fmt.Sprintf("at %s:%d, block (%d,%d,%d), thread (%d,%d,%d): %s",
-		unix.ByteSliceToString(r.file[:]), r.line, r.block[0], r.block[1], r.block[2], r.thread[0], r.thread[1], r.thread[2],
-		driver.PanicMessage(unix.ByteSliceToString(r.message[:]), r.value, r.number, uint64(r.kind)))}
+		texts[0], r.line, r.block[0], r.block[1], r.block[2], r.thread[0], r.thread[1], r.thread[2],
+		driver.PanicMessage(texts[1], r.value, r.number, uint64(r.kind)))}
 }
 
 // asked is waited for a query.

@@ -9,8 +9,10 @@ import (
 	"github.com/gpunb/gpunb/kernel/internal/front"
 )
 
-// maxPrinted is how many arguments a card's printf takes.
-const maxPrinted = 32
+const (
+	maxPrinted = 32  // the arguments that a card's printf takes
+	maxMessage = 500 // the bytes of a panic's message that both back ends have room for
+)
 
 func builtinName(e *ast.CallExpr) string { return types.ExprString(ast.Unparen(e.Fun)) }
 
@@ -126,6 +128,9 @@ func (f *function) print(expressions []ast.Expr, line bool) value {
 // panic passes a message, a value and its kind, as gpunb/go/panic.h describes them.
 func (f *function) panic(e ast.Expr) value {
 	if text, ok := f.constantString(e); ok {
+		if len(text) > maxMessage {
+			f.refuse("a kernel's panic can have %d bytes of text; shorten this", maxMessage)
+		}
 		return primary("go::panic(%s, 0, 0, go::Signed)", quote(text))
 	}
 	t := f.typeOf(e)

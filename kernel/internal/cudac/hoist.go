@@ -14,6 +14,7 @@ import (
 // inner loop 2.6 times as slow. But most indexes there follow the loop's counter with a fixed slope, and so
 // are in range throughout if they are at both ends. Such a loop is written twice. The first copy leaves
 // those checks out, and runs if they pass beforehand. The second panics just where Go would.
+// The first also counts its turns, so a compiler can unroll it even if the step varies, as a grid's does.
 type hoisting struct {
 	proven  map[*ast.IndexExpr]bool // while the first copy is written
 	inlined map[*types.Var]ast.Expr // while its guard is: the definitions of the body's variables
@@ -138,12 +139,19 @@ func (f *function) counterOf(s *ast.ForStmt) *counter {
 	return c
 }
 
-// hoist returns the indexes of a loop that can be checked beforehand, and the guard that does so, which is
-// empty if that gains nothing. Plain says that the loop uses no array, which might need it unrolled.
-func (f *function) hoist(l loop) (guard string, proven map[*ast.IndexExpr]bool, plain bool) {
+// A quickCopy is the first of a loop's two.
+type quickCopy struct {
+	trip, course string   // a variable of type go::Trip, and its value
+	tests        []string // that must pass
+	proven       map[*ast.IndexExpr]bool
+	plain        bool // the loop uses no array, which might need it unrolled
+}
+
+// hoist returns nil if a second copy of the loop would gain nothing.
+func (f *function) hoist(l loop) *quickCopy {
 	c := l.counter
-	if c == nil || f.Unchecked || !f.mayCopy(l.body) {
-		return "", nil, false
+	if c == nil || !f.mayCopy(l.body) {
+		return nil
 	}
 	d := &degrees{function: f, loop: l.Stmt, turn: l.body, counter: c.variable, definitions: map[*types.Var]ast.Expr{}}
 	if _, isRange := l.Stmt.(*ast.RangeStmt); isRange {
@@ -159,10 +167,9 @@ func (f *function) hoist(l loop) (guard string, proven map[*ast.IndexExpr]bool, 
 	if c.rises {
 		direction = token.ADD
 	}
-	travel := fmt.Sprintf("go::travel<%t, %t, %s>(%v, %v, %d, %v)", c.rises, c.step.known != nil, f.spell(c.typ), first, c.end, gap, c.step)
-	var tests []string
-	pays := c.end.known == nil // a compiler sees by itself that a constant range fits an array
-	proven, plain = map[*ast.IndexExpr]bool{}, true
+	q := &quickCopy{proven: map[*ast.IndexExpr]bool{}, plain: true}
+	q.course = fmt.Sprintf("go::trip<%t, %s>(%v, %v, %d, %v)", c.rises, f.spell(c.typ), first, c.end, gap, c.step)
+	pays := c.step.known == nil
 	for n := range ast.Preorder(l.body) {
 		if s, ok := n.(*ast.AssignStmt); ok && len(s.Lhs) == len(s.Rhs) {
 			for i, e := range s.Lhs {
@@ -177,8 +184,8 @@ func (f *function) hoist(l loop) (guard string, proven map[*ast.IndexExpr]bool, 
 		}
 		array, isArray := arrayOf(f.typeOf(e.X))
 		index := f.widened(e.Index)
-		d.terms, plain = 0, plain && !isArray
-		if d.of(index) == other || isArray && f.Info.Types[index].Value != nil || !isArray && (!has[*types.Slice](f.typeOf(e.X)) || d.of(e.X) != fixed) {
+		d.terms, q.plain = 0, q.plain && !isArray
+		if f.Unchecked || d.of(index) == other || isArray && f.Info.Types[index].Value != nil || !isArray && (!has[*types.Slice](f.typeOf(e.X)) || d.of(e.X) != fixed) {
 			continue
 		}
 		at := f.expression(index)
@@ -187,19 +194,21 @@ func (f *function) hoist(l loop) (guard string, proven map[*ast.IndexExpr]bool, 
 		f.variables[c.variable] = first
 		length := ""
 		if isArray {
-			length = fmt.Sprint(array.Len())
+			length, pays = fmt.Sprint(array.Len()), pays || c.end.known == nil // a compiler sees by itself that a constant range fits
 		} else {
 			length, pays = f.expression(e.X).then(".len").text, true
 		}
-		test := fmt.Sprintf("go::within<%s>(%v, %v, %s, %s)", f.spell(f.typeOf(index)), at, next, travel, length)
-		if proven[e] = true; !slices.Contains(tests, test) {
-			tests = append(tests, test)
+		test := fmt.Sprintf("go::within<%s>(\x02, %v, %v, %s)", f.spell(f.typeOf(index)), at, next, length)
+		if q.proven[e] = true; !slices.Contains(q.tests, test) {
+			q.tests = append(q.tests, test)
 		}
 	}
 	if !pays {
-		tests = nil
+		return nil
 	}
-	return strings.Join(tests, " & "), proven, plain
+	q.trip = f.local("trip")
+	q.tests = append([]string{q.trip + ".sure"}, each(q.tests, func(test string) string { return strings.Replace(test, "\x02", q.trip, 1) })...)
+	return q
 }
 
 // mayCopy reports whether a loop's body is an innermost one, which threads can run apart from each other.

@@ -25,14 +25,13 @@ func isSingle(text string) bool { return strings.Count(text, ";") == 1 && string
 
 func (f *function) loop(l loop) {
 	f.pos = l.Pos()
-	guard, proven, plain := f.hoist(l)
-	t := &target{label: l.label, isLoop: true}
-	if guard != "" || !isSingle(l.init) {
+	q, t := f.hoist(l), &target{label: l.label, isLoop: true}
+	if q != nil || !isSingle(l.init) {
 		f.out.WriteString(l.init)
 		l.init = ";"
 	}
-	write := func() {
-		f.emitAt(l.Pos(), "for ("+strings.TrimPrefix(l.init, f.mark(l.Pos()))+l.test+";"+l.post+") {")
+	write := func(header string) {
+		f.emitAt(l.Pos(), "for ("+header+") {")
 		f.withStorage(l.body.Lbrace, func() {
 			t.again = ""
 			text := f.capture(func() {
@@ -47,22 +46,19 @@ func (f *function) loop(l loop) {
 		})
 		f.emitAt(l.body.Rbrace, "}")
 	}
-	if guard != "" {
-		f.local("loop") // which makes a block of the two
-	}
 	f.within(t, l, func() {
-		if guard != "" {
-			f.out.WriteString(directive("if GO_HOIST") + f.mark(l.Pos()) + "if (" + guard + ")")
-			f.proven = proven
-			write()
+		if q != nil {
+			f.out.WriteString(directive("if GO_HOIST"))
+			f.emitAt(l.Pos(), "if (go::Trip "+q.trip+" = "+q.course+"; "+strings.Join(q.tests, " & ")+")")
+			f.proven = q.proven
+			write("; " + q.trip + ".turns > 0; " + q.trip + ".turns--," + l.post)
 			f.proven = nil
-			f.out.WriteString(" else")
-			if plain {
+			if f.out.WriteString(" else"); q.plain {
 				f.out.WriteString(directive("pragma unroll 1"))
 			}
 			f.out.WriteString(directive("endif"))
 		}
-		write()
+		write(strings.TrimPrefix(l.init, f.mark(l.Pos())) + l.test + ";" + l.post)
 	})
 }
 

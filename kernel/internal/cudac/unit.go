@@ -45,7 +45,8 @@ func (u *unit) source() string {
 	var out strings.Builder
 	if u.Unchecked {
 		out.WriteString("#define GO_UNCHECKED\n")
-	} else if u.Hoist {
+	}
+	if u.Hoist {
 		out.WriteString("#define GO_HOIST 1\n")
 	}
 	structs := u.defineStructs()

@@ -20,32 +20,24 @@ struct Where {
   GO_FUNC Where(const char *file = __builtin_FILE(), int line = __builtin_LINE()) : file(file), line(line) {}
 };
 
-// The back end defines GO_REPORT as the address of one of these in the host's memory.
-struct Report {
-  uint32 taken, ready;
-  int64 value, number;
-  uint32 kind, line, block[3], thread[3];
-  char file[32], message[512];
-};
-
-GO_FUNC void copyText(volatile char *to, const char *from, int room) {
-#pragma unroll 1
-  while ((*to++ = --room ? *from++ : 0)) {}
-}
-
-// Few threads get as far as the atomic, which is slow across the bus.
+// The back end defines GO_REPORT as an address in the host's memory, where package cuda has the layout.
+// This is PTX because, as C, it made a small kernel take a quarter longer to compile.
 GO_COLD inline void report(const char *message, int64 value, int64 number, Kind kind, const char *file, int line) {
-  volatile Report *r = (Report *)GO_REPORT;
-  uint32 lower;
-  asm("mov.u32 %0, %%lanemask_lt;" : "=r"(lower));
-  if (__activemask() & lower || r->taken || atomicCAS((uint32 *)&r->taken, 0, 1)) return;
-  r->value = value, r->number = number, r->kind = kind, r->line = line;
-  r->block[0] = blockIdx.x, r->block[1] = blockIdx.y, r->block[2] = blockIdx.z;
-  r->thread[0] = threadIdx.x, r->thread[1] = threadIdx.y, r->thread[2] = threadIdx.z;
-  copyText(r->file, file, sizeof r->file);
-  copyText(r->message, message, sizeof r->message);
-  __threadfence_system();
-  r->ready = 1;
+  asm volatile(
+      "{ .reg .pred p; .reg .b32 a, b, c, d; .reg .b64 to, from;\n"
+      // One thread takes the report. Few get as far as the atomic, which is slow across the bus.
+      "ld.volatile.global.u32 a, [%0]; setp.ne.u32 p, a, 0; @p exit;\n"
+      "activemask.b32 a; mov.u32 b, %%lanemask_lt; and.b32 a, a, b; setp.ne.u32 p, a, 0; @p exit;\n"
+      "atom.global.cas.b32 a, [%0], 0, 1; setp.ne.u32 p, a, 0; @p exit;\n"
+      "st.global.v2.u64 [%0+16], {%1, %2};\n"
+      "mov.v4.u32 {a, b, c, d}, %%ctaid; st.global.v4.u32 [%0+32], {a, b, c, %3};\n"
+      "mov.v4.u32 {a, b, c, d}, %%tid; st.global.v4.u32 [%0+48], {a, b, c, %4};\n"
+      // The file's name and the message follow, each with its NUL. The translator keeps them short enough.
+      "add.u64 to, %0, 64; mov.u64 from, %5; mov.u32 b, 2;\n"
+      "COPY: .pragma \"nounroll\"; ld.u8 a, [from]; st.global.u8 [to], a; add.u64 to, to, 1; add.u64 from, from, 1;\n"
+      "setp.eq.u32 p, a, 0; @p mov.u64 from, %6; @p sub.u32 b, b, 1; setp.ne.u32 p, b, 0; @p bra COPY;\n"
+      "membar.sys; st.volatile.global.u32 [%0+4], 1; }"
+      :: "l"(GO_REPORT), "l"(value), "l"(number), "r"(int(kind)), "r"(line), "l"(file), "l"(message));
 }
 
 [[noreturn]] GO_FUNC void panic(const char *message, int64 value, int64 number, Kind kind, Where where = Where()) {

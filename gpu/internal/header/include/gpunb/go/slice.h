@@ -3,7 +3,7 @@
 
 // A check in a loop keeps a card from batching its loads. So where a loop's indexes can be checked
 // beforehand, it has a second copy without those checks. The simulator gains nothing from that.
-#if !defined(GO_HOIST) && !defined(GO_UNCHECKED) && !defined(__GPUNB_SIMULATOR__)
+#if !defined(GO_HOIST) && !defined(__GPUNB_SIMULATOR__)
 #define GO_HOIST 1
 #endif
 
@@ -95,20 +95,26 @@ template <class T> GO_FUNC void clear(Slice<T> s) {
   for (int64 i = 0; i < s.len; i++) s.data[i] = T{};
 }
 
-// travel returns how far a loop's counter gets from its first value, at most, or a huge number
-// if it might wrap round. The counter rises or falls by step, until it is within gap of end.
-template <bool rises, bool constantStep, class T> GO_FUNC uint64 travel(T first, T end, uint64 gap, T step) {
+// A Trip is the course of a loop's counter. It is not sure if there are no turns, or very many, or the counter might wrap round.
+struct Trip {
+  bool sure;
+  uint32 turns, travel;  // how far the counter gets from its first value
+};
+
+// The counter rises or falls by step, for as long as it is at least gap short of end.
+template <bool rises, class T> GO_FUNC Trip trip(T first, T end, uint64 gap, T step) {
   uint64 most = (rises ? uint64(end) - uint64(first) : uint64(first) - uint64(end)) - gap;
   uint64 room = gap + (rises ? largest<T> - uint64(end) : uint64(end) + (isSigned<T> ? largest<T> + 1 : 0));
-  if (constantStep) most -= most % uint64(step);
-  return step > 0 && (constantStep && uint64(step) == gap || uint64(step) <= room) ? most : ~0ull;
+  bool sure = (rises ? first <= end : first >= end) && step > 0 && (most | uint64(step)) >> 31 == 0 && (uint64(step) == gap || uint64(step) <= room);
+  uint32 steps = sure ? uint32(most) / uint32(step) : 0;
+  return {sure, steps + 1, steps * uint32(step)};
 }
 
-// within reports whether an index stays below len while the counter travels. It is first at
-// the start and next one further on, and so has one slope, unless its type wraps round.
-template <class T> GO_FUNC bool within(T first, T next, uint64 travel, int64 len) {
+// within reports whether an index stays below len throughout a trip. It is first at the start
+// and next when the counter is one further, and so has one slope, unless its type wraps round.
+template <class T> GO_FUNC bool within(Trip trip, T first, T next, int64 len) {
   int64 slope = int64(uint64(next) - uint64(first));
-  uint64 last = uint64(first) + uint64(slope) * travel;
-  return (travel | uint64(slope) + (1u << 31)) >> 32 == 0 && uint64(first) < uint64(len) && last < uint64(len) && last <= largest<T>;
+  uint64 last = uint64(first) + uint64(slope) * trip.travel;
+  return slope == int32(slope) && uint64(first) < uint64(len) && last < uint64(len) && last <= largest<T>;
 }
 }
