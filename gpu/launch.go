@@ -49,6 +49,7 @@ func (s *Stream) launch(k *Kernel, shape Shape, args []any) bool {
 	if s != nil && s.core != nil {
 		f = k.on(s.core.d)
 		f.tellOfUnfilled(k.module)
+		k.tellOfNoShared(s.core.d, shape)
 	}
 	var c call
 	defer c.end()

@@ -31,7 +31,7 @@ func (o Occupancy) String() string {
 // estimate of the kernel's registers.
 func (k *Kernel) Occupancy(threads, sharedBytes int) Occupancy {
 	if k == nil || k.module == nil {
-		panic(invalid("Occupancy", "the kernel is nil; get one from %%%%cuda or gpu.Compile"))
+		panic(invalid("Occupancy", "the kernel is nil; get one from %%%%kernel, %%%%cuda or gpu.Compile"))
 	}
 	d := Current()
 	f := k.on(d)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpunb/gpunb/gpu/hook/notice"
 	"github.com/gpunb/gpunb/gpu/internal/bridge"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 )
@@ -72,7 +73,7 @@ func (f *function) takeGoParameters(k *bridge.GoKernel) {
 	lengths := f.params[len(k.Params):]
 	f.params = f.params[:len(k.Params)]
 	for i, p := range f.params {
-		if p.inGo = k.Params[i].Text; k.Params[i].Slice {
+		if p.inGo, p.layout.name = k.Params[i].Text, k.Params[i].Like; k.Params[i].Slice {
 			p.length, lengths = lengths[0].offset, lengths[1:]
 		}
 	}
@@ -145,6 +146,14 @@ func (k *Kernel) infer(args []any) *Kernel {
 	}
 	k.noteUse()
 	return k.module.Kernel(k.inGo.Instances[best].Name)
+}
+
+// tellOfNoShared comes before a launch. The panic that it foresees would only say that a slice is empty.
+func (k *Kernel) tellOfNoShared(d *Device, shape Shape) {
+	const text = "%s calls simt.DynamicShared, and this launch gives it no memory. Ask for some, as in gpu.Grid(blocks, threads).Shared(bytes)."
+	if k.inGo != nil && k.inGo.DynamicShared && shape.SharedBytes == 0 && d.first(text+k.name, object{}, runningCell()) {
+		notice.Printf(text, k.name)
+	}
 }
 
 // panicked says which kernel a card's report of a panic is about, if only one may be.

@@ -70,7 +70,7 @@ func TestGoKernelPanicsCostNothing(t *testing.T) {
 	}
 	n := newNotebookOn(t, testDevice())
 	n.expect("func at(x []int, i int) int {\nreturn x[0] +\nx[i] }", "")
-	n.expect(code+"default: x[0] = at(x, n)\n}\n}\nfunc all(t simt.Thread, x []int) { x[t.Global.X] = 1; t.Sync() }", "")
+	n.expect(code+"default: for k := range n { x[0] += 0 * at(x, k+1) }\n}\n}\nfunc all(t simt.Thread, x []int) { x[t.Global.X] = 1; t.Sync() }", "")
 	n.expect("x := gpu.Upload([]int{1, 2, 3, 4}); s := gpu.NewStream()", "")
 	for i, c := range cases {
 		n.expect(fmt.Sprintf("s.Launch(k, gpu.Grid(3, 64), x, 4, %d); s.Sync()", i),
@@ -117,8 +117,9 @@ func move(t simt.Thread, ps []particle, by particle, draws *[4]float64) {
 }`, "",
 		`xs := make([]float32, 256); gpu.Iota(xs); x, total := gpu.Upload(xs), gpu.Upload([]float32{0})
 gpu.Launch(sum, gpu.Grid(2, 128).Shared(16), total, x); total.Download()`, "=> [32640]",
-		`gpu.Launch(sum.Of("int"), gpu.Grid(1, 32), total, x)`, "GPUError: …argument 1 (total *int) holds float32…",
+		`gpu.Launch(sum.Of("int"), gpu.Grid(1, 32).Shared(8), total, x)`, "GPUError: …argument 1 (total *int) holds float32…",
 		`sum.Of("float")`, "GPUError: …there is no sum[float]; there are sum[float32], sum[int]…",
+		"gpu.Launch(sum, gpu.Grid(1, 32), total, x); gpu.Sync()", noted + "sum[float32] calls simt.DynamicShared, and this launch gives it no memory…with length 0…",
 		"gpu.Launch(sum, gpu.Grid(1, 32), nil, nil)", "GPUError: …the arguments' types don't choose an instance of sum(total *T, x []T)…",
 		"gpu.Launch(warp, gpu.Grid(1, 32), x)", "GPUError: …it takes 2 arguments, not 1: warp(out []int, ends []float32)…",
 		`out, ends := gpu.Upload(make([]int, 8)), gpu.Upload([]float32{0, -100, 0})
@@ -157,8 +158,12 @@ func TestEditsReachGoKernels(t *testing.T) {
 		"as pasted": {
 			"\ufeff\r\n%%Kernel  --Unchecked \r\n\r\nimport \"math/bits\"\r\nfunc set(t simt.Thread, x []int) {\r\n\u00a0\u00a0x[0] = bits.Len(8)\r\n}\r\n", "", launch, "=> [4]",
 			"%%kernel\n__global__ void set(int *x) {}", "UsageError: …start the cell with %%cuda…",
+			"%%cuda\nfunc set(t simt.Thread) {}", "UsageError: …start the cell with %%kernel…",
+			"%%kernel\nfunc other(t simt.Thread) { set(t, nil) }", "CompileError: …declare it in a cell without %%kernel…",
+			"%%kernel\nfunc other(t simt.Thread) { _ = threadIdx.x }", "CompileError: …t.Index…",
+			"func other(t simt.Thread) {}\ngpu.Launch(other, gpu.Grid(1, 1))", "CompileError: …in a cell whose first line is %%kernel, and launch it from a later cell…",
 			"%%kernel\nfunc set(x []int) {}", note("The cell declares no kernel.…") + "…",
-			strings.Replace(kernel, "own +", "own -* ", 1), "CompileError: In[5]:3: …",
+			strings.Replace(kernel, "own +", "own -* ", 1), "CompileError: In[9]:3: …",
 		},
 	})
 }

@@ -52,12 +52,17 @@ func CompileOptions(args string) []string {
 	return options
 }
 
+var goKernel = regexp.MustCompile(`(?m)^func .*\bsimt\.Thread\b`)
+
 func parseCUDA(c Call) (command, error) {
 	if strings.TrimSpace(c.Body) == "" {
 		return command{}, usagef("%%%%cuda needs CUDA C++ on the lines below it")
 	}
 	if strings.TrimSpace(optionWord.ReplaceAllString(c.Args, "")) != "" {
 		return command{}, usagef("%%%%cuda: a quote in the options is not closed")
+	}
+	if goKernel.MatchString(c.Body) && !strings.Contains(c.Body, "__global__") {
+		return command{}, usagef("%%%%cuda takes CUDA C++, and this is Go; start the cell with %%%%kernel")
 	}
 	options := CompileOptions(c.Args)
 	var err error

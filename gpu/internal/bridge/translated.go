@@ -20,10 +20,11 @@ type GoSource = counted.File
 
 // GoKernel is a kernel, or an instance of a generic one, which is named as in "sum[float32]".
 type GoKernel struct {
-	Name   string
-	Params []GoParam // less the thread. In C, the length of each slice follows them
-	Symbol string    `json:",omitempty"`
-	Unit   int       `json:",omitempty"`
+	Name          string
+	Params        []GoParam // less the thread. In C, the length of each slice follows them
+	Symbol        string    `json:",omitempty"`
+	Unit          int       `json:",omitempty"`
+	DynamicShared bool      `json:",omitempty"` // it calls simt.DynamicShared
 	// Instances is set if the kernel is generic. It has no Symbol then.
 	Instances []GoKernel `json:",omitempty"`
 }

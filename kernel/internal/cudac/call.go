@@ -1,6 +1,7 @@
 package cudac
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -71,12 +72,12 @@ func (f *function) callee(e ast.Expr) *callee {
 			f.refuseReplaced(name.Name)
 		}
 	}
-	c.function = f.unit.function(b, c.arguments, f)
+	c.function = f.function(b, c.arguments, f)
 	return c
 }
 
 func (f *function) refuseReplaced(name string) {
-	f.refuse("%s uses a %s that has been replaced by one of another type; run %s again", f.Body.Name, name, cellName(f.Cell))
+	f.refuse("%s uses a %s that has been replaced by one of another type; run %s again", f.Name, name, cellName(f.Cell))
 }
 
 // receiverFrom returns the argument for a method's receiver, given its holder.
@@ -135,6 +136,7 @@ func (f *function) call(e *ast.CallExpr) value {
 		fun := f.expression(e.Fun)
 		return f.inOrder(e, fun.then("("+list(f.argumentsOf(e, sig))+")"))
 	}
+	c.function = cmp.Or(f.copies[e], c.function)
 	var arguments []value
 	if c.receiver != nil {
 		arguments = append(arguments, f.receiverFrom(f.expression(c.receiver), c))

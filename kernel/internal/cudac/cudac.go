@@ -137,14 +137,14 @@ func (t *translator) mentions(n ast.Node, functions map[types.Object]bool) bool 
 }
 
 func (t *translator) uses() []string {
-	names := map[string]bool{}
+	names, translated := map[string]bool{}, map[ast.Decl]bool{}
 	for b := range t.used {
-		if b.Object.Pkg() != t.cell.Package {
+		if translated[b.Decl] = true; b.Object.Pkg() != t.cell.Package {
 			names[b.Name] = true
 		}
 	}
 	for _, decl := range t.cell.Declarations {
-		if f, ok := decl.(*ast.FuncDecl); ok && !slices.ContainsFunc(slices.Collect(maps.Keys(t.used)), func(b *front.Body) bool { return b.Decl == f }) {
+		if _, isFunc := decl.(*ast.FuncDecl); isFunc && !translated[decl] {
 			continue
 		}
 		for _, obj := range t.cell.Names(decl) {

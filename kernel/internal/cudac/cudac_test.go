@@ -91,6 +91,7 @@ func TestRefusalsNameTheLineAndAWayRound(t *testing.T) {
 		"var p *int; for v := range each { p = v }; _ = p":    "In[2]:2: this keeps a pointer",
 		"var p *int; func() { v := 1; p = &v }(); _ = p":      "In[2]:2: this keeps a pointer",
 		"var p *int; l: p = new(1); if *p < 0 { goto l }":     "In[2]:2: this keeps a pointer",
+		"s := *simt.Shared[[2]int](); s[0] = 1":               "In[2]:2: the * gives each thread its own copy",
 		"v := 1; *simt.Shared[*int]() = &v":                   "In[2]:2: this keeps a pointer…shared memory",
 		"var a [2]int; simt.AtomicAdd(&first(a[:], x)[0], 1)": "In[2]:2: an atomic works on a buffer or on shared memory",
 		"x = simt.DynamicShared[int](); y = dynamic()":        "In[1]:15: a launch has one piece of dynamic shared memory",
@@ -153,19 +154,23 @@ func TestBuffersThatAreOnlyReadAreConst(t *testing.T) {
 
 func TestLoopsWhoseChecksAreHoisted(t *testing.T) {
 	for body, unchecked := range map[string]int{
-		"for k := range len(y) { x[3*k+1] += y[len(y)-k] }":                2,
-		"for i := t.Global.X; i < len(x); i += t.GridDim.X { x[y[i]]++ }":  1,
-		"for k := int32(9); k >= 0; k -= 2 { j := int(k) * 4; x[j] = 0 }":  1,
-		"for k := range 9 { x[k*k] = 0 }":                                  0,
-		"for k := range 9 { x[k] = 0; x = y }":                             0,
-		"for k := range 9 { x[k] = 0; k++ }":                               0,
-		"for k := range 9 { x[k] = 0; t.Sync() }":                          0,
-		"for k, v := range [2]int{} { x[v+k] = 0 }":                        0,
-		"j := 0; p := &j; for k := range 9 { x[j+k] = 0; *p = k }":         0,
-		"for k := range 9 { x[int(int8(k)+100)+1] = 0 }":                   0,
-		"d := len(y); for k := range 9 { if d > 0 { x[k+len(x)/d] = 0 } }": 0,
+		"for k := range len(y) { x[3*k+1] += y[len(y)-k] }":                           2,
+		"for i := t.Global.X; i < len(x); i += t.GridDim.X { x[y[i]]++ }":             1,
+		"for k := int32(9); k >= 0; k -= 2 { j := int(k) * 4; x[j] = 0 }":             1,
+		"m := matrix{x, len(y)}; for k := range 9 { m.set(k, 0, m.at(0, k)) }":        2,
+		"m := matrix{x, len(y)}; for k := range 9 { m.set(k, k*k, m.at(y[k]*0, k)) }": 1,
+		"for k := range 9 { x[k*k] = 0 }":                                             0,
+		"for k := range 9 { x[k] = 0; x = y }":                                        0,
+		"for k := range 9 { x[k] = 0; k++ }":                                          0,
+		"for k := range 9 { x[k] = 0; t.Sync() }":                                     0,
+		"for k, v := range [2]int{} { x[v+k] = 0 }":                                   0,
+		"j := 0; p := &j; for k := range 9 { x[j+k] = 0; *p = k }":                    0,
+		"for k := range 9 { x[int(int8(k)+100)+1] = 0 }":                              0,
+		"d := len(y); for k := range 9 { if d > 0 { x[k+len(x)/d] = 0 } }":            0,
 	} {
-		got, err := translate(t, inKernel(body))
+		got, err := translate(t, `type matrix struct { x []int; width int }
+func (m matrix) at(row, col int) int { i := row*m.width + col; return m.x[i] }
+func (m matrix) set(row, col, v int) { m.x[row*m.width+col] = v }`, inKernel(body))
 		if err != nil {
 			t.Errorf("%s: %v", body, err)
 		} else if c := got.Program.Units[0]; len(regexp.MustCompile(`[xy]\.data\[`).FindAllString(c, -1)) != unchecked {

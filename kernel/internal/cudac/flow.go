@@ -117,8 +117,8 @@ type frame struct {
 	block, turn life // of the variables, and of the literals' storage, at the present statement
 }
 
-// follow walks a kernel, and reports for each parameter whether it may be written through.
-func follow(kernel *function) []bool {
+// follow walks a kernel. It reports for each parameter whether it may be written through, and whether there is dynamic shared memory.
+func follow(kernel *function) (written []bool, dynamic bool) {
 	fl := &flow{shared: map[site]*place{}, closed: map[*function]*frame{}, learnt: true}
 	launch := &frame{function: kernel, flow: fl, calls: map[site]*frame{}}
 	buffers := each(parameters(kernel.Object.Signature()), func(*types.Var) *place { return &place{name: "a buffer", holds: refs{}} })
@@ -127,12 +127,12 @@ func follow(kernel *function) []bool {
 		fl.round++
 		launch.enter(kernel, kernel.Decl, each(buffers, refTo))
 	}
-	return each(buffers, func(p *place) bool { return p.written })
+	return each(buffers, func(p *place) bool { return p.written }), fl.dynamic != nil
 }
 
 // refuse blames the frame's present statement.
 func (fr *frame) refuse(pos token.Pos, format string, args ...any) {
-	fr.function.pos, fr.function.caller = pos, nil
+	fr.pos, fr.caller = pos, nil
 	fr.function.refuse(format, args...)
 }
 

@@ -1,6 +1,7 @@
 package cudac
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -38,6 +39,7 @@ type function struct {
 	labels    map[types.Object]string
 	scopes    []string
 	visible   map[string]bool
+	unrolled  int64 // how many copies of the statement unrolling makes
 	ordering
 	hoisting
 }
@@ -62,7 +64,7 @@ func contains(n ast.Node, pos token.Pos) bool { return n.Pos() <= pos && pos < n
 func (f *function) refuse(format string, args ...any) {
 	e := &front.Error{Name: front.Unsupported, Message: fmt.Sprintf(format, args...), Cell: f.Cell, Line: f.Line(f.pos)}
 	for ; f != nil; f = f.caller {
-		e.Stack = append(e.Stack, front.Frame{Function: f.Body.Name, Cell: f.Cell, Line: f.Line(f.pos)})
+		e.Stack = append(e.Stack, front.Frame{Function: f.Name, Cell: f.Cell, Line: f.Line(f.pos)})
 	}
 	panic(e)
 }
@@ -110,19 +112,23 @@ func (u *unit) function(b *front.Body, arguments []types.Type, caller *function)
 			return f
 		}
 	}
-	f := &function{
-		unit: u, Body: b, arguments: arguments, caller: caller, pos: b.Decl.Pos(),
-		variables: map[*types.Var]value{}, labels: map[types.Object]string{}, visible: map[string]bool{},
-	}
+	f := &function{Body: b, arguments: arguments, caller: caller}
 	if caller != nil {
 		if f.depth = caller.depth + 1; f.depth > maxDepth {
 			caller.refuse("calls are nested more than %d deep", maxDepth)
 		}
 	}
-	f.name = u.unique(identifier(b.Name+" "+strings.Join(each(arguments, goName), " ")) + strings.Repeat("f", max(1-len(identifier(b.Name)), 0)))
+	f.name = u.unique(cmp.Or(identifier(b.Name+" "+strings.Join(each(arguments, goName), " ")), b.Name))
 	u.functions, u.used[b] = append(u.functions, f), true
-	f.findUses()
+	return u.write(f)
+}
 
+// write translates a function that has its body, its type arguments and its name.
+func (u *unit) write(f *function) *function {
+	b := f.Body
+	f.unit, f.pos = u, b.Decl.Pos()
+	f.variables, f.labels, f.visible = map[*types.Var]value{}, map[types.Object]string{}, map[string]bool{}
+	f.findUses()
 	var templates []string
 	params, result, body := f.body(b.Decl, b.Object.Signature(), b.Decl.Body, func() string {
 		templates = append(templates, u.unique("Func"))
@@ -213,7 +219,7 @@ func (f *function) declare(v *types.Var) string {
 		return ""
 	}
 	f.fits(f.concrete(v.Type()))
-	f.variables[v] = primary("%s", f.local(strings.Replace(v.Name(), "_", "unused", max(2-len(v.Name()), 0))))
+	f.variables[v] = primary("%s", f.local(v.Name()))
 	return f.variables[v].text
 }
 

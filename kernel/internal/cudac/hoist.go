@@ -7,7 +7,6 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 )
 
 // An index that may end the thread keeps a card from issuing the next loads early, and that can make an
@@ -16,98 +15,26 @@ import (
 // those checks out, and runs if they pass beforehand. The second panics just where Go would.
 // The first also counts its turns, so a compiler can unroll it even if the step varies, as a grid's does.
 type hoisting struct {
-	proven  map[*ast.IndexExpr]bool // while the first copy is written
+	proof                           // while the first copy is written
 	inlined map[*types.Var]ast.Expr // while its guard is: the definitions of the body's variables
 }
+
+// A proof is what the first copy of a loop, or of a function that it calls, need not check.
+type proof struct {
+	proven map[*ast.IndexExpr]bool
+	copies map[*ast.CallExpr]*function
+}
+
+// maxFollowed is how deep the calls in a loop are followed, such as those of a matrix's At.
+const maxFollowed = 2
 
 // A counter is a variable that only its loop's header changes, by a fixed step towards a fixed end.
 type counter struct {
 	variable      *types.Var
 	typ           types.Type
+	first         constant.Value // if it is known
 	end, step     value
 	rises, strict bool // strict says that it stops short of the end
-}
-
-// maxTerms bounds the size of an index, once the variables in it are replaced by their definitions.
-const maxTerms = 200
-
-// Degrees of an integer expression in a loop's counter. They hold modulo its type's range.
-const (
-	fixed = iota
-	linear
-	other
-)
-
-type degrees struct {
-	*function
-	loop        ast.Stmt
-	turn        ast.Node // what is declared in it is new in each turn
-	counter     *types.Var
-	definitions map[*types.Var]ast.Expr
-	terms       int
-}
-
-// of returns the degree of e, which is other if e may panic or read memory.
-func (d *degrees) of(e ast.Expr) int {
-	if d.terms++; d.terms > maxTerms {
-		return other
-	} else if d.Info.Types[e].Value != nil {
-		return fixed
-	}
-	onlyFixed := func(list ...ast.Expr) int {
-		if slices.ContainsFunc(list, func(e ast.Expr) bool { return d.of(e) != fixed }) {
-			return other
-		}
-		return fixed
-	}
-	switch e := ast.Unparen(e).(type) {
-	case *ast.Ident:
-		switch v := d.variable(e); {
-		case v != nil && v == d.counter:
-			return linear
-		case d.definitions[v] != nil:
-			return d.of(d.definitions[v])
-		case d.stable(v, d.loop) && contains(d.Decl, v.Pos()) && !contains(d.turn, v.Pos()):
-			return fixed
-		}
-	case *ast.SelectorExpr:
-		if s := d.Info.Selections[e]; s != nil && s.Kind() == types.FieldVal && !s.Indirect() {
-			return onlyFixed(e.X)
-		}
-	case *ast.UnaryExpr:
-		if e.Op == token.SUB || e.Op == token.XOR {
-			return d.of(e.X)
-		}
-	case *ast.BinaryExpr:
-		switch constant := d.Info.Types[e.Y].Value != nil; {
-		case e.Op == token.ADD || e.Op == token.SUB:
-			return max(d.of(e.X), d.of(e.Y))
-		case e.Op == token.MUL || e.Op == token.SHL && constant:
-			return min(d.of(e.X)+d.of(e.Y), other)
-		case e.Op == token.AND || e.Op == token.OR || e.Op == token.XOR || constant && is(d.typeOf(e), types.IsInteger):
-			return onlyFixed(e.X, e.Y)
-		}
-	case *ast.CallExpr:
-		if kind := d.Info.Types[e.Fun]; kind.IsBuiltin() && slices.Contains([]string{"len", "cap", "min", "max"}, builtinName(e)) {
-			return onlyFixed(e.Args...)
-		} else if kind.IsType() && is(d.typeOf(e), types.IsInteger) && is(d.typeOf(e.Args[0]), types.IsInteger) {
-			if d.widened(e) == e || d.variable(e.Args[0]) == d.counter { // which never wraps round
-				return d.of(e.Args[0])
-			}
-			return onlyFixed(e.Args[0])
-		}
-	}
-	return other
-}
-
-// widened returns what e converts, if that is a smaller integer, and otherwise e.
-func (f *function) widened(e ast.Expr) ast.Expr {
-	if call, ok := ast.Unparen(e).(*ast.CallExpr); ok && f.Info.Types[call.Fun].IsType() {
-		if from := f.typeOf(call.Args[0]); is(from, types.IsInteger) && sizes.Sizeof(from) < sizes.Sizeof(f.typeOf(e)) {
-			return call.Args[0]
-		}
-	}
-	return e
 }
 
 // counterOf returns the counter of a loop such as for i := a; i < b; i += c, or nil.
@@ -135,16 +62,21 @@ func (f *function) counterOf(s *ast.ForStmt) *counter {
 	if c.step.text == "" || c.step.known != nil && constant.Sign(c.step.known) <= 0 {
 		return nil
 	}
+	if init, ok := s.Init.(*ast.AssignStmt); ok && len(init.Lhs) == 1 && f.defined(init.Lhs[0]) == c.variable && f.Info.Types[init.Rhs[0]].Value != nil {
+		c.first = constant.ToInt(f.Info.Types[init.Rhs[0]].Value)
+	}
 	c.end = f.expression(test.Y)
 	return c
 }
 
 // A quickCopy is the first of a loop's two.
 type quickCopy struct {
+	proof
 	trip, course string   // a variable of type go::Trip, and its value
-	tests        []string // that must pass
-	proven       map[*ast.IndexExpr]bool
-	plain        bool // the loop uses no array, which might need it unrolled
+	bounds       []string // the arguments of go::within for each index, but for the trip
+	kinds        []string // the types of those indexes
+	slices       bool     // some of them are a slice's
+	arrays       bool     // the loop uses an array, which might need it unrolled
 }
 
 // hoist returns nil if a second copy of the loop would gain nothing.
@@ -153,13 +85,6 @@ func (f *function) hoist(l loop) *quickCopy {
 	if c == nil || !f.mayCopy(l.body) {
 		return nil
 	}
-	d := &degrees{function: f, loop: l.Stmt, turn: l.body, counter: c.variable, definitions: map[*types.Var]ast.Expr{}}
-	if _, isRange := l.Stmt.(*ast.RangeStmt); isRange {
-		d.turn = l.Stmt
-	}
-	f.inlined, f.ordering = d.definitions, ordering{}
-	defer func() { f.inlined = nil }()
-
 	first, gap, direction := f.variables[c.variable], 0, token.SUB
 	if c.strict {
 		gap = 1
@@ -167,48 +92,100 @@ func (f *function) hoist(l loop) *quickCopy {
 	if c.rises {
 		direction = token.ADD
 	}
-	q := &quickCopy{proven: map[*ast.IndexExpr]bool{}, plain: true}
-	q.course = fmt.Sprintf("go::trip<%t, %s>(%v, %v, %d, %v)", c.rises, f.spell(c.typ), first, c.end, gap, c.step)
-	pays := c.step.known == nil
-	for n := range ast.Preorder(l.body) {
-		if s, ok := n.(*ast.AssignStmt); ok && len(s.Lhs) == len(s.Rhs) {
-			for i, e := range s.Lhs {
-				if v := f.defined(e); f.stable(v, f.Decl) && is(f.typeOf(e), types.IsInteger) {
-					d.definitions[v] = s.Rhs[i]
-				}
-			}
-		}
-		e, ok := n.(*ast.IndexExpr)
-		if !ok || !f.Info.Types[e].IsValue() || has[*types.Signature](f.typeOf(e.X)) {
-			continue
-		}
-		array, isArray := arrayOf(f.typeOf(e.X))
-		index := f.widened(e.Index)
-		d.terms, q.plain = 0, q.plain && !isArray
-		if f.Unchecked || d.of(index) == other || isArray && f.Info.Types[index].Value != nil || !isArray && (!has[*types.Slice](f.typeOf(e.X)) || d.of(e.X) != fixed) {
-			continue
-		}
-		at := f.expression(index)
-		f.variables[c.variable] = f.arithmetic(first, direction, f.one(c.typ), c.typ).settled()
-		next := f.expression(index)
-		f.variables[c.variable] = first
-		length := ""
-		if isArray {
-			length, pays = fmt.Sprint(array.Len()), pays || c.end.known == nil // a compiler sees by itself that a constant range fits
-		} else {
-			length, pays = f.expression(e.X).then(".len").text, true
-		}
-		test := fmt.Sprintf("go::within<%s>(\x02, %v, %v, %s)", f.spell(f.typeOf(index)), at, next, length)
-		if q.proven[e] = true; !slices.Contains(q.tests, test) {
-			q.tests = append(q.tests, test)
-		}
+	d := &degrees{function: f, loop: l.Stmt, turn: l.body, counter: c.variable}
+	d.given = map[*types.Var]sample{c.variable: {linear, first, f.arithmetic(first, direction, f.one(c.typ), c.typ).settled()}}
+	if _, isRange := l.Stmt.(*ast.RangeStmt); isRange {
+		d.turn = l.Stmt
 	}
-	if !pays {
+	q := &quickCopy{course: fmt.Sprintf("go::trip<%t, %s>(%v, %v, %d, %v)", c.rises, f.spell(c.typ), first, c.end, gap, c.step)}
+	q.proof = q.prove(d, l.body, 0)
+	// A compiler sees by itself that a constant range fits an array.
+	if c.step.known != nil && !q.slices && (len(q.bounds) == 0 || c.end.known != nil) {
 		return nil
 	}
 	q.trip = f.local("trip")
-	q.tests = append([]string{q.trip + ".sure"}, each(q.tests, func(test string) string { return strings.Replace(test, "\x02", q.trip, 1) })...)
 	return q
+}
+
+// guard returns the head of the if statement that chooses the copy.
+func (q *quickCopy) guard() string {
+	text := "go::Trip " + q.trip + " = " + q.course + "; " + q.trip + ".sure"
+	for i, bounds := range q.bounds {
+		text += fmt.Sprintf(" & go::within<%s>(%s, %s)", q.kinds[i], q.trip, bounds)
+	}
+	return text
+}
+
+// prove adds to the guard what it can of a body's indexes.
+func (q *quickCopy) prove(d *degrees, body *ast.BlockStmt, depth int) proof {
+	p := proof{map[*ast.IndexExpr]bool{}, map[*ast.CallExpr]*function{}}
+	d.definitions = map[*types.Var]ast.Expr{}
+	for n := range ast.Preorder(body) {
+		switch n := n.(type) {
+		case *ast.AssignStmt:
+			for i, e := range n.Lhs {
+				if v := d.defined(e); d.stable(v, d.Decl) && len(n.Lhs) == len(n.Rhs) && is(d.typeOf(e), types.IsInteger) {
+					d.definitions[v] = n.Rhs[i]
+				}
+			}
+		case *ast.IndexExpr:
+			if d.Info.Types[n].IsValue() && q.proveIndex(d, n) {
+				p.proven[n] = true
+			}
+		case *ast.CallExpr:
+			if depth < maxFollowed && d.isCall(n) && !d.Info.Types[n.Fun].IsBuiltin() {
+				if copied := q.proveCall(d, n, depth+1); copied != nil {
+					p.copies[n] = copied
+				}
+			}
+		}
+	}
+	return p
+}
+
+func (q *quickCopy) proveIndex(d *degrees, e *ast.IndexExpr) bool {
+	array, isArray := arrayOf(d.typeOf(e.X))
+	q.arrays = q.arrays || isArray
+	if d.Unchecked || isArray && d.Info.Types[e.Index].Value != nil || !isArray && !has[*types.Slice](d.typeOf(e.X)) {
+		return false
+	}
+	index := d.widened(e.Index)
+	at, length := d.sampleOf(index), ""
+	if at.degree == other {
+		return false
+	} else if isArray {
+		length = fmt.Sprint(array.Len())
+	} else if x := d.sampleOf(e.X); x.degree == fixed {
+		length, q.slices = x.first.then(".len").text, true
+	} else {
+		return false
+	}
+	if bounds := fmt.Sprintf("%v, %v, %s", at.first, at.next, length); !slices.Contains(q.bounds, bounds) {
+		q.bounds, q.kinds = append(q.bounds, bounds), append(q.kinds, d.spell(d.typeOf(index)))
+	}
+	return true
+}
+
+// proveCall returns a copy of the called function that checks less, or nil.
+func (q *quickCopy) proveCall(d *degrees, e *ast.CallExpr, depth int) *function {
+	c, arguments := d.callee(e.Fun), e.Args
+	if c.receiver != nil {
+		arguments = append([]ast.Expr{c.receiver}, arguments...)
+	}
+	f := c.function
+	if f == nil || len(c.path) > 0 || f.Object.Signature().Variadic() || len(arguments) != len(parameters(f.Object.Signature())) || !f.mayCopy(f.Decl.Body) {
+		return nil
+	}
+	inner := &degrees{function: f, loop: f.Decl, turn: f.Decl, given: map[*types.Var]sample{}}
+	for i, v := range parameters(f.Object.Signature()) {
+		if t := f.concrete(v.Type()); f.stable(v, f.Decl) && !has[*types.Signature](t) && types.Identical(t, d.typeOf(arguments[i])) {
+			inner.given[v] = d.sampleOf(arguments[i])
+		}
+	}
+	if p := q.prove(inner, f.Decl.Body, depth); len(p.proven)+len(p.copies) > 0 {
+		return f.write(&function{Body: f.Body, arguments: f.arguments, name: f.unique(f.name + "_unchecked"), hoisting: hoisting{proof: p}})
+	}
+	return nil
 }
 
 // mayCopy reports whether a loop's body is an innermost one, which threads can run apart from each other.

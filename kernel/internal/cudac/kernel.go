@@ -56,11 +56,12 @@ func (u *unit) kernel(b *front.Body, arguments []types.Type) host.GoKernel {
 	for _, p := range params {
 		if f.pos = p.Pos(); !launchable(f.concrete(p.Type())) {
 			f.refuse("a launch cannot pass %s, a %s; a kernel takes numbers, bools, arrays and structs of those, and slices of any of them. "+
-				"Pass each slice by itself, and a table as one slice with its width", cmp.Or(p.Name(), "_"), goName(p.Type()))
+				"Declare a buffer of T as []T. Pass each slice by itself, and a table as one slice with its width", cmp.Or(p.Name(), "_"), goName(p.Type()))
 		}
 	}
-	written := follow(f)
 	k := describe(b, f.concrete)
+	written, dynamic := follow(f)
+	k.DynamicShared = dynamic
 	k.Symbol = "cell::kernel::" + f.name
 	var declared, lengths []string
 	passed := []string{"go::thread<" + f.spell(params[0].Type()) + ">()"}

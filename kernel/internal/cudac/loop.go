@@ -3,6 +3,7 @@ package cudac
 import (
 	"go/ast"
 	"go/constant"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -30,7 +31,12 @@ func (f *function) loop(l loop) {
 		f.out.WriteString(l.init)
 		l.init = ";"
 	}
+	defer func(outer int64) { f.unrolled = outer }(f.unrolled)
+	unrolls := f.unrolls(l)
 	write := func(header string) {
+		if unrolls {
+			f.out.WriteString(directive("pragma unroll"))
+		}
 		f.emitAt(l.Pos(), "for ("+header+") {")
 		f.withStorage(l.body.Lbrace, func() {
 			t.again = ""
@@ -49,17 +55,44 @@ func (f *function) loop(l loop) {
 	f.within(t, l, func() {
 		if q != nil {
 			f.out.WriteString(directive("if GO_HOIST"))
-			f.emitAt(l.Pos(), "if (go::Trip "+q.trip+" = "+q.course+"; "+strings.Join(q.tests, " & ")+")")
-			f.proven = q.proven
+			f.emitAt(l.Pos(), "if ("+q.guard()+")")
+			f.proof = q.proof
 			write("; " + q.trip + ".turns > 0; " + q.trip + ".turns--," + l.post)
-			f.proven = nil
-			if f.out.WriteString(" else"); q.plain {
+			f.proof = proof{}
+			if f.out.WriteString(" else"); !q.arrays {
 				f.out.WriteString(directive("pragma unroll 1"))
 			}
 			f.out.WriteString(directive("endif"))
 		}
 		write(strings.TrimPrefix(l.init, f.mark(l.Pos())) + l.test + ";" + l.post)
 	})
+}
+
+// Beyond these, an array is too large for registers, and nested loops too long to unroll.
+const maxInRegisters, maxUnrolled = 1 << 10, 1 << 10 // bytes; turns
+
+// unrolls reports whether a loop is a short one whose counter picks from a thread's own array. That
+// can live in registers only if every index is a constant, and Go has no #pragma unroll to ask for it.
+func (f *function) unrolls(l loop) bool {
+	c := l.counter
+	if c == nil || c.first == nil || c.end.known == nil || c.step.known == nil {
+		return false
+	}
+	distance := constant.BinaryOp(c.end.known, token.SUB, c.first)
+	turns, fits := constant.Int64Val(constant.BinaryOp(distance, token.QUO_ASSIGN, c.step.known))
+	if turns = max(turns, -turns, 1); !fits || turns > maxUnrolled/max(f.unrolled, 1) {
+		return false
+	}
+	for n := range ast.Preorder(l.body) {
+		if e, ok := n.(*ast.IndexExpr); ok && f.Info.Types[e].IsValue() {
+			if v := f.holder(e); v != nil && sizes.Sizeof(f.concrete(v.Type())) <= maxInRegisters &&
+				slices.ContainsFunc(slices.Collect(ast.Preorder(e.Index)), func(n ast.Node) bool { return f.variable(n) == c.variable }) {
+				f.unrolled = max(f.unrolled, 1) * turns
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (f *function) forLoop(s *ast.ForStmt, label types.Object) {
@@ -109,7 +142,7 @@ func (f *function) rangeLoop(s *ast.RangeStmt, label types.Object) {
 		f.rangeFunction(s, label, sig)
 		return
 	}
-	c := &counter{typ: types.Typ[types.Int], rises: true, strict: true}
+	c := &counter{typ: types.Typ[types.Int], first: constant.MakeInt64(0), rises: true, strict: true}
 	var elements value
 	switch array, isArray := arrayOf(t); {
 	case is(t, types.IsInteger):

@@ -56,6 +56,9 @@ func (u *unit) unique(name string) string {
 // local returns a name that is free until the present scope ends. It hides no other, since
 // a name in C++ already means the new variable in that one's initialiser.
 func (f *function) local(name string) string {
+	if name == "_" {
+		name = "unused"
+	}
 	name = numbered(name, func(s string) bool { return f.global[s] || f.visible[s] })
 	f.scopes, f.visible[name], f.mentioned[name] = append(f.scopes, name), true, true
 	return name

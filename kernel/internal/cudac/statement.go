@@ -134,6 +134,11 @@ func (f *function) assign(targets, sources []ast.Expr) {
 	f.order(root, slices.Concat(targets, sources)...)
 	if len(targets) == len(sources) { // shared memory takes its variable's name
 		for i := len(targets) - 1; i >= 0; i-- {
+			if copied, ok := sources[i].(*ast.StarExpr); ok && f.defined(targets[i]) != nil {
+				if _, c := f.libraryCall(copied.X); c != nil && c.object.Name() == "Shared" {
+					f.refuse("the * gives each thread its own copy, which shares nothing; leave it out, since a pointer to an array can be indexed as it is")
+				}
+			}
 			if _, c := f.libraryCall(sources[i]); c != nil && c.object.Name() == "Shared" && f.stable(f.defined(targets[i]), f.Decl) {
 				f.spell(f.typeOf(targets[i]))
 				f.variables[f.defined(targets[i])] = f.sharedVariable(f.defined(targets[i]).Name(), c.arguments[0])

@@ -60,7 +60,10 @@ func (u *unit) source() string {
 		mark, text, _ := strings.Cut(piece[1:], "\x01")
 		var toCell, toLine int
 		_, _ = fmt.Sscanf(mark, "%d:%d", &toCell, &toLine) // only places have the numbers
-		indent := strings.Repeat("  ", max(depth-len(text[:min(len(text), 1)])+len(strings.TrimPrefix(text[:min(len(text), 1)], "}")), 0))
+		indent := strings.Repeat("  ", depth)
+		if strings.HasPrefix(text, "}") {
+			indent = strings.TrimPrefix(indent, "  ")
+		}
 		switch kind := piece[0]; {
 		case kind == '\n':
 			out.WriteString("\n")

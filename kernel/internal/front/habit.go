@@ -35,6 +35,8 @@ var syntaxHabits = compileHabits([]habit{
 })
 
 var typeHabits = compileHabits([]habit{
+	{`cannot call (?:non-function )?(.+?) \(\w+ of type \*gpu\.Kernel\)`, `\w\(th?[,)]`, "it is a kernel; for other cells' kernels to call it, declare it in a cell without %%kernel"},
+	{`^cannot use (\w+) \(value of type func(\[.*\])?\((\w+ )?simt\.Thread.* as \*gpu\.Kernel`, ``, "declare $1, with no results, in a cell whose first line is %%kernel, and launch it from a later cell"},
 	{`cannot call (?:non-function )?(.+?) \(\w+ of type \*gpu\.Kernel\)`, ``, "a kernel is launched, not called: write " + launchOf("$1")},
 	{`^(\S+)\.Launch undefined \(type \*gpu\.Kernel`, ``, "write " + launchOf("$1")},
 	{`^undefined: help$`, ``, "%help lists the magics, and a cell such as gpu.Pinned? explains a name"},
@@ -42,7 +44,7 @@ var typeHabits = compileHabits([]habit{
 	{`^undefined: (None|NULL|nullptr|null)$`, ``, "Go writes nil"},
 	{`^undefined: printf$`, ``, "Go has fmt.Printf and fmt.Println"},
 	{`^undefined: (float|double)$`, ``, "Go has float32 and float64"},
-	{`^undefined: (threadIdx|blockIdx|blockDim|gridDim|__syncthreads)$`, ``, "it exists only in a kernel, in a cell whose first line is %%cuda"},
+	{`^undefined: (threadIdx|blockIdx|blockDim|gridDim|__syncthreads)$`, ``, "it exists only in a cell whose first line is %%cuda; under %%kernel, a simt.Thread t has t.Index, t.Block, t.BlockDim, t.GridDim, t.Global and t.Sync()"},
 	{`^undefined: cudaMalloc$`, ``, "in Go, write x := gpu.Alloc[float32](n)"},
 	{`^undefined: cudaMemcpy$`, ``, "in Go, write gpu.Copy(to, from)"},
 	{`^undefined: cudaDeviceSynchronize$`, ``, "in Go, write gpu.Sync()"},
