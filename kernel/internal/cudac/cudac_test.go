@@ -179,6 +179,23 @@ func (m matrix) set(row, col, v int) { m.x[row*m.width+col] = v }`, inKernel(bod
 	}
 }
 
+func TestLoopsOverAThreadsOwnArrayAreUnrolled(t *testing.T) {
+	for body, loops := range map[string]int{
+		"var a [8][8]int; for i := range a { for j := 7; j >= 0; j-- { a[i][j]++ } }": 2,
+		"var a [8]int; for _, v := range a { x[0] += v }":                             1,
+		"var a [8]int; for i := range len(x) & 7 { t.Sync(); a[i]++ }":                0,
+		"var a [999]int; for i := range a { a[i]++ }":                                 0,
+		"for i := range 8 { simt.Shared[[8]int]()[i]++ }":                             0,
+	} {
+		got, err := translate(t, inKernel(body))
+		if err != nil {
+			t.Errorf("%s: %v", body, err)
+		} else if c := got.Program.Units[0]; strings.Count(c, "#pragma unroll\n") != loops {
+			t.Errorf("%s: want %d unrolled loops, in\n%s", body, loops, c)
+		}
+	}
+}
+
 func TestTheHostGetsAllButTheKernels(t *testing.T) {
 	got, err := translate(t, "const a, b = 1, 2\nfunc f() int { return b }\nfunc g() {}", `type T int
 func k(t simt.Thread, x []T) { x[a] = T(f()); row(t, [][]T{x}) }

@@ -30,7 +30,7 @@ const maxFollowed = 2
 
 // A counter is a variable that only its loop's header changes, by a fixed step towards a fixed end.
 type counter struct {
-	variable      *types.Var
+	variable      *types.Var // nil if Go has no name for it, or changes that
 	typ           types.Type
 	first         constant.Value // if it is known
 	end, step     value
@@ -82,7 +82,7 @@ type quickCopy struct {
 // hoist returns nil if a second copy of the loop would gain nothing.
 func (f *function) hoist(l loop) *quickCopy {
 	c := l.counter
-	if c == nil || !f.mayCopy(l.body) {
+	if c == nil || c.variable == nil || !f.mayCopy(l.body) {
 		return nil
 	}
 	first, gap, direction := f.variables[c.variable], 0, token.SUB

@@ -59,7 +59,7 @@ func (f *function) loop(l loop) {
 			f.proof = q.proof
 			write("; " + q.trip + ".turns > 0; " + q.trip + ".turns--," + l.post)
 			f.proof = proof{}
-			if f.out.WriteString(" else"); !q.arrays {
+			if f.out.WriteString(" else"); !q.arrays && !unrolls {
 				f.out.WriteString(directive("pragma unroll 1"))
 			}
 			f.out.WriteString(directive("endif"))
@@ -83,16 +83,20 @@ func (f *function) unrolls(l loop) bool {
 	if turns = max(turns, -turns, 1); !fits || turns > maxUnrolled/max(f.unrolled, 1) {
 		return false
 	}
-	for n := range ast.Preorder(l.body) {
-		if e, ok := n.(*ast.IndexExpr); ok && f.Info.Types[e].IsValue() {
-			if v := f.holder(e); v != nil && sizes.Sizeof(f.concrete(v.Type())) <= maxInRegisters &&
-				slices.ContainsFunc(slices.Collect(ast.Preorder(e.Index)), func(n ast.Node) bool { return f.variable(n) == c.variable }) {
-				f.unrolled = max(f.unrolled, 1) * turns
-				return true
-			}
+	picks := func(n ast.Node) bool {
+		e, ok := n.(*ast.IndexExpr)
+		if !ok || !f.Info.Types[e].IsValue() || f.holder(e) == nil || sizes.Sizeof(f.concrete(f.holder(e).Type())) > maxInRegisters {
+			return false
 		}
+		return slices.ContainsFunc(slices.Collect(ast.Preorder(e.Index)), func(n ast.Node) bool { return c.variable != nil && f.variable(n) == c.variable })
 	}
-	return false
+	r, isRange := l.Stmt.(*ast.RangeStmt)
+	overArray := isRange && !isBlank(r.Value) && has[*types.Array](f.typeOf(r.X)) && sizes.Sizeof(f.typeOf(r.X)) <= maxInRegisters
+	if !overArray && !slices.ContainsFunc(slices.Collect(ast.Preorder(l.body)), picks) {
+		return false
+	}
+	f.unrolled = max(f.unrolled, 1) * turns
+	return true
 }
 
 func (f *function) forLoop(s *ast.ForStmt, label types.Object) {
@@ -161,11 +165,12 @@ func (f *function) rangeLoop(s *ast.RangeStmt, label types.Object) {
 		}
 	}
 	targets := []ast.Expr{s.Key, s.Value}
-	l := loop{Stmt: s, body: s.Body, label: label}
+	c.step = f.one(c.typ)
+	l := loop{Stmt: s, body: s.Body, label: label, counter: c}
 	var i value
 	if key := f.defined(s.Key); f.stable(key, s) {
 		i, targets[0] = primary("%s", f.declare(key)), nil
-		c.variable, c.step, l.counter = key, f.one(c.typ), c
+		c.variable = key
 	} else {
 		i = primary("%s", f.local("turn"))
 	}

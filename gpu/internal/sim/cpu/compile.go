@@ -151,7 +151,11 @@ func (b *build) program() (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	img, err := b.cached(rewritten, slices.Concat(b.tools.codeFlags(), b.unit.deviceFlags(), []string{options.standard}))
+	flags := slices.Concat(b.tools.codeFlags(), b.unit.deviceFlags(), []string{options.standard})
+	if b.source.GoNames != nil { // Go cannot misalign, and that check would keep each slice in memory, at three times the cost
+		flags = append(flags, "-fno-sanitize=alignment")
+	}
+	img, err := b.cached(rewritten, flags)
 	if err == nil {
 		err = img.checkShared(b.arch)
 	}
