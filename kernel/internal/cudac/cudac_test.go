@@ -213,6 +213,16 @@ func reference() { g() }`)
 	}
 }
 
+func TestEveryPredeclaredNumberIsATypeArgument(t *testing.T) {
+	got, err := translate(t, "func k[T any](t simt.Thread, x []T) {}")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if n := len(got.Program.Kernels[0].Instances); n != 11+2+2+1 {
+		t.Errorf("%d instances, for the integers, floats, complex numbers and bool", n)
+	}
+}
+
 func TestSafeNamesAreDistinct(t *testing.T) {
 	seen := map[string]string{}
 	for name := range strings.FieldsSeq("new new_ new__ _new u_5f_new _ __ a_b a__b é u_e9_ u_e9 NULL NULL_ union u_75_nion") {

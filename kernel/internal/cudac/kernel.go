@@ -123,7 +123,7 @@ func (t *translator) generic(p *host.GoProgram, b *front.Body, scope *front.Scop
 
 func (t *translator) instances(b *front.Body, scope *front.Scope) [][]types.Type {
 	var candidates []types.Type
-	for name := range strings.FieldsSeq("float32 float64 int int8 int16 int32 int64 uint uint8 uint16 uint32 uint64 complex64 complex128 bool") {
+	for name := range strings.FieldsSeq("float32 float64 int int8 int16 int32 int64 uint uint8 uint16 uint32 uint64 uintptr complex64 complex128 bool") {
 		candidates = append(candidates, types.Universe.Lookup(name).Type())
 	}
 	own := t.cell.Package.Scope()
