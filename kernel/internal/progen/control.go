@@ -8,7 +8,11 @@ import (
 // control returns a statement that holds others.
 func (g *generator) control(depth int) string {
 	inner := func() string { return g.body(nil, func() string { return g.deferred() + g.statements(depth) }) }
-	switch g.IntN(11) {
+	choice := g.IntN(11)
+	if g.kernel && (choice == 6 || choice >= 8) { // in place of what a device cannot do
+		return g.kernelStatement(depth)
+	}
+	switch choice {
 	case 0:
 		return fmt.Sprintf("if %s %s", g.expression(boolType, 2), g.block(depth))
 	case 1:
@@ -46,10 +50,12 @@ func (g *generator) loop(depth int) string {
 		v.typ, header = g.add(otherTypes[2]), fmt.Sprintf("%s, %s := range %s", i.name, v.name, g.word(`"aé" "\xffz" ""`))
 	case t.kind == table:
 		i.typ, header = t.key, fmt.Sprintf("_, %s := range slices.Sorted(maps.Keys(%s))", i.name, g.expression(t, 1))
-	case t.isInteger() && g.IntN(2) == 0:
+	case t.isInteger() && !t.isParameter && g.IntN(2) == 0:
 		i.typ, header = t, fmt.Sprintf("%s := range %s & 3", i.name, g.expression(t, 1))
 	case t.isInteger():
 		i.typ, header = t, fmt.Sprintf("%s := %s(3); %[1]s > 0; %[1]s--", i.name, t.name)
+	case g.kernel:
+		v.typ, header = floatType, fmt.Sprintf("%s, %s := range upTo(log, %s & 3)", i.name, v.name, g.expression(intType, 0))
 	default:
 		v.typ, header = stringType, fmt.Sprintf("%s, %s := range upTo(%d)", i.name, v.name, g.IntN(4))
 	}

@@ -8,7 +8,7 @@ import (
 // expression returns an expression of exactly type t that is not constant, cannot
 // panic, and changes no variable.
 func (g *generator) expression(t *typ, depth int) string {
-	if depth > 0 {
+	if depth > 0 && (!g.kernel || t.kind != closure) {
 		for range 4 {
 			if e := g.compound(t, depth-1); e != "" {
 				return e
@@ -32,12 +32,17 @@ func (g *generator) operand(t *typ, depth int) string {
 // paths lists the variables of a type, and such parts of variables. Those that
 // can be assigned to are addressable too.
 func (g *generator) paths(want *typ, assignable bool) (paths []string) {
+	// A kernel has no heap, so only the innermost block's own variables can take any reference.
+	scope, direct := g.scope, g.kernel && assignable && !want.isValue()
+	if direct {
+		scope = scope[g.local:]
+	}
 	var walk func(path string, t *typ, depth int)
 	walk = func(path string, t *typ, depth int) {
 		if t == want {
 			paths = append(paths, path)
 		}
-		if depth == 0 {
+		if depth == 0 || direct && (t.kind == slice || t.kind == pointer) {
 			return
 		}
 		switch t.kind {
@@ -53,7 +58,7 @@ func (g *generator) paths(want *typ, assignable bool) (paths []string) {
 			walk("(*"+path+")", t.elem, depth-1)
 		}
 	}
-	for _, v := range g.scope {
+	for _, v := range scope {
 		if !assignable || !v.fixed {
 			walk(v.name, v.typ, 2)
 		}
@@ -108,6 +113,9 @@ func (g *generator) fresh(t *typ, depth int) string {
 	case anything:
 		return fmt.Sprintf("any(%s)", g.expression(g.typeWhere((*typ).isValue), depth))
 	}
+	if g.kernel && !g.quiet {
+		return g.idiom(sections[t.kind]+" input", t, 0)
+	}
 	return fmt.Sprintf("pick(true, %s, %s)", g.literal(t), g.untyped(t))
 }
 
@@ -117,14 +125,14 @@ func (g *generator) compound(t *typ, depth int) string {
 	switch g.IntN(12) {
 	case 0:
 		if !g.quiet {
-			return fmt.Sprintf("noted(%d, %s)", g.IntN(100), same())
+			return fmt.Sprintf("noted(%s%d, %s)", g.inKernel("log, "), g.IntN(100), same())
 		}
 	case 1:
 		return fmt.Sprintf("pick(%s, %s, %s)", g.expression(boolType, depth), same(), g.operand(t, depth))
 	case 2:
 		for _, f := range g.functions {
 			if len(f.results) == 1 && f.results[0] == t {
-				return fmt.Sprintf("%s(%s)", f.name, g.list(f.params, depth))
+				return g.call(f, depth)
 			}
 		}
 	case 3, 4:
@@ -175,13 +183,15 @@ func (g *generator) operation(t *typ, depth int) string {
 	x := func() string { return g.expression(t, depth) }
 	y := func() string { return g.operand(t, depth) }
 	switch choice := g.IntN(8); {
+	case g.kernel && sections[t.kind] != "" && (t.kind == slice || t.kind == complexNumber || g.IntN(3) == 0):
+		return g.idiom(sections[t.kind], t, depth)
 	case t.kind == boolean:
 		return fmt.Sprintf("%s(%s)", t.name, g.condition(t, depth))
 	case t.isOrdered() && choice == 0:
 		return fmt.Sprintf("%s(%s, %s)", g.word("min max"), x(), y())
 	case t.isReal() && choice <= 2:
 		from := g.typeWhere((*typ).isReal)
-		if t.isInteger() && from.kind == float {
+		if t.isInteger() && from.kind == float && (!g.kernel || g.IntN(2) == 0) {
 			return fmt.Sprintf("%s(small(%s))", t.name, g.expression(from, depth))
 		}
 		return fmt.Sprintf("%s(%s)", t.name, g.expression(from, depth))

@@ -1,7 +1,7 @@
 // Package progen generates random, well-typed Go programs, for comparing cells
-// with the Go compiler. The language specification fixes what each one prints:
-// no expression both changes and reads a variable, and only a statement of its
-// own may panic.
+// and kernels with the Go compiler. The language specification fixes what each
+// one prints: no expression both changes and reads a variable, and only a
+// statement of its own may panic.
 package progen
 
 import (
@@ -23,22 +23,26 @@ type Program struct {
 // Separator is the line that File prints after each program's output.
 const Separator = "\n-- end of program --\n"
 
-// Prelude is a cell that must run before any program's.
-const Prelude = `
-type integer interface{ ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 }
+// common is what both programs and kernels use.
+const common = `
+type integer interface{ ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr }
 type number interface{ integer | ~float32 | ~float64 }
-type Measurer interface{ Measure(int) int }
 type Box[T any] struct { Item T; uses int }
 func (b Box[T]) Get() T { return b.Item }
 func (b *Box[T]) Put(v T) { b.Item = v; b.uses++ }
 func (b Box[T]) Measure(n int) int { return n + b.uses }
 type Pair[K comparable, V any] struct { Key K; Value V }
-func noted[T any](mark int, v T) T { fmt.Print(mark, ";"); return v }
 func pick[T any](first bool, a, b T) T { if first { return a }; return b }
 func place[N integer](i N, length int) int { return int(uint64(i) % uint64(length)) }
 func small[F ~float32 | ~float64](x F) F { if x >= 0 && x < 100 { return x }; return 7 }
-func clip[S ~string](s S) S { return s[:min(len(s), 12)] }
 func total[T number](xs ...T) (sum T) { for _, x := range xs { sum += x }; return }
+`
+
+// Prelude is a cell that must run before any program's.
+const Prelude = common + `
+type Measurer interface{ Measure(int) int }
+func noted[T any](mark int, v T) T { fmt.Print(mark, ";"); return v }
+func clip[S ~string](s S) S { return s[:min(len(s), 12)] }
 func mapped[A, B any](xs []A, f func(A) B) (out []B) { for _, x := range xs { out = append(out, f(x)) }; return }
 func upTo(n int) func(func(int, string) bool) {
 	return func(yield func(int, string) bool) {
@@ -73,13 +77,17 @@ type generator struct {
 	loops     []string // the labels of the enclosing loops
 	results   []*typ   // of the enclosing function
 	canReturn bool
-	quiet     bool // nothing may print, since fmt is printing
+	quiet     bool // nothing may print, since fmt is printing or there is no log
+
+	kernel bool     // only what a device can do
+	local  int      // where in scope the innermost block's variables start
+	traps  []string // awkward names that are still free
 }
 
 type variable struct {
 	name  string
 	typ   *typ
-	fixed bool // a loop's counter
+	fixed bool // a loop's counter, or a kernel's variable of function type
 }
 
 type function struct {
@@ -126,6 +134,11 @@ func one[T any](g *generator, choices []T) T { return choices[g.IntN(len(choices
 func (g *generator) word(choices string) string { return one(g, strings.Fields(choices)) }
 
 func (g *generator) name(prefix string) string {
+	if len(g.traps) > 0 && strings.Contains("vipnx", prefix) && g.IntN(3) == 0 {
+		name := g.traps[0]
+		g.traps = g.traps[1:]
+		return name
+	}
 	g.names++
 	return fmt.Sprintf("%s%d_%d", prefix, g.names, g.seed)
 }
@@ -136,9 +149,10 @@ func (g *generator) declare(format string, args ...any) {
 
 // with returns what build does while more variables are in scope.
 func (g *generator) with(build func() string, variables ...variable) string {
-	outer := g.scope
-	defer func() { g.scope = outer }()
+	outer, local := g.scope, g.local
+	defer func() { g.scope, g.local = outer, local }()
 	g.scope = append(outer[:len(outer):len(outer)], variables...)
+	g.local = len(g.scope)
 	return build()
 }
 
@@ -153,13 +167,16 @@ func (g *generator) body(results []*typ, build func() string, variables ...varia
 // declareFunction adds a function of plain values, which can thus change nothing of its caller's.
 func (g *generator) declareFunction() {
 	f := function{name: g.name("f")}
+	generic := g.typeParameter()
 	var variables []variable
 	list := func(types *[]*typ, n int, named bool) string {
 		var parts []string
 		for range n {
 			v := variable{name: g.name("p"), typ: g.typeWhere((*typ).isValue)}
 			*types = append(*types, v.typ)
-			if parts = append(parts, v.typ.name); named {
+			if parts = append(parts, v.typ.name); named && g.kernel && g.IntN(5) == 0 {
+				parts[len(parts)-1] = "_ " + v.typ.name
+			} else if named {
 				parts[len(parts)-1] = v.name + " " + v.typ.name
 				variables = append(variables, v)
 			}
@@ -167,8 +184,12 @@ func (g *generator) declareFunction() {
 		return strings.Join(parts, ", ")
 	}
 	params, results := list(&f.params, 1+g.IntN(3), true), list(&f.results, 1+g.IntN(2), g.IntN(2) == 0)
-	g.declare("func %s(%s) (%s) {\n%s\n}", f.name, params, results, g.body(f.results, func() string {
+	g.declare("func %s%s(%s%s) (%s) {\n%s\n}", f.name, generic.list, g.inKernel("log *Log, "), params, results, g.body(f.results, func() string {
 		return g.deferred() + g.statements(1) + "\n" + g.returning()
 	}, variables...))
-	g.functions = append(g.functions, f)
+	g.functions = append(g.functions, generic.instance(g, f))
+}
+
+func (g *generator) call(f function, depth int) string {
+	return fmt.Sprintf("%s(%s%s)", f.name, g.inKernel("log, "), g.list(f.params, depth))
 }

@@ -51,11 +51,17 @@ func (g *generator) define(t *typ, depth int) string {
 
 // bring puts variables in scope, and returns the statements that use them.
 func (g *generator) bring(variables ...variable) string {
-	g.scope = append(g.scope, variables...)
+	for _, v := range variables {
+		v.fixed = g.kernel && v.typ.kind == closure
+		g.scope = append(g.scope, v)
+	}
 	return "\n" + strings.TrimSuffix(used(variables), "\n")
 }
 
 func (g *generator) show(v variable) string {
+	if g.kernel {
+		return g.keep(v.name, v.typ)
+	}
 	switch v.typ.kind {
 	case pointer:
 		return fmt.Sprintf("fmt.Println(*%s)", v.name)
@@ -80,6 +86,8 @@ func (g *generator) simple() string {
 		return g.results2()
 	case choice == 5:
 		return g.leave()
+	case g.kernel && !t.isValue() && g.IntN(2) == 0:
+		return g.repoint(t)
 	case len(targets) == 0:
 		return ""
 	case choice == 6:
@@ -102,6 +110,8 @@ func (g *generator) update(target string, t *typ) string {
 		return fmt.Sprintf("%s %s %s", target, g.word("+= -= *= |= &= ^= &^="), g.operand(t, 2))
 	case t.isReal():
 		return fmt.Sprintf("%s %s %s", target, g.word("+= -="), g.operand(t, 2))
+	case g.kernel && t.kind == slice:
+		return ""
 	case t.isBox:
 		return fmt.Sprintf("%s.Put(%s)", target, g.operand(t.fields[0].typ, 1))
 	case t.kind == slice && t.elem.isOrdered() && t.elem.kind != float && g.IntN(2) == 0:
@@ -136,7 +146,7 @@ func (g *generator) results2() string {
 		if len(f.results) != 2 {
 			return ""
 		}
-		a.typ, b.typ, source = f.results[0], f.results[1], fmt.Sprintf("%s(%s)", f.name, g.list(f.params, 1))
+		a.typ, b.typ, source = f.results[0], f.results[1], g.call(f, 1)
 	default:
 		return ""
 	}
@@ -160,6 +170,9 @@ func (g *generator) leave() string {
 }
 
 func (g *generator) deferred() string {
+	if g.kernel {
+		return ""
+	}
 	switch g.IntN(4) {
 	case 0:
 		return fmt.Sprintf("defer fmt.Println(%s)\n", g.expression(g.typeWhere((*typ).isValue), 1))

@@ -32,7 +32,7 @@ type typ struct {
 	fields    []field
 	// measures says that it has the method Measure, or with byPointer that its pointer has.
 	measures, byPointer bool
-	isBox               bool
+	isBox, isParameter  bool
 }
 
 type field struct {
@@ -85,8 +85,12 @@ func (g *generator) add(t *typ) *typ {
 
 func (g *generator) declareTypes(composites int) {
 	g.types = []*typ{intType, stringType, boolType, floatType}
-	for range 2 {
-		g.add(one(g, otherTypes))
+	others, count := otherTypes, 2
+	if g.kernel {
+		g.types, others, count = []*typ{intType, boolType, floatType}, kernelTypes, 4
+	}
+	for range count {
+		g.add(one(g, others))
 	}
 	g.declareNamed(g.typeWhere((*typ).isBasic), false)
 	for range composites {
@@ -97,13 +101,23 @@ func (g *generator) declareTypes(composites int) {
 			g.add(t)
 		}
 	}
-	g.add(&typ{name: "Measurer", kind: measurer})
-	g.add(&typ{name: "any", kind: anything})
+	if !g.kernel {
+		g.add(&typ{name: "Measurer", kind: measurer})
+		g.add(&typ{name: "any", kind: anything})
+	}
+}
+
+// part returns a type for an element or a field.
+func (g *generator) part() *typ {
+	return g.typeWhere(func(t *typ) bool { return t.isPrintable() || g.kernel && t.kind == pointer })
 }
 
 func (g *generator) composite() *typ {
-	elem := g.typeWhere((*typ).isPrintable)
-	switch g.IntN(9) {
+	elem, choice := g.part(), g.IntN(9)
+	if g.kernel && (choice == 3 || choice == 5 && !elem.isValue()) { // no map, and no closure whose result needs a heap
+		choice = 0
+	}
+	switch choice {
 	case 0:
 		return &typ{name: "[3]" + elem.name, kind: array, elem: elem}
 	case 1, 2:
@@ -128,7 +142,7 @@ func (g *generator) composite() *typ {
 		t.measures, t.byPointer = inner.measures, inner.byPointer
 	}
 	for range 1 + g.IntN(3) {
-		f := field{g.name(g.word("x Y")), g.typeWhere((*typ).isPrintable)}
+		f := field{g.name(g.word("x Y")), g.part()}
 		t.fields, parts = append(t.fields, f), append(parts, f.name+" "+f.typ.name)
 	}
 	t.name = "struct{ " + strings.Join(parts, "; ") + " }"
@@ -151,7 +165,7 @@ func (g *generator) declareNamed(underlying *typ, byPointer bool) {
 			g.with(func() string { return g.expression(intType, 2) }, receiver, variable{name: "n", typ: intType}))
 		t.measures, t.byPointer = true, byPointer
 	}
-	if g.IntN(3) == 0 {
+	if !g.kernel && g.IntN(3) == 0 {
 		g.quiet = true
 		g.declare("func (r %s) String() string { return fmt.Sprint(\"<\", %s, \">\") }", t.name,
 			g.with(func() string { return g.expression(intType, 1) }, self))
