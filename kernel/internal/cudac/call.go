@@ -101,12 +101,15 @@ func (f *function) invoke(c *callee, arguments []value, sig *types.Signature) va
 
 // functionValue makes a lambda of a function that is not called where it is named.
 func (f *function) functionValue(c *callee, sig *types.Signature) (v value) {
+	var receiver value
+	if c.receiver != nil { // whose temporaries belong to the statement
+		receiver = f.receiverFrom(f.expression(c.receiver), c)
+	}
 	f.scope(func() {
 		var capture string
 		var params []string
 		var arguments []value
 		if c.receiver != nil {
-			receiver := f.receiverFrom(f.expression(c.receiver), c)
 			arguments = append(arguments, primary("%s", f.local("receiver")))
 			capture = fmt.Sprintf("%v = %v", arguments[0], receiver)
 		}

@@ -34,6 +34,19 @@ type translator struct {
 	cell   *front.Cell
 	bodies front.Bodies
 	used   map[*front.Body]bool
+	// wrapped has the operands that asWritten has taken out of the syntax, to put back.
+	wrapped map[*ast.IndexExpr]ast.Expr
+}
+
+// asWritten undoes the interpreter's one change to a body: it turns f()[g()] into new(f())[g()], with no positions.
+func (t *translator) asWritten(b *front.Body) {
+	for n := range ast.Preorder(b.Decl) {
+		if e, ok := n.(*ast.IndexExpr); ok {
+			if call, ok := e.X.(*ast.CallExpr); ok && !call.Lparen.IsValid() {
+				t.wrapped[e], e.X = call, call.Args[0]
+			}
+		}
+	}
 }
 
 // Translate checks code that starts on the given line of a cell, and leaves the scope as it was. An error is a *front.Error.
@@ -46,7 +59,12 @@ func Translate(scope *front.Scope, code string, number, line int, options Option
 	if err := onlyDeclarations(c); err != nil {
 		return nil, err
 	}
-	t := &translator{Options: options, cell: c, bodies: c.Bodies(), used: map[*front.Body]bool{}}
+	t := &translator{Options: options, cell: c, bodies: c.Bodies(), used: map[*front.Body]bool{}, wrapped: map[*ast.IndexExpr]ast.Expr{}}
+	defer func() {
+		for e, operand := range t.wrapped {
+			e.X = operand
+		}
+	}()
 	p := &host.GoProgram{Version: host.GoVersion, Name: cellName(number), Line: line, Units: []string{""}}
 	kernels := t.kernels()
 	if err := attempt(func() {

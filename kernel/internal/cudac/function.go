@@ -20,6 +20,7 @@ type function struct {
 	*unit
 	*front.Body
 	arguments []types.Type
+	ownTypes  map[*types.Named]*types.Named // this instance's version of each type that the body declares
 	name      string
 	caller    *function // the first
 	depth     int
@@ -126,8 +127,9 @@ func (u *unit) function(b *front.Body, arguments []types.Type, caller *function)
 // write translates a function that has its body, its type arguments and its name.
 func (u *unit) write(f *function) *function {
 	b := f.Body
-	f.unit, f.pos = u, b.Decl.Pos()
+	f.unit, f.pos, f.ownTypes = u, b.Decl.Pos(), map[*types.Named]*types.Named{}
 	f.variables, f.labels, f.visible = map[*types.Var]value{}, map[types.Object]string{}, map[string]bool{}
+	u.asWritten(b)
 	f.findUses()
 	var templates []string
 	params, result, body := f.body(b.Decl, b.Object.Signature(), b.Decl.Body, func() string {

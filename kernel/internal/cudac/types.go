@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -48,15 +49,11 @@ func isPlain(t types.Type) bool {
 func (f *function) typeOf(e ast.Expr) types.Type { return f.concrete(f.Info.TypeOf(e)) }
 
 // concrete returns a type with the function's type arguments in the place of their parameters.
-func (f *function) concrete(t types.Type) types.Type { return f.substitute(t, 0) }
-
-func (f *function) substitute(t types.Type, depth int) types.Type {
+func (f *function) concrete(t types.Type) types.Type {
 	if t = types.Default(types.Unalias(t)); len(f.arguments) == 0 {
 		return t
-	} else if depth > maxDepth {
-		f.refuse("a generic function's own types cannot refer to themselves on a device; declare this one outside it")
 	}
-	within := func(t types.Type) types.Type { return f.substitute(t, depth+1) }
+	within := f.concrete
 	variable := func(v *types.Var) *types.Var {
 		return types.NewField(v.Pos(), v.Pkg(), v.Name(), within(v.Type()), v.Embedded())
 	}
@@ -82,7 +79,11 @@ func (f *function) substitute(t types.Type, depth int) types.Type {
 			t, _ := types.Instantiate(nil, t.Origin(), each(slices.Collect(t.TypeArgs().Types()), within), false) // which fails only if it validates
 			return t
 		} else if contains(f.Decl, t.Obj().Pos()) {
-			return within(t.Underlying())
+			if f.ownTypes[t] == nil { // which may refer to itself
+				f.ownTypes[t] = types.NewNamed(types.NewTypeName(token.NoPos, t.Obj().Pkg(), t.Obj().Name(), nil), nil, nil)
+				f.ownTypes[t].SetUnderlying(within(t.Underlying()))
+			}
+			return f.ownTypes[t]
 		}
 	}
 	return t
