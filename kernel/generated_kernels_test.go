@@ -173,7 +173,8 @@ func runKernels(t *testing.T, batch []progen.Kernel, hoist bool) (reports []stri
 	}
 	cells[2] += "const _ = 0" // a blank cell gets no number
 	for _, cell := range cells {
-		if got := n.run(cell); strings.Contains(got, "Error: ") || strings.Contains(got, "Unsupported: ") {
+		if failure := s.Execute(Request{Code: cell, Output: func(Output) {}}).Error; failure != nil {
+			got := strings.Join(failure.Traceback, "\n")
 			if len(batch) == 1 {
 				return []string{got}
 			}
