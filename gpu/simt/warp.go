@@ -7,6 +7,7 @@ type Number interface {
 
 // Shuffle returns the v of one of the warp's lanes, which is taken modulo 32. As with every
 // shuffle and vote, all the warp's threads that have not returned must make the same call.
+// As in CUDA, what comes from a lane that has returned, or that a small block lacks, is undefined.
 func Shuffle[T Number](v T, lane int) T { panic(onlyInKernel("Shuffle")) } //nolint:revive // help shows the parameters' names
 
 // ShuffleDown returns the v of the lane that is d higher, or its own if there is none. It takes d modulo 32.

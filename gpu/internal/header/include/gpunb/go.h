@@ -2,7 +2,7 @@
 // that wrap, checked indexes and panics. The files in go/ have the rest, for kernels that need it.
 #pragma once
 
-#define GO_FUNC __device__ __forceinline__
+#define GO_FUNC __device__ inline __attribute__((always_inline))
 #define GO_COLD __device__ __attribute__((noinline))
 
 namespace go {
