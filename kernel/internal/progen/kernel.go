@@ -59,6 +59,13 @@ func warpSum[N simt.Number](v N) N { for d := simt.WarpSize / 2; d > 0; d /= 2 {
 type Fit struct{ low, high, turns int }
 func (f *Fit) add(i, length int) { f.low, f.high = min(f.low, i), min(f.high, length-1-max(i, 0)) }
 
+// These reach an element as accessors do.
+func ref[I integer](s []uint64, i I) *uint64 { return &s[i] }
+type View[I integer] struct{ s []uint64 }
+func (v View[I]) at(i I) *uint64 { return ref(v.s, i) }
+func (v View[I]) cell(row, column, width I) *uint64 { i := row*width + column; return &v.s[i] }
+func (v View[I]) shifted(i I) *uint64 { i--; return &v.s[i] }
+
 // C++ and CUDA have their own meanings for these.
 const EOF, INFINITY = 3, 4
 type dim3 struct{ this, operator int16 }
@@ -74,7 +81,7 @@ const traps = `double float char long short signed unsigned void auto class temp
 	delete do while try catch throw register static extern inline volatile union enum typedef sizeof asm and or not xor bool_
 	threadIdx blockIdx blockDim gridDim warpSize NULL NAN errno assert stdout stdin isnan signbit linux unix INT_MAX M_PI __global__ __shared__ __LINE__
 	exp sin abs fmin printf memcpy main std size_t int64_t uint8_t float4 gpunb double_ _1 __x é 世界
-	wrap Slice Array cell kernel GO_FUNC out_len turn end loop state given result tag a_2 k_2`
+	wrap Slice Array cell kernel GO_FUNC out_len turn end trip unused state given result tag a_2 k_2`
 
 // GenerateKernel returns the kernel for a seed.
 func GenerateKernel(seed int) Kernel {
