@@ -8,12 +8,15 @@ import (
 	"github.com/gpunb/gpunb/gpu/internal/bridge"
 )
 
-// A GoProgram is the kernels of a %%kernel cell, translated to CUDA C.
 type (
+	// GoProgram is the kernels of a %%kernel cell, translated to CUDA C.
 	GoProgram = bridge.GoProgram
-	GoKernel  = bridge.GoKernel //nolint:revive // see GoProgram
-	GoParam   = bridge.GoParam  //nolint:revive // see GoProgram
-	GoSource  = bridge.GoSource //nolint:revive // see GoProgram
+	// GoKernel describes one of them.
+	GoKernel = bridge.GoKernel
+	// GoParam is a parameter of a GoKernel.
+	GoParam = bridge.GoParam
+	// GoSource is Go that went into a GoProgram.
+	GoSource = bridge.GoSource
 )
 
 // GoVersion is the Version of the programs that this release makes, and the last that it can load.

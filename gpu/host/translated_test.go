@@ -24,7 +24,7 @@ func TestExportedKernelsOfVersion1(t *testing.T) {
 	bytes, pairs := gpu.Alloc[uint8](2), gpu.Upload([][2]int32{{1, 0}, {2, 0}})
 	gpu.Launch(m.Kernel("fill"), gpu.Grid(1, 2), bytes, 7)
 	gpu.Launch(m.Kernel("twice"), gpu.Grid(1, 1), pairs)
-	got := fmt.Sprint(gpu.Try(gpu.Sync), bytes.Download(), pairs.Download())
+	got := fmt.Sprintf("%v %d %d", gpu.Try(gpu.Sync), bytes.Download(), pairs.Download())
 	if !strings.Contains(got, "at In[2]:4, block (0,0,0), thread (0,0,0): panic: runtime error: index out of range [2]") || !strings.HasSuffix(got, "[7 7] [[1 2] [2 4]]") {
 		t.Errorf("got %s", got)
 	}
