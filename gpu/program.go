@@ -121,7 +121,7 @@ func (r programRecorder) finish(d *Device, start time.Duration) *record.Log {
 }
 
 // missesUsualHeader matches nvcc's error for a name that a program has on the simulator without any #include.
-var missesUsualHeader = regexp.MustCompile(`identifier "(\w*printf|\w*scanf|f?(put|get)(s|c|char)|f(open|close|flush)|perror|std(in|out|err)|FILE|u?int\w+_t)" is undefined`)
+var missesUsualHeader = regexp.MustCompile(`identifier "(\w*printf|\w*scanf|f?(put|get)(s|c|char)|f(open|close|flush)|perror|assert|std(in|out|err)|FILE|u?int\w+_t)" is undefined`)
 
 func (d *Device) runOnCard(src *whole.Source, call whole.Call) error {
 	dir, err := os.MkdirTemp("", "gpunb-program")
@@ -136,7 +136,7 @@ func (d *Device) runOnCard(src *whole.Source, call whole.Call) error {
 	cmd := src.Command(filepath.Join(dir, "program"), call)
 	log, err := nvcc.Build(files, options, d.props.Major, d.props.Minor, cmd.Path, interrupt.Done())
 	if err != nil && missesUsualHeader.MatchString(err.Error()) {
-		log, err = nvcc.Build(files, append(options, "-include", "stdio.h,stdint.h"), d.props.Major, d.props.Minor, cmd.Path, interrupt.Done())
+		log, err = nvcc.Build(files, append(options, "-include", "stdio.h,stdint.h,assert.h"), d.props.Major, d.props.Minor, cmd.Path, interrupt.Done())
 	}
 	if err != nil {
 		return err

@@ -140,6 +140,51 @@ fmt.Print(races(func() { b.Launch(sum, gpu.Grid(1, 32).Shared(4), ends, x) }), r
 	}.play(newNotebookOn(t, testDevice()))
 }
 
+// Every function of package math has Go's special cases, and is otherwise off only by rounding.
+func TestGoKernelsHaveGosMath(t *testing.T) {
+	t.Parallel()
+	var calls []string
+	add := func(form, names string) {
+		for name := range strings.FieldsSeq(names) {
+			calls = append(calls, strings.ReplaceAll(form, "F", "math."+name))
+		}
+	}
+	const (
+		unary  = "Abs Acos Acosh Asin Asinh Atan Atanh Cbrt Ceil Cos Cosh Erf Erfc Erfinv Exp Exp2 Expm1 Floor Gamma J0 J1 Log Log10 Log1p Log2 Logb Round RoundToEven Sin Sinh Sqrt Tan Tanh Trunc Y0 Y1"
+		binary = "Atan2 Copysign Dim Hypot Max Min Mod Pow Remainder"
+	)
+	add("F(x)", unary+" Erfcinv")
+	add("F(x, y)", binary+" Nextafter")
+	add("float64(float32(F(float64(a))))", unary)
+	add("float64(float32(F(float64(a), float64(b))))", binary)
+	add("F(n, x)", "Jn Yn")
+	add("first(F(x))", "Frexp Lgamma Modf Sincos")
+	add("second(F(x))", "Frexp Lgamma Modf Sincos")
+	calls = append(calls, "math.Ldexp(x, 600*n)", "math.Pow10(110*n)", "float64(math.Ilogb(x))", "math.FMA(x, y, 3)", "float64(math.Nextafter32(a, b))")
+	script{
+		fmt.Sprintf(`func first[T any](a float64, _ T) float64 { return a }
+func second[T int | float64](_ float64, b T) float64 { return float64(b) }
+type results [%d]float64
+func all(x, y float64, n int) results { a, b := float32(x), float32(y); return results{%s} }
+names := %#v`, len(calls), strings.Join(calls, ", "), calls), "",
+		"%%kernel\nfunc k(t simt.Thread, out []results, xs []float64) { out[t.Global.X] = all(xs[t.Block.X], xs[t.Index.X], t.Index.X%7-3) }", "",
+		`xs := []float64{0, math.Copysign(0, -1), 0.5, -0.5, 1, -1, 2, -2, 2.5, -3, 7.25, -40.5, 1e-30, 30, math.Inf(1), math.Inf(-1), math.NaN()}
+out := gpu.Alloc[results](len(xs) * len(xs))
+gpu.Launch(k, gpu.Grid(len(xs), len(xs)), out, gpu.Upload(xs))
+for i, got := range out.Download() {
+	x, y, n := xs[i/len(xs)], xs[i%len(xs)], i%len(xs)%7-3
+	for j, want := range all(x, y, n) {
+		tolerance := 1e-12
+		if strings.Contains(names[j], "float32") { tolerance = 1e-5 }
+		if fmt.Sprint(got[j]) != fmt.Sprint(want) && !(math.Abs(got[j]/want-1) < tolerance) && names[j] != "" {
+			fmt.Println(names[j], x, y, n, "gives", got[j], "for", want)
+			names[j] = ""
+		}
+	}
+}`, "",
+	}.play(newNotebookOn(t, testDevice()))
+}
+
 func TestEditsReachGoKernels(t *testing.T) {
 	const launch = "x := gpu.Alloc[int](1); gpu.Launch(set, gpu.Grid(1, 1), x); x.Download()"
 	kernel := "k| %%kernel\nconst own = 100\nfunc set(t simt.Thread, x []int) { x[0] = own + a + f() }"

@@ -14,9 +14,9 @@ import (
 // The functions of package math are C's, under their own name in lower case or another, or else in gpunb/go/math.h.
 var (
 	mathInC = strings.Fields(`Acos Acosh Asin Asinh Atan Atan2 Atanh Cbrt Ceil Copysign Cos Cosh Erf Erfc Erfinv Exp Exp2 Expm1 FMA Floor
-		Hypot J0 J1 Log Log10 Log1p Log2 Logb Pow Remainder Round Sin Sinh Sqrt Tan Tanh Trunc Y0 Y1`)
+		Hypot J0 Log Log10 Log1p Log2 Logb Pow Remainder Round Sin Sinh Sqrt Tan Tanh Trunc Y0 Y1`)
 	mathRenamed = map[string]string{"Abs": "fabs", "Gamma": "tgamma", "Mod": "fmod", "RoundToEven": "rint"}
-	mathOwn     = strings.Fields(`Dim Erfcinv Float32bits Float32frombits Float64bits Float64frombits Frexp Ilogb Inf IsInf IsNaN Jn Ldexp
+	mathOwn     = strings.Fields(`Dim Erfcinv Float32bits Float32frombits Float64bits Float64frombits Frexp Ilogb Inf IsInf IsNaN J1 Jn Ldexp
 		Lgamma Max Min Modf NaN Nextafter Nextafter32 Pow10 Signbit Sincos Yn`)
 )
 
