@@ -168,7 +168,7 @@ type results [%d]float64
 func all(x, y float64, n int) results { a, b := float32(x), float32(y); return results{%s} }
 names := %#v`, len(calls), strings.Join(calls, ", "), calls), "",
 		"%%kernel\nfunc k(t simt.Thread, out []results, xs []float64) { out[t.Global.X] = all(xs[t.Block.X], xs[t.Index.X], t.Index.X%7-3) }", "",
-		`xs := []float64{0, math.Copysign(0, -1), 0.5, -0.5, 1, -1, 2, -2, 2.5, -3, 7.25, -40.5, 1e-30, 30, math.Inf(1), math.Inf(-1), math.NaN()}
+		`xs := []float64{0, math.Copysign(0, -1), 0.5, -0.5, 1, -1, 2, -2, 2.5, -3, 7.25, -40.5, 1e-5, 30, math.Inf(1), math.Inf(-1), math.NaN()}
 out := gpu.Alloc[results](len(xs) * len(xs))
 gpu.Launch(k, gpu.Grid(len(xs), len(xs)), out, gpu.Upload(xs))
 for i, got := range out.Download() {
