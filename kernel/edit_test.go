@@ -3,7 +3,6 @@ package kernel
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -14,9 +13,6 @@ import (
 // edits is a script whose cells may start with their ids, as in "a| x := 1".
 type edits []string
 
-// slowMachine matches what a cell shows only if it takes long.
-var slowMachine = regexp.MustCompile(`<\w+ (Note: Go is still compiling|Simulating )[^>]*>`)
-
 func (e edits) play(n notebook) {
 	n.t.Helper()
 	for i := 0; i < len(e); i += 2 {
@@ -24,7 +20,7 @@ func (e edits) play(n notebook) {
 		if len(r.Code) > 2 && r.Code[1:3] == "| " {
 			r.ID, r.Code = r.Code[:1], r.Code[3:]
 		}
-		if got := slowMachine.ReplaceAllString(n.request(r), ""); !matches(got, e[i+1]) {
+		if got := strings.ReplaceAll(n.request(r), note("Go is still compiling. The first use of a package takes longest."), ""); !matches(got, e[i+1]) {
 			n.t.Errorf("In[%d] %s\n--- got:\n%.2000s\n--- want:\n%s", i/2+1, shorten(e[i]), got, e[i+1])
 		}
 	}

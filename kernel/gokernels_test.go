@@ -175,6 +175,7 @@ for i, got := range out.Download() {
 	x, y, n := xs[i/len(xs)], xs[i%len(xs)], i%len(xs)%7-3
 	for j, want := range all(x, y, n) {
 		tolerance := 1e-12
+		if strings.ContainsAny(names[j], "JY") { tolerance = 1e-9 } // as CUDA documents for Bessel functions
 		if strings.Contains(names[j], "float32") { tolerance = 1e-5 }
 		if fmt.Sprint(got[j]) != fmt.Sprint(want) && !(math.Abs(got[j]/want-1) < tolerance) && names[j] != "" {
 			fmt.Println(names[j], x, y, n, "gives", got[j], "for", want)

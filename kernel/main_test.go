@@ -104,8 +104,10 @@ func (n notebook) request(r Request) string {
 			fmt.Fprintf(&text, "=> %s", o.Data["text/plain"])
 		case ErrorOutput:
 			text.WriteString(strings.Join(o.Error.Traceback, "\n"))
-		default:
-			fmt.Fprintf(&text, "<%s %v>", o.Type, o.Data["text/plain"])
+		default: // but for the progress bar of a slow machine
+			if plain := fmt.Sprint(o.Data["text/plain"]); !strings.HasPrefix(plain, "Simulating ") {
+				fmt.Fprintf(&text, "<%s %s>", o.Type, plain)
+			}
 		}
 	}
 	hung := time.AfterFunc(2*patience, func() { _ = n.Close() })

@@ -149,14 +149,21 @@ func (f *function) composite(e *ast.CompositeLit, t types.Type) value {
 		parts[next] = f.expression(part)
 		next++
 	}
+	// NVRTC 12.9 and 13.0 miscompile a nested literal that has a variable and leaves its last parts out.
+	padded := func(n int) []value {
+		if !slices.ContainsFunc(parts, func(v value) bool { return v.known == nil && v.text != zero }) {
+			return parts
+		}
+		return append(parts, slices.Repeat([]value{primary(zero)}, n-len(parts))...)
+	}
 	switch u := t.Underlying().(type) {
 	case *types.Slice:
 		return f.sliceOf(parts, u.Elem())
 	case *types.Array:
-		return primary("%s{{%s}}", f.spell(t), list(parts))
+		return primary("%s{{%s}}", f.spell(t), list(padded(int(u.Len()))))
 	}
 	var texts []string
-	for i, part := range parts {
+	for i, part := range padded(fields.NumFields()) {
 		if fields.Field(i).Name() != "_" {
 			texts = append(texts, part.String())
 		}

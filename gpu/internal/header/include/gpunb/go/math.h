@@ -26,8 +26,8 @@ GO_FUNC float64 Erfcinv(float64 x) { return erfinv(1 - x); }
 
 // Adding 0 takes the sign from a zero.
 GO_FUNC float64 J1(float64 x) { return j1(x) + 0.0; }
-GO_FUNC float64 Jn(int64 n, float64 x) { return (n < 0 ? jn(-narrow(n), -x) : jn(narrow(n), x)) + 0.0; }
-GO_FUNC float64 Yn(int64 n, float64 x) { return (n < 0 ? (n & 1 ? -1 : 1) * yn(-narrow(n), x) : yn(narrow(n), x)) + 0.0; }
+GO_FUNC float64 Jn(int64 n, float64 x) { return (x == 0 ? n == 0 : n < 0 ? jn(-narrow(n), -x) : jn(narrow(n), x)) + 0.0; }
+GO_FUNC float64 Yn(int64 n, float64 x) { return (n < 0 ? (n & 1 ? -1 : 1) * yn(-narrow(n), x + 0.0) : yn(narrow(n), x + 0.0)) + 0.0; }
 
 GO_FUNC Pair<float64, float64> Sincos(float64 x) { return {sin(x), cos(x)}; }
 GO_FUNC Pair<float64, float64> Modf(float64 x) { return {trunc(x), ::copysign(x - trunc(x), x)}; }
