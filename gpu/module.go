@@ -146,7 +146,7 @@ func (m *Module) Kernel(name string) *Kernel {
 	err := Try(func() { l = m.loadOn(d, name) })
 	if e, ok := errors.AsType[*Error](err); ok {
 		plain, _, _ := strings.Cut(name, "<")
-		if e.Log != "" && !m.newKernel(plain).template {
+		if e.Log != "" && m.source.translated == nil && !m.newKernel(plain).template {
 			panic(newError(op, driver.NotFound, "the source has no kernel of that name; %s", offer(m.names())))
 		}
 		e.Op = op

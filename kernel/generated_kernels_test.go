@@ -190,7 +190,6 @@ func runKernels(t *testing.T, batch []progen.Kernel, hoist bool) (reports []stri
 			k.Name += fmt.Sprintf(".Of(%q)", k.Type)
 		}
 		got := n.run(reportCall(k, fmt.Sprintf("return launch(%s, %#v, %#v, victim, gpu.Upload(items), items[1])", k.Name, k.Grid, k.Block)))
-		got = slowMachine.ReplaceAllString(got, "")
 		// A line is known by its text, since its number depends on the batch.
 		reports = append(reports, faultPattern.ReplaceAllStringFunc(got, func(fault string) string {
 			m := faultPattern.FindStringSubmatch(fault)

@@ -33,3 +33,16 @@ func TestExportedKernelsOfVersion1(t *testing.T) {
 		t.Errorf("a later version gave %v", err)
 	}
 }
+
+func TestFaultInTranslatedC(t *testing.T) {
+	instance := host.GoKernel{Name: "f[int]", Symbol: "f", Unit: 1}
+	m := host.CompileGo(&host.GoProgram{
+		Name: "In[1]", Line: 1,
+		Kernels: []host.GoKernel{{Name: "f", Instances: []host.GoKernel{instance}}},
+		Units:   []string{"", "// unrelated\n#line 1 \"In[1]\"\n__global__ void f() { missing(); }\n"},
+	}, false)
+	got := fmt.Sprint(gpu.Try(func() { m.Kernel(instance.Name) }))
+	if !strings.Contains(got, "missing") || strings.Contains(got, "unrelated") {
+		t.Errorf("want the compiler's error, and no line of C quoted as Go's: %s", got)
+	}
+}

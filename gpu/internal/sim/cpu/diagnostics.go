@@ -89,7 +89,10 @@ func explain(log string, src driver.Source, lacks []lack) string {
 	userErrors := slices.ContainsFunc(messages, func(m message) bool { return m.severity == "error" && m.file != signature.ProbeFile })
 	var b strings.Builder
 	seen := map[message]bool{}
-	lines := strings.Split(src.Text, "\n")
+	var lines []string
+	if src.GoNames == nil { // otherwise the numbers are those of Go's lines, not of the text's
+		lines = strings.Split(src.Text, "\n")
+	}
 	quoted := -1   // the last line of source that was shown
 	shown := false // the last error or warning was
 	for i, m := range messages {
