@@ -155,7 +155,7 @@ func (f *function) conversion(to types.Type, e ast.Expr) value {
 	case is(to, types.IsInteger) && is(from, types.IsFloat):
 		return primary("go::toInt<%s>(%v)", spelt, x)
 	}
-	return primary("%s(%v)", spelt, x)
+	return cast(spelt, x.String())
 }
 
 // operand translates the right side of an operator. A shift's constant count may have been written as 2.0.

@@ -41,9 +41,17 @@ func primary(format string, args ...any) value {
 
 func (v value) settled() value {
 	if v.wrapped != "" {
-		return primary("%s(%s)", v.wrapped, v.text)
+		return cast(v.wrapped, v.text)
 	}
 	return v
+}
+
+// cast converts a number.
+func cast(spelt, text string) value {
+	if spelt == "int16" {
+		spelt = "go::toInt16"
+	}
+	return primary("%s(%s)", spelt, text)
 }
 
 func (v value) String() string { return v.settled().text }

@@ -31,6 +31,15 @@ template <class A, class B> struct Pair { A r0; B r1; };
 
 template <class T> GO_FUNC T zero() { return {}; }
 
+// NVIDIA's assembler widens the operand of neg.s16 and not its result, so -(-32768) comes out
+// positive. Hiding the wide value keeps the compiler from narrowing any arithmetic to that.
+GO_FUNC int16 toInt16(uint32 x) {
+#ifndef __GPUNB_SIMULATOR__
+  asm("" : "+r"(x));
+#endif
+  return int16(x);
+}
+
 template <class To, class From> GO_FUNC To bitsAs(From from) {
   union { From from; To to; } both = {from};
   return both.to;
@@ -43,6 +52,7 @@ template <class To, class From> GO_FUNC To bitsAs(From from) {
 namespace go {
 template <class T> GO_FUNC T div(T a, T b, Where where = Where()) {
   GO_REQUIRE(b != 0, "runtime error: integer divide by zero", 0, 0, Signed, where);
+  if constexpr (isSigned<T> && sizeof a == 2) return toInt16(a / b);
   return isSigned<T> && b == T(-1) ? T(-wrap(a)) : T(a / b);
 }
 template <class T> GO_FUNC T rem(T a, T b, Where where = Where()) {
