@@ -4,7 +4,7 @@ import "sync"
 
 // Integer is a type of integer that has atomics.
 type Integer interface {
-	~int | ~int32 | ~int64 | ~uint | ~uint32 | ~uint64 | ~uintptr
+	~int | ~int32 | ~int64 | ~uint | ~uint32 | ~uint64
 }
 
 // Word is a type of number that has atomics.

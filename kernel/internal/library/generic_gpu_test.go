@@ -31,9 +31,14 @@ func TestOwnGenericsNeedNoToolchain(t *testing.T) {
 				continue
 			}
 			_, isFunc := obj.(*types.Func)
-			onlyBasic := !generic.TypeParams().At(0).Constraint().Underlying().(*types.Interface).IsMethodSet()
-			if !isFunc || !onlyBasic || linkedInstance(obj, []reflect.Type{reflect.TypeFor[float32]()}) == nil {
+			constraint := generic.TypeParams().At(0).Constraint().Underlying().(*types.Interface)
+			if !isFunc || constraint.IsMethodSet() {
 				t.Errorf("%s.%s needs a body or a carrier, as in generic_gpu.go", path, name)
+			}
+			for _, argument := range types.Typ {
+				if basic := predeclared[argument.Name()]; basic != nil && types.Satisfies(argument, constraint) && linkedInstance(obj, []reflect.Type{basic}) == nil {
+					t.Errorf("%s.%s has no instance for %s, and so needs a body", path, name, argument)
+				}
 			}
 		}
 	}
