@@ -57,6 +57,38 @@ func BenchmarkFill(b *testing.B) {
 	}, func() { fill(xs, 3) })
 }
 
+const countedSource = `
+func plain(n int) (s int) { for i := 0; i < n; i++ { s += i ^ 3 }; return s }
+func random(n int) (s int) { for range n { s = s*1664525 + 1013904223 }; return s }`
+
+//go:noinline
+func plain(n int) (s int) {
+	for i := 0; i < n; i++ {
+		s += i ^ 3
+	}
+	return s
+}
+
+//go:noinline
+func random(n int) (s int) {
+	for range n {
+		s = s*1664525 + 1013904223
+	}
+	return s
+}
+
+// BenchmarkCounted gives what it costs a small counted loop that an interrupt can stop it.
+func BenchmarkCounted(b *testing.B) {
+	nb := newNotebook(b)
+	nb.expect(b, "%%native\n"+countedSource, "")
+	for name, peer := range map[string]func(int) int{"plain": plain, "random": random} {
+		b.Run(name, func(b *testing.B) {
+			want := fmt.Sprint(peer(1 << 26))
+			compare(b, func() { nb.expect(b, name+"(1 << 26)", want) }, func() { peer(1 << 26) })
+		})
+	}
+}
+
 // BenchmarkWarmCell compares running an edited native cell with a go build of the
 // same code as a program. Go's cache has the imports, but never the code itself.
 func BenchmarkWarmCell(b *testing.B) {

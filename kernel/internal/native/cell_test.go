@@ -177,11 +177,16 @@ func TestInterruptStopsLongLoops(t *testing.T) {
 	nb.expect(t, "%%native\n"+`
 func spin(begun func()) { begun(); for {} }
 func nested(begun func()) (n int) { begun(); for i := 0; i < 1<<60; i++ { for range 10 { n++ } }; return }
+func counted(begun func(), n int) (sum int) { begun(); for i := 0; i < n; i++ { sum += i }; return }
+func ranged(begun func()) (sum int) { begun(); for i := range 1 << 60 { sum += i }; return }
+func stepped(begun func()) (sum uint64) { begun(); for i := uint64(1 << 60); i > 0; i -= 2 { sum += i }; return }
+func slow(n int) int { for range 999 { n = n*n + 1 }; return n }
+func calling(begun func()) (n int) { begun(); for range make([]struct{}, 1<<60) { n = slow(n) }; return }
 `, "")
 	if err := nb.Define("interrupt", interrupt.Raise); err != nil {
 		t.Fatal(err)
 	}
-	for _, code := range []string{"spin(interrupt)", "nested(interrupt)"} {
+	for _, code := range []string{"spin(interrupt)", "nested(interrupt)", "counted(interrupt, 1<<60)", "ranged(interrupt)", "stepped(interrupt)", "calling(interrupt)"} {
 		end := interrupt.Begin()
 		_, err := nb.run(code)
 		end()
@@ -189,6 +194,37 @@ func nested(begun func()) (n int) { begun(); for i := 0; i < 1<<60; i++ { for ra
 			t.Errorf("%s gave %v", code, err)
 		}
 	}
+}
+
+func TestLoopsInStripsCountAsBefore(t *testing.T) {
+	const declarations = `
+var limit = 9000
+func counts(a, n int) (r []int) {
+	s := 0
+	var kept []func() int
+	note := func() { r = append(r, s); s = 0 }
+	for i := a; i < n; i++ { s += i % 7; if i == a+4096 { kept = append(kept, func() int { return i }) } }; note()
+	for i := range n - a { i := i * 2; s += i }; note()
+	for i := range n - a { i += 5; s += i }; note()
+	for range 10000 { s++ }; note()
+	for i := 3; i < 1e4; i++ { if i%2 == 0 { continue }; s++; if i > 5000 { break } }; note()
+	for i := 0; i < 9000; i++ { i += i % 3; s++ }; note()
+	m := 9000
+	for i := 0; i < m; i++ { m--; s++ }; note()
+	for i := 0; i < limit; i++ { limit--; s++ }; note()
+again:
+	for i := 0; i < 5000; i++ { switch { case i%2 == 0: continue again; case i > 4500: break again }; s++ }; note()
+	for _, f := range kept { r = append(r, f()) }
+	return r
+}`
+	const calls = "fmt.Sprint(counts(0, 0), counts(5, 2), counts(-4096, 4097), counts(math.MaxInt-5000, math.MaxInt), counts(math.MinInt, math.MinInt+4096))"
+	interpreted := newNotebook(t)
+	interpreted.expect(t, declarations, "")
+	want, err := interpreted.run(calls)
+	if err != nil {
+		t.Fatal(err)
+	}
+	newNotebook(t).expect(t, "%%native\n"+declarations, "", calls, want)
 }
 
 func TestUnnamedTypesInInterfaces(t *testing.T) {
