@@ -57,7 +57,7 @@ test: lint ## lint, then run every test
 
 # Left out for their time: tests that measure memory, compare with `go run` or drive Python.
 test-race: go ## run the concurrent packages' tests under the race detector
-	$(WITH) go test -race -vet=off -skip 'TenThousandCells|JupyterKernelTest|MemoryStaysFlat|AgreeWithGoRun' $(CONCURRENT)
+	$(WITH) go test -race -vet=off -skip 'TenThousandCells|JupyterKernelTest|MemoryStaysFlat|AgreeWithGoRun|WhatInterpretedCodeDoes|EditsOfAHotCell' $(CONCURRENT)
 
 test-other-go: go ## run the quick cell tests and the lessons on the other supported Go release
 	GOTOOLCHAIN=$(GO_OTHER) go test -vet=off ./kernel/internal/cell/... ./kernel/internal/library
@@ -99,7 +99,8 @@ test-class: go ## run 20 users on JupyterHub, and a sweep on Slurm if there is o
 
 bench: tools ## measure the kernel, cells, simulator and analysis beside their peers (minutes)
 	$(WITH) go test ./kernel -run '^$$' -bench BesideIpykernel -benchtime 1x
-	go test ./kernel/internal/cell -run '^$$' -bench . -benchtime 2000x
+	go test ./kernel/internal/cell -run '^$$' -bench 'Lowering|Launch|Thousandth' -benchtime 2000x
+	$(WITH) go test ./kernel/internal/cell -run '^$$' -bench HostWork -benchtime 1x
 	go test ./kernel/internal/native -run '^$$' -bench . -benchtime 9x
 	go test ./gpu/internal/sim/cpu -run '^$$' -bench Kernels
 	go test ./gpu/trace -run '^$$' -bench 'Analysis|Timeline' -benchtime 3x

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/gpunb/gpunb/gpu/counters"
+	"github.com/gpunb/gpunb/gpu/hook/background"
 	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/gpu/internal/calibrate"
@@ -30,6 +31,7 @@ func Counters(f func()) *counters.Report {
 	if f == nil {
 		panic(invalid("Counters", "the function is nil"))
 	}
+	defer background.Hold()()
 	d := Current()
 	d.measuring.Add(1)
 	defer d.measuring.Add(-1)

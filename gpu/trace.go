@@ -9,6 +9,7 @@ import (
 
 	"github.com/petermattis/goid"
 
+	"github.com/gpunb/gpunb/gpu/hook/background"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/modelled"
 	"github.com/gpunb/gpunb/gpu/internal/record"
@@ -21,6 +22,7 @@ import (
 // On a card the device's times come from CUPTI. Where that is missing or fails they come from
 // events around each operation, which costs more and is less exact.
 func Trace(f func()) *trace.Trace {
+	defer background.Hold()()
 	d := Current()
 	d.measuring.Add(1)
 	defer d.measuring.Add(-1)

@@ -16,3 +16,6 @@ func NativeAvailable() error {
 	_, err := native.Source()
 	return err
 }
+
+// Warm has Go compile the parts of its library that hot loops use, which the first of them would wait for.
+func Warm() error { return native.Warm() }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/gpunb/gpunb/gpu"
+	"github.com/gpunb/gpunb/gpu/hook/background"
 	"github.com/gpunb/gpunb/gpu/host"
 	"github.com/gpunb/gpunb/gpu/text/units"
 )
@@ -80,6 +81,7 @@ func runTime(h Host, code string, line int) error {
 		called = host.SimulatedCalls() != calls
 	}
 	var elapsed time.Duration
+	switches := background.Switches.Load()
 	if opened = gpu.Opened(); opened != nil {
 		elapsed = gpu.Time(timed)
 	} else {
@@ -105,6 +107,9 @@ func runTime(h Host, code string, line int) error {
 		fmt.Printf("%s, with the opening of the device; run it again to leave that out\n", units.Duration(time.Since(start)))
 	default:
 		fmt.Println(timeReport(elapsed, issued, time.Since(start), d.Simulated()))
+	}
+	if background.Switches.Load() != switches {
+		fmt.Println("A hot loop was compiled on the way, and ran interpreted until then.")
 	}
 	h.Result(values)
 	return nil

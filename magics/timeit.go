@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/bench"
+	"github.com/gpunb/gpunb/gpu/hook/background"
 	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
@@ -76,11 +77,15 @@ func (a *timeitArguments) run(h Host) (err error) {
 			panic(p)
 		}
 	}()
+	requests := background.Requests.Load()
 	r := bench.Run(a.name, func() {
 		if _, err := run(); err != nil {
 			panic(failure{err})
 		}
 	}, a.options...)
+	if background.Requests.Load() != requests {
+		fmt.Println("A hot loop ran interpreted, since nothing is compiled during a measurement. Run this again in a moment for its compiled speed.")
+	}
 	if a.variable != "" {
 		if err := h.Define(a.variable, r); err != nil {
 			return err

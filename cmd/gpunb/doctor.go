@@ -82,10 +82,10 @@ func cardPart(cards []string, err error) part {
 
 func toolchainPart() part {
 	if err := kernel.NativeAvailable(); err != nil {
-		return part{name: "Go toolchain", advice: "only %%native and third-party imports need it: " + err.Error()}
+		return part{name: "Go toolchain", advice: "%%native and third-party imports need it, and hot loops are slow without it: " + err.Error()}
 	}
 	path, _ := exec.LookPath("go")
-	return part{name: "Go toolchain", found: strings.TrimSpace("ready for %%native  " + path)}
+	return part{name: "Go toolchain", found: strings.TrimSpace("ready for %%native and hot loops  " + path)}
 }
 
 func jupyterParts() []part {

@@ -28,13 +28,14 @@ type kernelSpec struct {
 var kernelName = regexp.MustCompile(`^[a-z0-9_][a-z0-9._-]*$`)
 
 func runInstall(args []string) error {
-	cl := newCommandLine("install [--user | --sys-prefix | --prefix DIR] [--name NAME] [--device DEVICE]",
+	cl := newCommandLine("install [--user | --sys-prefix | --prefix DIR] [--name NAME] [--device DEVICE] [--warm]",
 		"Writes the kernelspec that tells Jupyter to start this program. Run it again if the program moves.")
 	user := cl.Bool("user", false, "install for this user (the default)")
 	sysPrefix := cl.Bool("sys-prefix", false, "install into the active conda or Python environment")
 	prefix := cl.String("prefix", "", "install under `DIR`/share/jupyter")
 	name := cl.String("name", "gpunb", "the kernel's name")
 	device := deviceFlag(cl)
+	warm := cl.Bool("warm", false, "compile now what the first hot loop would wait some seconds for")
 	if _, err := cl.parse(args, 0, 0); err != nil {
 		return err
 	}
@@ -58,6 +59,11 @@ func runInstall(args []string) error {
 		return fmt.Errorf("installing the kernel: %w", err)
 	}
 	fmt.Printf("Installed the kernel %s in %s\n", *name, dir)
+	if *warm {
+		if err := kernel.Warm(); err != nil {
+			fmt.Println("Hot loops will stay interpreted:", err)
+		}
+	}
 	return nil
 }
 

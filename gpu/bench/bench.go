@@ -24,6 +24,7 @@ import (
 	"time"
 
 	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/background"
 )
 
 // Option changes how work is measured.
@@ -109,6 +110,7 @@ func Run(name string, f func(), options ...Option) *Result {
 func (r *Result) announce() { hook.Notify().Measured(r.Name, "s", r.Seconds()) }
 
 func (c config) run(name string, at []int, f func(x, y int)) *Result {
+	defer background.Hold()()
 	var xy [2]int
 	copy(xy[:], at)
 	if c.setup != nil {

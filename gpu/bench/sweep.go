@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gpunb/gpunb/gpu/hook"
+	"github.com/gpunb/gpunb/gpu/hook/background"
 	"github.com/gpunb/gpunb/gpu/text/units"
 )
 
@@ -115,6 +116,7 @@ func sweep(op, name string, axes []Axis, f func(x, y int), options []Option) *Ta
 	if n := len(xs) * len(ys); n > maxPoints {
 		fail(op, "%d points are too many; a sweep has at most %d", n, maxPoints)
 	}
+	defer background.Hold()()
 	t := &Table{name: cmp.Or(name, "sweep"), axes: axes}
 	c := configure(sweepBudget, options)
 	c.sweeping, t.bytesGiven = true, c.bytes != nil

@@ -34,13 +34,44 @@ var current atomic.Pointer[foreground]
 func Begin() (end func()) {
 	f := &foreground{goroutine: goid.Get(), done: make(chan struct{})}
 	current.Store(f)
-	return func() { current.CompareAndSwap(f, nil) }
+	changed()
+	return func() {
+		current.CompareAndSwap(f, nil)
+		changed()
+	}
+}
+
+var watchers struct {
+	sync.Mutex
+	list    []func(pending bool)
+	pending bool
+}
+
+// Watch has f told whenever an interrupt is raised, and when its goroutine has ended.
+// It serves code that has no time to ask [Raised].
+func Watch(f func(pending bool)) {
+	watchers.Lock()
+	defer watchers.Unlock()
+	watchers.list = append(watchers.list, f)
+}
+
+func changed() {
+	watchers.Lock()
+	defer watchers.Unlock()
+	f := current.Load()
+	if pending := f != nil && f.raised.Load(); pending != watchers.pending {
+		watchers.pending = pending
+		for _, watcher := range watchers.list {
+			watcher(pending)
+		}
+	}
 }
 
 // Raise asks the goroutine that called Begin to stop. Without one it does nothing.
 func Raise() {
 	if f := current.Load(); f != nil {
 		f.raised.Store(true)
+		changed()
 		f.once.Do(func() { close(f.done) })
 	}
 }

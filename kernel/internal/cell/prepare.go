@@ -5,6 +5,7 @@ import (
 	"reflect"
 
 	"github.com/gpunb/gpunb/gpu/hook/interrupt"
+	"github.com/gpunb/gpunb/kernel/internal/cell/internal/hot"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/lower"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
 	"github.com/gpunb/gpunb/kernel/internal/front"
@@ -14,6 +15,7 @@ import (
 // the session is unchanged. Otherwise the cell's imports, constants, types and
 // functions are declared at once, and each variable when its declaration runs.
 func (s *Session) Prepare(code string, cell, line int) (*Program, error) {
+	hot.BeginCell()
 	return s.compile(s.Check, code, cell, line, false)
 }
 

@@ -5,6 +5,7 @@ import (
 	"reflect"
 
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/lower"
+	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
 	"github.com/gpunb/gpunb/kernel/internal/front"
 	"github.com/gpunb/gpunb/kernel/internal/library"
@@ -29,7 +30,7 @@ type Variable struct {
 // NewSession returns an empty session. The compiler builds the packages and generic
 // instances that the binary lacks; if it is nil, cells that need one are refused.
 func NewSession(compiler library.Compiler) *Session {
-	loader := &library.Loader{Compiler: compiler}
+	loader := &library.Loader{Compiler: compiler, Less: machine.Less}
 	scope := front.NewScope(loader.Import, library.Paths())
 	return &Session{Scope: scope, loader: loader, world: lower.NewWorld(scope, loader)}
 }

@@ -23,6 +23,9 @@ type Compiler interface {
 	// Instantiate returns the value of the Symbol for an instance of a generic
 	// function or type.
 	Instantiate(generic types.Object, targs []reflect.Type) (any, error)
+	// Background builds and loads a package main that imports only the standard library, and
+	// returns the value of its variable Exports. It stands still during measurements.
+	Background(source string) (any, error)
 }
 
 // Loader gives cells packages, and the functions, variables and types behind their
@@ -30,6 +33,8 @@ type Compiler interface {
 // The zero Loader has only those.
 type Loader struct {
 	Compiler Compiler // for what the binary lacks; it may be nil
+	// Less, if set, returns a quicker way than otherwise to ask the comparator f about two of the elements from start.
+	Less func(f reflect.Value, start pointer, otherwise func(i, j int) bool) func(i, j int) bool
 
 	compiled sync.Map // path → the symbols that Compiler gave, by name
 }

@@ -20,9 +20,10 @@ type body func(c call) []reflect.Value
 
 // call is one call of a body.
 type call struct {
-	in    []reflect.Value
-	targs []reflect.Type
-	sig   reflect.Type
+	in     []reflect.Value
+	targs  []reflect.Type
+	sig    reflect.Type
+	loader *Loader
 }
 
 // bodies are keyed by path and name, as in "sync/atomic.Pointer.Load".
@@ -58,7 +59,7 @@ func (l *Loader) Func(fn *types.Func, targs []reflect.Type, sig reflect.Type) (r
 		return compiled, nil
 	}
 	if b, ok := bodies[path+"."+name]; ok {
-		return makeFunc(sig, func(in []reflect.Value) []reflect.Value { return b(call{in, targs, sig}) }), nil
+		return makeFunc(sig, func(in []reflect.Value) []reflect.Value { return b(call{in, targs, sig, l}) }), nil
 	}
 	if recv == nil {
 		if adapted, ok := adapt(fn, targs, sig); ok {

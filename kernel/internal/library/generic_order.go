@@ -69,9 +69,9 @@ func init() {
 		"Max":          func(c call) []reflect.Value { return results(c.order().greatest(c.in[0])) },
 		"Compare":      func(c call) []reflect.Value { return results(c.order().compareSlices(c.in[0], c.in[1])) },
 		"BinarySearch": func(c call) []reflect.Value { return results(c.order().search(c.in[0], c.in[1])) },
-		"SortFunc":     func(c call) []reflect.Value { sortBy(slices.SortFunc, c.in[0], c.in[1]); return nil },
+		"SortFunc":     func(c call) []reflect.Value { c.sortBy(sort.Slice, c.in[0]); return nil },
 		"SortStableFunc": func(c call) []reflect.Value {
-			sortBy(slices.SortStableFunc, c.in[0], c.in[1])
+			c.sortBy(sort.SliceStable, c.in[0])
 			return nil
 		},
 		"IsSortedFunc": func(c call) []reflect.Value {
@@ -93,10 +93,10 @@ func init() {
 			return results(s)
 		},
 		"SortedFunc": func(c call) []reflect.Value {
-			return results(sortBy(slices.SortFunc, appendSeq(reflect.Zero(c.sig.Out(0)), c.in[0]), c.in[1]))
+			return results(c.sortBy(sort.Slice, appendSeq(reflect.Zero(c.sig.Out(0)), c.in[0])))
 		},
 		"SortedStableFunc": func(c call) []reflect.Value {
-			return results(sortBy(slices.SortStableFunc, appendSeq(reflect.Zero(c.sig.Out(0)), c.in[0]), c.in[1]))
+			return results(c.sortBy(sort.SliceStable, appendSeq(reflect.Zero(c.sig.Out(0)), c.in[0])))
 		},
 	})
 }
@@ -105,18 +105,14 @@ func comparison(f reflect.Value) func(a, b reflect.Value) int {
 	return func(a, b reflect.Value) int { return int(invoke(f, a, b).Int()) }
 }
 
-// sortBy runs the library's own algorithm on the positions of s, so the same
-// comparisons are made and equal elements end in the same order.
-func sortBy(algorithm func([]int, func(a, b int) int), s, f reflect.Value) reflect.Value {
-	before := reflect.AppendSlice(reflect.Zero(s.Type()), s)
-	positions := make([]int, s.Len())
-	for i := range positions {
-		positions[i] = i
+// sortBy runs package sort's form of the algorithm, which makes the same comparisons
+// and swaps as that of package slices. So equal elements end in the same order.
+func (c call) sortBy(algorithm func(any, func(i, j int) bool), s reflect.Value) reflect.Value {
+	compare := comparison(c.in[1])
+	less := func(i, j int) bool { return compare(s.Index(i), s.Index(j)) < 0 }
+	if c.loader.Less != nil {
+		less = c.loader.Less(c.in[1], s.UnsafePointer(), less)
 	}
-	compare := comparison(f)
-	algorithm(positions, func(a, b int) int { return compare(before.Index(a), before.Index(b)) })
-	for i, from := range positions {
-		s.Index(i).Set(before.Index(from))
-	}
+	algorithm(s.Interface(), less)
 	return s
 }

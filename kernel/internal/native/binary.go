@@ -96,7 +96,7 @@ func Source() (string, error) {
 	if err == nil || b.self.Sum == "" {
 		return dir, err
 	}
-	t, err := findToolchain(b)
+	t, err := findToolchain(b, forCell)
 	if err != nil {
 		return "", err
 	}

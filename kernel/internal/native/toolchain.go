@@ -23,9 +23,10 @@ type toolchain struct {
 	command  string
 	env      []string
 	modCache string
+	execute  func(*exec.Cmd) error
 }
 
-func findToolchain(b binary) (*toolchain, error) {
+func findToolchain(b binary, execute func(*exec.Cmd) error) (*toolchain, error) {
 	release := goversion.Toolchain()
 	if !b.cgo {
 		return nil, errors.New("this gpunb was built without cgo, so it cannot load compiled code; rebuild it with CGO_ENABLED=1")
@@ -34,7 +35,7 @@ func findToolchain(b binary) (*toolchain, error) {
 	if err != nil {
 		return nil, fmt.Errorf("there is no Go toolchain on the PATH; install %s, which built this gpunb", release)
 	}
-	t := &toolchain{command: command, env: append([]string{"GOWORK=off", "GO111MODULE=on", "GOFLAGS=-buildvcs=false"}, b.env...)}
+	t := &toolchain{command: command, execute: execute, env: append([]string{"GOWORK=off", "GO111MODULE=on", "GOFLAGS=-buildvcs=false"}, b.env...)}
 	var env struct{ GOVERSION, GOTOOLCHAIN, GOMODCACHE, CC string }
 	out, err := t.run(os.TempDir(), nil, "env", "-json", "GOVERSION", "GOTOOLCHAIN", "GOMODCACHE", "CC")
 	if err == nil {
@@ -62,18 +63,27 @@ func findToolchain(b binary) (*toolchain, error) {
 	return t, nil
 }
 
-// patience is how long a command runs before the user is told why.
-const patience = 5 * time.Second
-
-// run runs the go command and returns its output. An interrupt of the cell ends it.
+// run runs the go command and returns its output.
 func (t *toolchain) run(dir string, env []string, args ...string) ([]byte, error) {
 	var stdout, stderr bytes.Buffer
 	cmd := exec.Command(t.command, args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &stdout, &stderr
 	cmd.Env = slices.Concat(cmd.Environ(), t.env, env)
+	err := t.execute(cmd)
+	if err != nil && !errors.Is(err, interrupt.Err) && stderr.Len() > 0 {
+		err = &commandError{stderr.String()}
+	}
+	return stdout.Bytes(), err
+}
+
+// patience is how long a command runs before the user is told why.
+const patience = 5 * time.Second
+
+// forCell runs a command that a cell waits for. An interrupt of the cell ends it.
+func forCell(cmd *exec.Cmd) error {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := cmd.Start(); err != nil {
-		return nil, err
+		return err
 	}
 	done := make(chan error, 1)
 	go func() { done <- cmd.Wait() }()
@@ -85,12 +95,9 @@ func (t *toolchain) run(dir string, env []string, args ...string) ([]byte, error
 		case <-interrupt.Done():
 			_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // the group may have ended by itself
 			<-done
-			return nil, interrupt.Err
+			return interrupt.Err
 		case err := <-done:
-			if err != nil && stderr.Len() > 0 {
-				err = &commandError{stderr.String()}
-			}
-			return stdout.Bytes(), err
+			return err
 		}
 	}
 }

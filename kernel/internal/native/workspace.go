@@ -81,7 +81,7 @@ func newWorkspace() (w *workspace, err error) {
 		return nil, errors.New("this gpunb does not record how it was built; build it with go build")
 	}
 	w = &workspace{binary: describeBinary(info), packages: map[string]*foreign{}, loads: map[string]int{}}
-	if w.toolchain, err = findToolchain(w.binary); err != nil {
+	if w.toolchain, err = findToolchain(w.binary, forCell); err != nil {
 		return nil, err
 	}
 	if w.cache, err = host.OpenCache("native-v1"); err != nil {

@@ -66,6 +66,17 @@ func File(programs []Program) string {
 	return b.String() + "}\n"
 }
 
+// Forms returns notebooks that print the same: Cells, and the statements as the second
+// turn of a loop and as the third call of a function.
+func (p Program) Forms() [][]string {
+	declarations, statements := strings.Join(p.declarations, "\n"), strings.Join(p.statements, "\n")
+	return [][]string{
+		p.Cells,
+		{declarations, "for turn := range 2 { if turn == 1 {\n" + statements + "\n} }"},
+		{declarations, fmt.Sprintf("func run%d(really bool) { if really {\n%s\n} }\nrun%[1]d(false)\nrun%[1]d(false)\nrun%[1]d(true)", p.Seed, statements)},
+	}
+}
+
 type generator struct {
 	*rand.Rand
 	seed, names  int

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/gpunb/gpunb/kernel/internal/cell/internal/hot"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/script"
 )
@@ -21,6 +22,7 @@ func (f *function) jump(from, to *ssa.BasicBlock, mayFall bool) {
 		}
 	}
 	f.changeCache(f.caches[from], f.caches[to])
+	f.list(hot.Go("%v", hot.Label(f.rank[to])))
 	if !mayFall || f.rank[to] != f.rank[from]+1 {
 		f.emit(script.Statement{Form: script.Goto, N: f.rank[to]})
 	}
@@ -67,7 +69,8 @@ type detour struct {
 func (f *function) lowerDetours() {
 	for _, d := range f.detours {
 		f.emit(script.Statement{Form: script.Label, N: d.label})
-		f.cache, f.line = f.caches[d.from], d.line
+		f.cache, f.line, f.block = f.caches[d.from], d.line, d.label
+		f.listing.Blocks = append(f.listing.Blocks, hot.Block{Loop: f.listing.Blocks[f.rank[d.from]].Loop, Detour: true})
 		f.jump(d.from, d.to, false)
 	}
 }
@@ -80,7 +83,7 @@ func (f *function) setResults(instr *ssa.Return) {
 			result.Reg = from
 		}
 		if from != result.Reg {
-			f.step(machine.Move(result.Reg, from, result.Layout))
+			f.moveRegister(result.Reg, from)
 		}
 	}
 	f.returns = true
@@ -100,5 +103,6 @@ func (f *function) panicWith(instr *ssa.Panic) {
 		}
 	}
 	f.step(step)
+	f.as("%v", f.raise())
 	f.emit(script.Statement{Form: script.Return})
 }

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/gpunb/gpunb/kernel/internal/cell/internal/hot"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
 )
 
@@ -100,6 +101,9 @@ func (f *function) newCache(loop []*ssa.BasicBlock) *cache {
 					byVariable[v] = &local{reg: f.temporary(v.Type), whole: true, read: true}
 					c.variables = append(c.variables, machine.Cached{Home: v.address, Size: v.layout.Size, Copy: byVariable[v].reg, Clean: f.temporary(v.Type)})
 					f.code.Keeps = append(f.code.Keeps, v)
+					// Compiled code uses the variable itself, and so sees what other goroutines write.
+					home := f.shared(v.Type, v.address)
+					f.homes[byVariable[v].reg], f.listing.Aliases[byVariable[v].reg] = home, home
 				}
 				c.locals[g] = byVariable[v]
 			}
@@ -128,5 +132,8 @@ func (f *function) changeCache(from, to *cache) {
 	}
 	if to != nil {
 		f.ops = append(f.ops, machine.Op{Step: machine.Fetch(to.variables), Line: f.line})
+		for _, v := range to.variables {
+			f.list(hot.Go("%v = %v", v.Copy, f.homes[v.Copy]))
+		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/gpunb/gpunb/kernel/internal/cell/internal/hot"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
 	"github.com/gpunb/gpunb/kernel/internal/front"
@@ -25,27 +26,38 @@ func (f *function) call(instr *ssa.Call) {
 		return
 	}
 	results := f.tuple(instr)
-	f.stepMayFail(f.callStep(call, f.reg, f.temporary, results))
+	var operands []machine.Reg
+	reg := func(v ssa.Value) machine.Reg {
+		operands = append(operands, f.reg(v))
+		return operands[len(operands)-1]
+	}
+	f.stepMayFail(f.callStep(call, reg, f.temporary, results))
+	f.listCall(call, operands[0], operands[1:], results)
 	if failed := f.dropped[call.Pos()]; failed != nil {
-		f.step(machine.CheckError(results[len(results)-1], failed))
+		err := results[len(results)-1]
+		f.step(machine.CheckError(err, failed))
+		f.as("if %v.t != nil { %v }", err, hot.Step{Op: f.lastOp().What.(hot.Step).Op, In: []machine.Reg{err}})
 	}
 }
 
 // callStep returns the step for a call, with the registers that reg and spare give.
 func (f *function) callStep(call *ssa.CallCommon, reg func(ssa.Value) machine.Reg, spare func(types.Type) machine.Reg, results []machine.Reg) machine.Step {
 	sig := call.Signature()
-	polled := func(s *machine.Signature) *machine.Signature {
+	adjusted := func(s *machine.Signature) *machine.Signature {
+		if pkg := packageOf(call); pkg != nil && drivesGPU(pkg.Path()) {
+			s = s.Cooling()
+		}
 		if f.deferFollows() {
 			return s.Unpolled()
 		}
 		return s
 	}
 	if !call.IsInvoke() {
-		return machine.Call(reg(call.Value), polled(f.signature(sig)), each(call.Args, reg), results)
+		return machine.Call(reg(call.Value), adjusted(f.signature(sig)), each(call.Args, reg), results)
 	}
 	in := append([]types.Type{pointerType}, front.Values(sig.Params())...)
-	args := append([]machine.Reg{spare(pointerType)}, each(call.Args, reg)...)
-	return machine.Invoke(reg(call.Value), methodIndex(call), call.Method.Name(), polled(f.signatureOf(in, front.Values(sig.Results()))), args, results)
+	x, args := reg(call.Value), append([]machine.Reg{spare(pointerType)}, each(call.Args, reg)...)
+	return machine.Invoke(x, methodIndex(call), call.Method.Name(), adjusted(f.signatureOf(in, front.Values(sig.Results()))), args, results)
 }
 
 // deferFollows reports whether the block's next call is deferred. An interrupt

@@ -72,6 +72,8 @@
 //   - The block that jumps backwards got a Poll, which is where an interrupt stops the
 //     loop. A function that makes calls polls on entry too, and so stops a recursion.
 //
+// Each statement and step is also listed as Go, in case the function turns out hot (listing.go).
+//
 // The statements at a cell's top level are lowered as one more function. Their variables
 // outlive it, so each is a [Variable] with storage of its own, which steps read and write.
 //

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/gpunb/gpunb/kernel/internal/cell/internal/hot"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/script"
 	"github.com/gpunb/gpunb/kernel/internal/front"
@@ -29,19 +30,26 @@ type function struct {
 	absorbed  map[ssa.Instruction]bool   // done as a part of another instruction
 	assigned  map[*Variable]bool         // the lost variables that have been given values
 
-	ops       []machine.Op      // the step that is being gathered
-	works     bool              // that step does more than poll
-	mayFail   bool              // it can set the Failed register
-	returns   bool              // a return has been lowered
-	onlyPolls map[int]bool      // by step
-	poll      bool              // the next step must poll for an interrupt
-	rest      []ssa.Instruction // of the current block
+	ops       []machine.Op           // the step that is being gathered
+	works     bool                   // that step does more than poll
+	mayFail   bool                   // it can set the Failed register
+	returns   bool                   // a return has been lowered
+	onlyPolls map[int]*machine.Latch // by step
+	poll      bool                   // the next step must poll for an interrupt
+	latch     *machine.Latch         // the last to poll
+	rest      []ssa.Instruction      // of the current block
 	rank      map[*ssa.BasicBlock]int
 	caches    map[*ssa.BasicBlock]*cache
 	cache     *cache // of the current block
 	detours   []detour
 	labels    int
 	jumpsTo   map[int]bool
+
+	listing *hot.Listing
+	block   int // the label of the current one
+	current ssa.Instruction
+	touched []machine.Reg               // by the current instruction
+	homes   map[machine.Reg]machine.Reg // for a register of a cache, its variable's
 }
 
 func (b *build) lowerFunction(fn *ssa.Function) {
@@ -53,6 +61,7 @@ func (b *build) lowerFunction(fn *ssa.Function) {
 	// A type is not refused for a method that it inherits and may never call.
 	if refusal := b.try(func() { b.lowerBody(fn, code) }); refusal != nil {
 		f := b.newFunction(fn, code)
+		f.startListing(fn.Blocks[:1])
 		f.step(machine.Fail(refusal.Message))
 		f.emit(script.Statement{Form: script.Return})
 	}
@@ -71,8 +80,13 @@ func (b *build) newFunction(fn *ssa.Function, code *machine.Code) *function {
 		assigned:  map[*Variable]bool{},
 		rank:      map[*ssa.BasicBlock]int{},
 		caches:    map[*ssa.BasicBlock]*cache{},
-		onlyPolls: map[int]bool{},
+		onlyPolls: map[int]*machine.Latch{},
 		jumpsTo:   map[int]bool{},
+		homes:     map[machine.Reg]machine.Reg{},
+		listing: &hot.Listing{
+			Code: code, Build: b.builder,
+			Constants: map[machine.Reg]bool{}, Aliases: map[machine.Reg]machine.Reg{}, Pinned: map[machine.Reg]bool{},
+		},
 	}
 	f.at(fn.Pos())
 	code.Failed = f.temporary(boolType)
@@ -114,12 +128,15 @@ func (b *build) lowerBody(fn *ssa.Function, code *machine.Code) {
 		f.rank[block] = i
 	}
 	f.labels = len(blocks)
+	f.startListing(blocks)
 	f.findCaches(blocks)
 	for i, block := range blocks {
+		f.block = i
 		f.emit(script.Statement{Form: script.Label, N: i})
 		// Every cycle of blocks goes backwards somewhere, and every recursion has an entry.
 		if i == 0 && !code.Wrapper && makesCalls(fn) {
 			f.step(machine.PollOnEntry)
+			f.as("") // the caller has polled
 		}
 		f.poll = slices.ContainsFunc(block.Succs, func(to *ssa.BasicBlock) bool { return f.rank[to] <= i })
 		f.cache = f.caches[block]
@@ -128,15 +145,9 @@ func (b *build) lowerBody(fn *ssa.Function, code *machine.Code) {
 	f.lowerDetours()
 	f.cache = nil
 	if fn.Recover != nil {
-		for _, instr := range fn.Recover.Instrs {
-			if ret, ok := instr.(*ssa.Return); ok {
-				f.setResults(ret)
-			} else {
-				f.instruction(instr)
-			}
-		}
-		code.Recovered = f.ops
+		f.lowerRecovery()
 	}
+	f.finishListing(blocks)
 	f.unroll()
 	f.tidyLabels()
 	if err := code.Script.Verify(); err != nil {
@@ -146,6 +157,25 @@ func (b *build) lowerBody(fn *ssa.Function, code *machine.Code) {
 	if !strings.HasPrefix(fn.Synthetic, "wrapper") {
 		code.Ready()
 	}
+}
+
+// lowerRecovery makes the steps that set the results after a recovered panic.
+func (f *function) lowerRecovery() {
+	l := f.listing
+	f.block, l.Blocks = len(l.Blocks), append(l.Blocks, hot.Block{})
+	for _, instr := range f.fn.Recover.Instrs {
+		if ret, ok := instr.(*ssa.Return); ok {
+			f.setResults(ret)
+		} else {
+			f.instruction(instr)
+		}
+	}
+	f.code.Recovered, f.ops = f.ops, nil
+	// A compiled loop that panics stores nothing, so what these read must be in the frame all along.
+	for _, op := range l.Blocks[f.block].Ops {
+		l.Mentions(op.What, func(r machine.Reg) { l.Pinned[r] = true })
+	}
+	l.Blocks = l.Blocks[:f.block]
 }
 
 func makesCalls(fn *ssa.Function) bool {
@@ -221,15 +251,18 @@ func (f *function) step(s machine.Step) {
 	if len(f.ops) == 0 && f.cache != nil {
 		f.ops = append(f.ops, machine.Op{Step: f.cache.reconcile, Line: f.line})
 	}
-	f.ops, f.works = append(f.ops, machine.Op{Step: s, Line: f.line}), true
+	op := machine.Op{Step: s, Line: f.line}
+	f.ops, f.works = append(f.ops, op), true
+	f.listStep(op)
 }
 
 func (f *function) pollNow() {
 	if f.poll {
 		f.poll = false
 		works := f.works
-		f.step(machine.Poll)
-		f.works = works
+		f.latch = &machine.Latch{}
+		f.step(f.latch.Poll)
+		f.works, f.lastOp().What = works, f.latch
 	}
 }
 
@@ -244,8 +277,10 @@ func (f *function) emit(st script.Statement) {
 	s := &f.code.Script
 	if len(f.ops) > 0 {
 		s.Statements = append(s.Statements, script.Statement{Form: script.Step, N: len(f.code.Steps)})
-		f.onlyPolls[len(f.code.Steps)], f.works = !f.works, false
-		f.code.Steps, f.ops = append(f.code.Steps, f.ops), nil
+		if !f.works {
+			f.onlyPolls[len(f.code.Steps)] = f.latch
+		}
+		f.code.Steps, f.ops, f.works = append(f.code.Steps, f.ops), nil, false
 	}
 	if f.mayFail && st.Form != script.Return {
 		s.Statements = append(s.Statements, script.Statement{Form: script.ReturnIf, X: f.variable(f.code.Failed)})
@@ -255,6 +290,7 @@ func (f *function) emit(st script.Statement) {
 		f.jumpsTo[st.N] = true
 	}
 	s.Statements = append(s.Statements, st)
+	f.listStatement(st)
 }
 
 // variable makes a register one of the script's variables, and returns its number.

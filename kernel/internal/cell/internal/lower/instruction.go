@@ -7,12 +7,14 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/gpunb/gpunb/kernel/internal/cell/internal/hot"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/script"
 )
 
 // instruction is the list of all that can be lowered.
 func (f *function) instruction(instr ssa.Instruction) {
+	f.current, f.touched = instr, nil
 	switch instr := instr.(type) {
 	case *ssa.Phi, *ssa.Extract: // set by the jump, and by the tuple's instruction
 	case *ssa.Jump:
@@ -54,10 +56,12 @@ func (f *function) instruction(instr ssa.Instruction) {
 		f.store(instr)
 	case *ssa.FieldAddr:
 		if !isBlankField(instr) {
-			f.step(machine.FieldAddress(f.reg(instr), f.reg(instr.X), f.fieldOffset(elementOf(instr.X.Type()), instr.Field)))
+			f.fieldAddress(instr)
 		}
 	case *ssa.Field:
-		f.step(machine.Field(f.reg(instr), f.reg(instr.X), f.fieldOffset(instr.X.Type(), instr.Field), f.layout(instr.Type())))
+		dst, x, field := f.reg(instr), f.reg(instr.X), f.field(instr.X.Type(), instr.Field)
+		f.step(machine.Field(dst, x, field.Offset, f.layout(instr.Type())))
+		f.as("%v = %v.F%v", dst, x, field.Index[0])
 	case *ssa.IndexAddr:
 		f.indexAddress(instr)
 	case *ssa.Index:
@@ -65,17 +69,23 @@ func (f *function) instruction(instr ssa.Instruction) {
 	case *ssa.Slice:
 		f.slice(instr)
 	case *ssa.MakeSlice:
-		f.step(machine.MakeSlice(f.reg(instr), f.intReg(instr.Len), f.intReg(instr.Cap), f.layout(elementOf(instr.Type()))))
+		f.makeSlice(f.reg(instr), f.intReg(instr.Len), f.intReg(instr.Cap), f.layout(elementOf(instr.Type())))
 	case *ssa.SliceToArrayPointer:
-		f.step(machine.SliceToArray(f.reg(instr), f.reg(instr.X), arrayLength(elementOf(instr.Type()))))
+		dst, x, length := f.reg(instr), f.reg(instr.X), arrayLength(elementOf(instr.Type()))
+		f.step(machine.SliceToArray(dst, x, length))
+		f.as("if %v.n < %v %v; %v = %[1]v.p", x, length, f.raise(), dst)
 
 	case *ssa.MakeMap:
 		f.step(f.mapType(instr.Type()).Make(f.reg(instr), f.intReg(instr.Reserve)))
 	case *ssa.Lookup:
 		value, ok := f.commaOK(instr)
-		f.step(f.mapType(instr.X.Type()).Lookup(value, ok, f.reg(instr.X), f.reg(instr.Index)))
+		x, key := f.reg(instr.X), f.reg(instr.Index)
+		f.step(f.mapType(instr.X.Type()).Lookup(value, ok, x, key))
+		f.asOnMap(instr.X.Type(), x, hot.Go("%v, %v = m[%v]", value, ok, key))
 	case *ssa.MapUpdate:
-		f.step(f.mapType(instr.Map.Type()).Update(f.reg(instr.Map), f.reg(instr.Key), f.reg(instr.Value)))
+		x, key, value := f.reg(instr.Map), f.reg(instr.Key), f.reg(instr.Value)
+		f.step(f.mapType(instr.Map.Type()).Update(x, key, value))
+		f.asOnMap(instr.Map.Type(), x, hot.Go("m[%v] = %v", key, value))
 	case *ssa.Range:
 		f.startRange(instr)
 	case *ssa.Next:

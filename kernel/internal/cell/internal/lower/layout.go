@@ -139,18 +139,18 @@ func ownerOf(t types.Type, field *types.Var) *types.Named {
 	return nil
 }
 
-// fieldOffset returns where the ith field of a struct type starts.
-func (b *build) fieldOffset(t types.Type, i int) uintptr {
+// field returns the ith field of a struct type, as its layout has it.
+func (b *build) field(t types.Type, i int) reflect.StructField {
 	shape := b.layout(t).Type
 	if shape.Name() == "" {
-		return shape.Field(i).Offset
+		return shape.Field(i)
 	}
 	name := t.Underlying().(*types.Struct).Field(i).Name()
 	field, ok := shape.FieldByName(name)
 	if !ok || len(field.Index) != 1 {
 		b.refuse("this build of %v has no field %s", t, name)
 	}
-	return field.Offset
+	return field
 }
 
 // parameters returns the types that a function takes, its receiver first.

@@ -136,5 +136,5 @@ func (b *build) tableEntry(selection *types.Selection) unsafe.Pointer {
 	if isWrapper(fn) {
 		return b.funcValue(fn)
 	}
-	return machine.Forward(b.link(fn), b.signature(fn.Signature))
+	return machine.Forward(b.link(fn))
 }

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/gpunb/gpunb/kernel/internal/cell/internal/hot"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/script"
 )
@@ -28,8 +29,10 @@ func (f *function) binary(instr *ssa.BinOp) {
 		switch op := instr.Op; {
 		case (op == token.QUO || op == token.REM) && is(t, types.IsInteger):
 			f.step(machine.CheckDivisor(f.reg(y), f.kind(t)))
+			f.as("")
 		case (op == token.SHL || op == token.SHR) && !is(y.Type(), types.IsUnsigned):
 			f.step(machine.CheckShift(f.reg(y), f.kind(y.Type())))
+			f.as("")
 		}
 	}
 	st := f.operation(script.Binary, instr)
@@ -58,10 +61,15 @@ func isNil(v ssa.Value) bool {
 // equal compares values that a script cannot hold.
 func (f *function) equal(instr *ssa.BinOp) {
 	dst, x, y, want := f.reg(instr), f.reg(instr.X), f.reg(instr.Y), instr.Op == token.EQL
-	if t := instr.X.Type(); types.IsInterface(t) && !isNil(instr.X) && !isNil(instr.Y) {
+	t := instr.X.Type()
+	if types.IsInterface(t) && !isNil(instr.X) && !isNil(instr.Y) {
 		f.step(machine.EqualInterfaces(dst, x, y, f.interfaceType(t), want))
-	} else {
-		f.step(machine.Equal(dst, x, y, f.layout(t), want))
+		return
+	}
+	l := f.layout(t)
+	f.step(machine.Equal(dst, x, y, l, want))
+	if word, ok := map[reflect.Kind]string{reflect.Slice: ".p", reflect.Interface: ".t"}[l.Type.Kind()]; ok || comparesAsSpelt(l.Type) {
+		f.as("%v = %v%v %v %v%[3]v", dst, x, word, instr.Op, hot.As{Reg: y, Layout: l})
 	}
 }
 
@@ -80,8 +88,11 @@ func (f *function) convert(instr *ssa.Convert) {
 	case is(from, types.IsInteger) && is(to, types.IsString):
 		f.step(machine.RuneToString(dst, f.intReg(instr.X)))
 	case is(from, types.IsNumeric) && is(to, types.IsNumeric) && f.kind(from) != f.kind(to):
-		f.step(machine.Convert(dst, f.kind(to), x, f.kind(from)))
+		f.convertNumber(dst, x)
 	default: // to or from unsafe.Pointer, or from an untyped value
+		if f.kind(from) != f.kind(to) && (f.kind(from) == reflect.Uintptr || f.kind(to) == reflect.Uintptr) {
+			f.listing.HidesPointers = true
+		}
 		f.move(instr, instr.X)
 	}
 }

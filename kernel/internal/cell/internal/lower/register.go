@@ -8,13 +8,14 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/gpunb/gpunb/kernel/internal/cell/internal/hot"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
 	"github.com/gpunb/gpunb/kernel/internal/front"
 )
 
 func (f *function) addRegister(r machine.Register) machine.Reg {
 	f.code.Registers = append(f.code.Registers, r)
-	return machine.Reg(len(f.code.Registers) - 1)
+	return f.touch(machine.Reg(len(f.code.Registers) - 1))
 }
 
 func (f *function) temporary(t types.Type) machine.Reg {
@@ -26,21 +27,28 @@ func (f *function) shared(t types.Type, p unsafe.Pointer) machine.Reg {
 	return f.addRegister(machine.Register{Layout: f.layout(t), Shared: p, AddressOf: machine.None})
 }
 
+// fixed returns a register for the constant at p.
+func (f *function) fixed(t types.Type, p unsafe.Pointer) machine.Reg {
+	r := f.shared(t, p)
+	f.listing.Constants[r] = true
+	return r
+}
+
 // reg returns the register that holds a value. A nil value has None.
 func (f *function) reg(v ssa.Value) machine.Reg {
 	if v == nil {
 		return machine.None
 	}
 	if global, ok := v.(*ssa.Global); ok {
-		return f.shared(v.Type(), addressOf(f.global(global, false)))
+		return f.fixed(v.Type(), addressOf(f.global(global, false)))
 	}
 	if r, ok := f.regs[v]; ok {
-		return r
+		return f.touch(r)
 	}
 	var r machine.Reg
 	switch v := v.(type) {
 	case *ssa.Const:
-		r = f.shared(v.Type(), f.constant(v))
+		r = f.fixed(v.Type(), f.constant(v))
 	case *ssa.Function:
 		r = f.shared(v.Type(), f.link(v))
 	case *ssa.Extract:
@@ -55,7 +63,7 @@ func (f *function) reg(v ssa.Value) machine.Reg {
 		r = f.temporary(v.Type())
 	}
 	f.regs[v] = r
-	return r
+	return f.touch(r)
 }
 
 func (f *function) operand(v ssa.Value) machine.Operand {
@@ -92,16 +100,26 @@ func (f *function) intReg(v ssa.Value) machine.Reg {
 		return f.reg(v)
 	}
 	r := f.temporary(intType)
-	f.step(machine.Convert(r, reflect.Int, f.reg(v), f.kind(v.Type())))
+	f.convertNumber(r, f.reg(v))
 	return r
+}
+
+func (f *function) convertNumber(dst, x machine.Reg) {
+	to := f.code.Registers[dst].Layout
+	f.step(machine.Convert(dst, to.Type.Kind(), x, f.code.Registers[x].Layout.Type.Kind()))
+	f.as("%v = %v(%v)", dst, to, x)
 }
 
 func (f *function) intConstant(n int64) machine.Reg {
 	return f.reg(ssa.NewConst(constant.MakeInt64(n), intType))
 }
 
-func (f *function) move(dst, src ssa.Value) {
-	f.step(machine.Move(f.reg(dst), f.reg(src), f.layout(dst.Type())))
+func (f *function) move(dst, src ssa.Value) { f.moveRegister(f.reg(dst), f.reg(src)) }
+
+func (f *function) moveRegister(dst, src machine.Reg) {
+	l := f.code.Registers[dst].Layout
+	f.step(machine.Move(dst, src, l))
+	f.as("%v = %v", dst, hot.As{Reg: src, Layout: l})
 }
 
 // constant returns the address of a constant's value.

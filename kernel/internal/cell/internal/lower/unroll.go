@@ -17,10 +17,11 @@ func (f *function) unroll() {
 	var out []script.Statement
 	all := f.code.Script.Statements
 	for i, st := range all {
-		if st.Form == script.Step && f.onlyPolls[st.N] && all[i+1].Form == script.Goto {
+		if st.Form == script.Step && f.onlyPolls[st.N] != nil && all[i+1].Form == script.Goto {
 			recent := out[max(len(out)-maxUnrollSize, 0):]
 			if header := slices.Index(recent, script.Statement{Form: script.Label, N: all[i+1].N}); header >= 0 {
 				body := slices.Clone(recent[header+1:])
+				f.onlyPolls[st.N].Weight *= unrollTimes
 				for range unrollTimes - 1 {
 					out = append(out, f.relabelled(body)...)
 				}

@@ -7,12 +7,16 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/gpunb/gpunb/kernel/internal/cell/internal/hot"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/script"
 )
 
 // maxLocalSize is the most bytes of a variable that a frame holds itself.
 const maxLocalSize = 1024
+
+// maxStackedSize is the most bytes of a variable that compiled code may move from the heap to its stack.
+const maxStackedSize = 128
 
 // local is a variable whose address never leaves its function, so that it can live in a register.
 type local struct {
@@ -135,8 +139,9 @@ func (f *function) allocateVariable(a *ssa.Alloc) {
 	layout := f.storage(elementOf(a.Type()))
 	if l := f.local(a); l != nil {
 		f.step(machine.Zero(l.reg, layout))
-	} else {
-		f.step(machine.New(f.reg(a), layout))
+		f.as("%v = %v", l.reg, hot.Zero{Layout: layout})
+	} else if f.step(machine.New(f.reg(a), layout)); 0 < layout.Size && layout.Size <= maxStackedSize {
+		f.as("%v = P(new(%v))", f.reg(a), layout)
 	}
 }
 
@@ -157,15 +162,18 @@ func (f *function) direct(address ssa.Value, write bool) (machine.Reg, bool) {
 }
 
 func (f *function) load(instr *ssa.UnOp) {
-	layout := f.layout(instr.Type())
 	if len(*instr.Referrers()) == 0 {
-		if !f.isAt(instr.Pos(), lengthOnly) {
-			f.step(machine.CheckNil(f.reg(instr.X)))
+		if f.localUnder(instr.X) == nil && !f.isAt(instr.Pos(), lengthOnly) {
+			x := f.reg(instr.X)
+			f.step(machine.CheckNil(x))
+			f.as("_ = *(*byte)(%v)", x)
 		}
 	} else if r, ok := f.direct(instr.X, false); ok {
-		f.step(machine.Move(f.reg(instr), r, layout))
+		f.moveRegister(f.reg(instr), r)
 	} else {
-		f.step(machine.Load(f.reg(instr), f.reg(instr.X), layout))
+		dst, x := f.reg(instr), f.reg(instr.X)
+		f.step(machine.Load(dst, x, f.layout(instr.Type())))
+		f.as("%v = %v", dst, f.pointee(instr.X, x))
 	}
 }
 
@@ -176,14 +184,19 @@ func (f *function) store(instr *ssa.Store) {
 	layout := f.layout(instr.Val.Type())
 	load, _ := instr.Val.(*ssa.UnOp)
 	if load != nil && f.absorbed[load] && layout.Size > maxLocalSize {
-		f.step(machine.Transfer(f.reg(instr.Addr), f.reg(load.X), layout))
+		to, from := f.reg(instr.Addr), f.reg(load.X)
+		f.step(machine.Transfer(to, from, layout))
+		f.as("*(*%v)(%v) = *(*%[1]v)(%[3]v)", layout, to, from)
 	} else if r, ok := f.direct(instr.Addr, true); ok {
-		f.step(machine.Move(r, f.reg(instr.Val), layout))
+		f.moveRegister(r, f.reg(instr.Val))
 	} else {
-		f.step(machine.Store(f.reg(instr.Addr), f.reg(instr.Val), layout))
+		address, value := f.reg(instr.Addr), f.reg(instr.Val)
+		f.step(machine.Store(address, value, layout))
+		f.as("%v = %v", f.pointee(instr.Addr, address), hot.As{Reg: value, Layout: f.layout(elementOf(instr.Addr.Type()))})
 	}
-	if f.cached(instr.Addr) != nil {
+	if l := f.cached(instr.Addr); l != nil {
 		f.step(f.cache.reconcile)
+		f.as("%v = %v", f.homes[l.reg], l.reg)
 	}
 	if global, ok := instr.Addr.(*ssa.Global); ok {
 		if declaration, ok := f.bindings[global.Object()].(*Declaration); ok {

@@ -67,5 +67,11 @@ func (f *function) pack(list *ssa.Slice) {
 	if l := f.local(a); l != nil {
 		room = l.reg
 	}
-	f.step(machine.Pack(f.reg(list), room, each(f.lists[list], f.reg), f.storage(elementOf(a.Type())), f.layout(elementOf(list.Type()))))
+	dst, values, array := f.reg(list), each(f.lists[list], f.reg), f.storage(elementOf(a.Type()))
+	f.step(machine.Pack(dst, room, values, array, f.layout(elementOf(list.Type()))))
+	if room != machine.None {
+		f.as("%v = %v{%v}; %v = S{P(&%[1]v), %[5]v, %[5]v}", room, array, values, dst, len(values))
+	} else {
+		f.as("%v = S{P(&%v{%v}), %v, %[4]v}", dst, array, values, len(values))
+	}
 }

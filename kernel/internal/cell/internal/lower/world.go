@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/tools/go/types/typeutil"
 
+	"github.com/gpunb/gpunb/kernel/internal/cell/internal/hot"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
 	"github.com/gpunb/gpunb/kernel/internal/front"
 	"github.com/gpunb/gpunb/kernel/internal/library"
@@ -19,6 +20,7 @@ import (
 type World struct {
 	scope     *front.Scope
 	loader    *library.Loader
+	builder   hot.Builder                 // nil if there is no compiler
 	types     typeutil.Map                // to *runtimeType
 	methods   typeutil.Map                // from a named type to its []*method
 	instances map[*types.Func][]*instance // of compiled generic functions
@@ -34,6 +36,9 @@ func NewWorld(scope *front.Scope, loader *library.Loader) *World {
 		instances: map[*types.Func][]*instance{},
 		layouts:   map[reflect.Type]*machine.Layout{},
 		native:    map[*types.TypeName]reflect.Type{},
+	}
+	if loader.Compiler != nil {
+		w.builder = loader.Compiler.Background
 	}
 	scope.Retained = w.retained
 	return w

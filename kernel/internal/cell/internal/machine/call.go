@@ -67,9 +67,15 @@ func (f *Frame) call(fn unsafe.Pointer, sig *Signature, args, results []Reg) {
 }
 
 func (f *Frame) callCompiled(fn unsafe.Pointer, sig *Signature, args, results []Reg) {
-	t := f.thread
+	t, depth := f.thread, f.thread.depth
+	if sig.cools {
+		t.heat = max(t.heat-coolingPerCall, 0)
+	}
 	// A panic is caught here, since yaegi would call its Error method in passing.
 	defer func() {
+		if t.top != f { // a panic has left generated code
+			t.top, t.depth = f, depth
+		}
 		if v := recover(); v != nil {
 			t.caught(v)
 			*f.failed = true

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
 )
 
@@ -16,6 +17,7 @@ type Signature struct {
 	word     unsafe.Pointer
 	made     rtype.Func
 	unpolled bool
+	cools    bool
 	direct   DirectCall // nil if there is none
 }
 
@@ -45,33 +47,44 @@ func (s Signature) Unpolled() *Signature {
 	return &s
 }
 
+// Cooling returns a signature whose calls count against compiling their callers: they drive
+// the GPU, which compiled code would not hasten.
+func (s Signature) Cooling() *Signature {
+	s.cools = true
+	return &s
+}
+
 // Slot holds the function that a name stands for now. Code reads it at each use,
 // so that earlier cells see a redefinition.
 type Slot struct{ fn unsafe.Pointer }
 
 // Set stores a function value.
-func (s *Slot) Set(fn unsafe.Pointer) { atomic.StorePointer(&s.fn, fn) }
+func (s *Slot) Set(fn unsafe.Pointer) {
+	if atomic.SwapPointer(&s.fn, fn) != nil {
+		moveGate(func() {})
+	}
+}
 
 // Address returns the address of the function value.
 func (s *Slot) Address() unsafe.Pointer { return unsafe.Pointer(&s.fn) }
 
-// closure is what an interpreted function value points to.
+// closure is what an interpreted function value points to. Generated code reads it up to free.
 type closure struct {
-	rtype.Func // compiled code calls this
+	rtype.Jump // to target, or to a slot
 	code       *Code
-	sig        *Signature       // of the function in slot
-	slot       *unsafe.Pointer  // if set, the function is whichever is there
 	free       []unsafe.Pointer // a value itself if it is one pointer, or else its address
+
+	target  unsafe.Pointer // what compiled code calls: made, until the code is compiled too
+	made    rtype.Func
+	boundTo atomic.Pointer[Compiled] // what target was made for
 }
 
-// closureHandler tells closures from other functions that package reflect made.
-var closureHandler uintptr
-
-func init() { closureHandler = reflect.ValueOf((&closure{}).fromCompiled).Pointer() }
+// forwarded is the code of a closure that jumps to a slot.
+var forwarded Code
 
 func newClosure(code *Code, sig *Signature, free []unsafe.Pointer) unsafe.Pointer {
-	c := &closure{Func: sig.made, code: code, free: free}
-	c.Handler = c.fromCompiled
+	c := &closure{code: code, free: free, made: sig.made}
+	c.Jump, c.target, c.made.Handler = rtype.JumpTo(&c.target), unsafe.Pointer(&c.made), c.fromCompiled
 	return unsafe.Pointer(c)
 }
 
@@ -80,26 +93,28 @@ func newClosure(code *Code, sig *Signature, free []unsafe.Pointer) unsafe.Pointe
 func FuncValue(code *Code, sig *Signature) unsafe.Pointer { return newClosure(code, sig, nil) }
 
 // Forward returns a function value that calls whichever function is in a slot.
-func Forward(slot unsafe.Pointer, sig *Signature) unsafe.Pointer {
-	fn := newClosure(nil, sig, nil)
-	(*closure)(fn).slot, (*closure)(fn).sig = (*unsafe.Pointer)(slot), sig
-	return fn
+func Forward(slot unsafe.Pointer) unsafe.Pointer {
+	return unsafe.Pointer(&closure{Jump: rtype.JumpTo((*unsafe.Pointer)(slot)), code: &forwarded})
 }
 
 // asClosure returns fn as an interpreted function, or nil if it is a compiled one.
 func asClosure(fn unsafe.Pointer) *closure {
-	if rtype.HandlerCode(fn) != closureHandler {
+	if !rtype.IsJump(fn) {
 		return nil
 	}
-	return (*closure)(fn).target()
-}
-
-// target returns the interpreted function that c stands for, or nil if it forwards to a compiled one.
-func (c *closure) target() *closure {
-	if c.slot != nil {
-		return asClosure(atomic.LoadPointer(c.slot))
+	c := (*closure)(fn)
+	if c.code == &forwarded {
+		return asClosure(atomic.LoadPointer(c.To))
 	}
 	return c
+}
+
+// CodeOf returns the code of a function value, or nil if it has none.
+func CodeOf(fn unsafe.Pointer) *Code {
+	if fn == nil || asClosure(fn) == nil {
+		return nil
+	}
+	return asClosure(fn).code
 }
 
 // MakeClosure binds the free variables of a function.
@@ -120,6 +135,7 @@ func MakeClosure(dst Reg, code *Code, sig *Signature, bindings []Operand) Step {
 // frame returns a frame that lacks only its arguments.
 func (c *closure) frame() *Frame {
 	f := c.code.frame()
+	f.closure = c
 	for i, v := range c.code.Free {
 		if v.Layout.class == pointer {
 			*at[unsafe.Pointer](f, v.Reg) = c.free[i]
@@ -132,14 +148,15 @@ func (c *closure) frame() *Frame {
 
 // fromCompiled runs the function for compiled code.
 func (c *closure) fromCompiled(in []reflect.Value) []reflect.Value {
-	if c.target() == nil {
-		return rtype.At(c.sig.word, unsafe.Pointer(c.slot)).Call(in)
-	}
 	t, outermost := currentThread()
 	if outermost {
 		defer t.end()
 	}
-	c = c.target()
+	if !outermost && len(c.code.Results) > 0 && t.interrupted() { // a long sort has no other poll
+		t.raise(interrupt.Err)
+		t.throw()
+	}
+	c.bind()
 	f := c.frame()
 	for i, p := range c.code.Params {
 		p.Layout.At(f.reg[p.Reg]).Set(in[i])

@@ -42,6 +42,8 @@ type Register struct {
 
 // Code is a lowered function.
 type Code struct {
+	callable atomic.Pointer[Compiled] // compiled, if it has a Direct. Generated code reads it here.
+
 	Name string
 	Cell int
 	// Wrapper marks a function that only forwards a call. It is left out of
@@ -58,6 +60,15 @@ type Code struct {
 	Recovered []Op   // sets the results after a recovered panic
 
 	Keeps []any // what must live as long as the code does
+
+	Tier   Tier // nil if the code cannot be compiled
+	Weight int  // the heat of a call
+	Resume Reg  // an int, by which the script goes on after a compiled loop
+
+	compiled       atomic.Pointer[Compiled]
+	ticks          atomic.Int64
+	runs, leftHeat int          // of a cell's statements: how often they were interpreted, and the heat since their last tick
+	calls          atomic.Int32 // that were interpreted, up to two
 
 	compile     sync.Once
 	instantiate script.Instantiate
@@ -77,16 +88,20 @@ type group struct {
 
 // Frame is one call's registers. Making one costs several calls' time, so frames are reused.
 type Frame struct {
-	reg    []unsafe.Pointer
+	reg    []unsafe.Pointer // generated code reads it here
 	body   func()
 	failed *bool
 	code   *Code
 	held   []heldValues
 
-	thread *thread
-	caller *Frame
-	line   int
-	defers []*pending
+	thread  *thread
+	caller  *Frame
+	closure *closure
+	depth   int
+	line    int
+	defers  []*pending
+	// running is set while compiled code stands in for the script. The Go stack has its lines then.
+	running *Compiled
 	// deferredBy is the failure whose unwinding called this frame.
 	deferredBy *Failure
 }
@@ -191,7 +206,7 @@ func (f *Frame) release() {
 		rtype.Clear(h.typ, h.p, h.n)
 	}
 	*f.failed = false
-	f.thread, f.caller, f.deferredBy, f.defers = nil, nil, nil, nil
+	f.thread, f.caller, f.closure, f.deferredBy, f.defers = nil, nil, nil, nil, nil
 	if !f.code.spare.CompareAndSwap(nil, f) {
 		f.code.idle.Put(f)
 	}

@@ -33,6 +33,13 @@
 // as a Go panic, and the Call step of 2 picks it up again. Run returns it, and the process
 // lives on. An interrupt, os.Exit and a stack overflow unwind in the same way.
 //
+// # Compiled code
+//
+// Polls and calls count heat, and tell a Code's [Tier] where the time goes (heat.go). Package hot
+// may then give the Code a [Compiled] form, which later calls use and which takes over a running
+// loop (compiled.go). It calls back for what it cannot do itself (support.go), and runs for as long
+// as the gate admits it (gate.go).
+//
 // # Invariants
 //
 // Values are stored exactly as compiled Go stores them ([Layout]), so nothing is converted

@@ -3,8 +3,10 @@ package machine
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 	"unsafe"
@@ -33,6 +35,7 @@ type Failure struct {
 	Value any
 	Stack []Place // innermost first, at most maxStack
 
+	depths      []int // of the calls in Stack
 	recovered   bool
 	cleanupEnds time.Time // when the deferred calls of an interrupt are interrupted too
 }
@@ -82,8 +85,9 @@ func (t *thread) raise(value any) {
 	}
 	for f := t.top; f != nil && len(failure.Stack) < maxStack; f = f.caller {
 		// A pending call has a line, which is shown if the call failed in compiled code.
-		if f.line != 0 && (!f.code.Wrapper || f == t.top) {
+		if f.line != 0 && f.running == nil && (!f.code.Wrapper || f == t.top) {
 			failure.Stack = append(failure.Stack, Place{f.code.Name, f.code.Cell, f.line})
+			failure.depths = append(failure.depths, f.depth)
 		}
 	}
 	t.failure = failure
@@ -99,22 +103,40 @@ func (t *thread) caught(value any) {
 		return
 	}
 	t.raise(value)
-	t.failure.Stack = append(nativePlaces(), t.failure.Stack...)
+	t.addCompiledPlaces()
 }
 
-// nativePlaces returns the calls in native cells that the panic being recovered came through.
-func nativePlaces() (places []Place) {
-	var pcs [64]uintptr
+// addCompiledPlaces gives the failure the calls that compiled code has made since the top frame's.
+func (t *thread) addCompiledPlaces() {
+	f := t.failure
+	at := slices.IndexFunc(f.depths, func(d int) bool { return d <= t.depth })
+	if at < 0 {
+		at = len(f.depths)
+	}
+	if at == maxStack {
+		return
+	}
+	places := t.compiledPlaces()
+	n := min(len(f.Stack)+len(places), maxStack)
+	f.Stack = slices.Insert(f.Stack, at, places...)[:n]
+	f.depths = slices.Insert(f.depths, at, slices.Repeat([]int{math.MaxInt}, len(places))...)[:n]
+}
+
+// compiledPlaces returns the calls, in native cells and in generated code, that a panic
+// from here passes through before the interpreter recovers it.
+func (t *thread) compiledPlaces() (places []Place) {
+	var pcs [4 * maxStack]uintptr
 	frames := runtime.CallersFrames(pcs[:runtime.Callers(3, pcs[:])])
 	for more := true; more; {
 		var f runtime.Frame
 		f, more = frames.Next()
-		if strings.HasSuffix(f.Function, "machine.(*Frame).run") { // the rest is the callers'
+		if strings.HasSuffix(f.Function, "machine.(*Frame).execute") || strings.HasSuffix(f.Function, "machine.(*Frame).callCompiled") {
 			break
 		}
 		if cell, ok := nativeframe.Cell(f); ok {
 			places = append(places, Place{f.Function[strings.LastIndexByte(f.Function, '.')+1:], cell, f.Line})
 		}
+		places = append(places, t.generatedPlaces(f)...)
 	}
 	return places
 }

@@ -18,13 +18,15 @@ func PollOnEntry(f *Frame) {
 	}
 }
 
-// Poll stops an interrupted cell. Every loop has one, and so has every call of compiled code.
-func Poll(f *Frame) { f.thread.poll() }
-
+// poll stops an interrupted cell. Every loop has one, and so has every call of compiled code.
 func (t *thread) poll() {
-	if interrupt.Raised() && (t.cleanupEnds.IsZero() || time.Now().After(t.cleanupEnds)) {
+	if t.interrupted() {
 		panic(interrupt.Err)
 	}
+}
+
+func (t *thread) interrupted() bool {
+	return interrupt.Raised() && (t.cleanupEnds.IsZero() || time.Now().After(t.cleanupEnds))
 }
 
 // stop returns a channel that is closed when a wait must give up. It is nil in

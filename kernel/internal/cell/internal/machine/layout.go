@@ -56,6 +56,9 @@ func NewLayout(t reflect.Type) *Layout {
 	return l
 }
 
+// IsPointer reports whether a value is one pointer.
+func (l *Layout) IsPointer() bool { return l.class == pointer }
+
 // New allocates a zero value.
 func (l *Layout) New() unsafe.Pointer { return rtype.New(l.word) }
 

@@ -121,19 +121,28 @@ const maxAllocation = 1 << 48
 
 // MakeSlice is the built-in make of a slice.
 func MakeSlice(dst, length, capacity Reg, elem *Layout) Step {
+	makeSlice := sliceMaker(elem)
+	return func(f *Frame) { *at[sliceHeader](f, dst) = makeSlice(*at[int](f, length), *at[int](f, capacity)) }
+}
+
+// SliceMaker returns make as a function value for generated code.
+func SliceMaker(elem *Layout) unsafe.Pointer {
+	return rtype.FuncValue(reflect.ValueOf(sliceMaker(elem)))
+}
+
+func sliceMaker(elem *Layout) func(length, capacity int) sliceHeader {
 	limit := maxAllocation / max(elem.Size, 1)
 	if elem.Size == 0 {
 		limit = 1<<63 - 1
 	}
-	return func(f *Frame) {
-		n, c := *at[int](f, length), *at[int](f, capacity)
+	return func(n, c int) sliceHeader {
 		if uintptr(n) > limit {
 			panic(runtimeErrorf("makeslice: len out of range"))
 		}
 		if c < n || uintptr(c) > limit {
 			panic(runtimeErrorf("makeslice: cap out of range"))
 		}
-		*at[sliceHeader](f, dst) = sliceHeader{rtype.NewArray(elem.word, c), n, c}
+		return sliceHeader{rtype.NewArray(elem.word, c), n, c}
 	}
 }
 
@@ -184,6 +193,15 @@ func extend(f *Frame, dst, x Reg, n int, typ unsafe.Pointer, size uintptr) slice
 	}
 	s.len += n
 	return sliceHeader{unsafe.Add(s.data, uintptr(s.len-n)*size), n, n}
+}
+
+// Grower returns a function value with which generated code makes room for n more elements, as Append does.
+func Grower(elem *Layout) unsafe.Pointer {
+	typ := rtype.Word(reflect.SliceOf(elem.Type))
+	return rtype.FuncValue(reflect.ValueOf(func(s sliceHeader, n int) sliceHeader {
+		rtype.At(typ, unsafe.Pointer(&s)).Grow(n)
+		return s
+	}))
 }
 
 // Append is dst = append(x, more...), where more is a slice or a string.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log"
 	"reflect"
+	"sort"
 	"strings"
 	"sync"
 	"time"
@@ -15,8 +16,8 @@ import (
 )
 
 // StandIns holds, by full name, what cells get in place of the functions that
-// would end the process or that no interrupt could stop. A method's receiver
-// comes first.
+// would end the process, that no interrupt could stop, or that call a cell's function
+// very often. A method's receiver comes first.
 var StandIns = map[string]any{
 	"os.Exit":        exit,
 	"syscall.Exit":   exit,
@@ -28,6 +29,9 @@ var StandIns = map[string]any{
 	"(*log.Logger).Fatal":   func(l *log.Logger, v ...any) { fatal(l, fmt.Sprint(v...)) },
 	"(*log.Logger).Fatalf":  func(l *log.Logger, format string, v ...any) { fatal(l, fmt.Sprintf(format, v...)) },
 	"(*log.Logger).Fatalln": func(l *log.Logger, v ...any) { fatal(l, fmt.Sprintln(v...)) },
+
+	"sort.Slice":       sorting(sort.Slice),
+	"sort.SliceStable": sorting(sort.SliceStable),
 
 	"(*sync.Cond).Wait":       waitCond,
 	"(*sync.WaitGroup).Wait":  waitGroup,

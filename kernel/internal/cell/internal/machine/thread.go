@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unsafe"
 
@@ -28,6 +29,7 @@ type thread struct {
 	id    int64
 	top   *Frame
 	depth int
+	heat  int // the work that it has interpreted since its last tick
 	// program is the one that the goroutine runs, or that started it. It is nil if compiled code did.
 	program *program
 	// failure is what the frames are unwinding for. It is passed up by return
@@ -45,9 +47,23 @@ var threads [64]struct {
 	byID map[int64]*thread
 }
 
+// recentThreads spares most lookups the lock.
+var recentThreads [1024]atomic.Pointer[thread]
+
+func recentThread(id int64) *thread {
+	if t := recentThreads[uint64(id)%uint64(len(recentThreads))].Load(); t != nil && t.id == id {
+		return t
+	}
+	return nil
+}
+
 // currentThread returns the goroutine's thread. If it is new, the caller must end it.
 func currentThread() (t *thread, isNew bool) {
 	id := goid.Get()
+	if t = recentThread(id); t != nil {
+		return t, false
+	}
+	defer func() { recentThreads[id%int64(len(recentThreads))].Store(t) }()
 	shard := &threads[id%int64(len(threads))]
 	shard.Lock()
 	defer shard.Unlock()
@@ -63,6 +79,7 @@ func currentThread() (t *thread, isNew bool) {
 }
 
 func (t *thread) end() {
+	recentThreads[t.id%int64(len(recentThreads))].CompareAndSwap(t, nil)
 	shard := &threads[t.id%int64(len(threads))]
 	shard.Lock()
 	defer shard.Unlock()
@@ -79,7 +96,9 @@ func Run(fn unsafe.Pointer) *Failure {
 	f, ok := asClosure(fn).frame(), false
 	p, outer := &program{cell: f.code.Cell}, t.program
 	t.program = p
-	defer func() { t.program = outer }()
+	c := f.code
+	t.heat = c.startingHeat()
+	defer func() { t.program, c.leftHeat = outer, t.heat }()
 	if participant.Run(func() { ok = t.enter(f, compiledCallWeight) }); !ok {
 		failure := t.failure
 		t.failure = nil
@@ -98,30 +117,46 @@ func (t *thread) enter(f *Frame, weight int) bool {
 	f.thread, f.caller, f.line = t, t.top, 0
 	t.top = f
 	t.depth += weight
-	f.execute()
+	f.depth = t.depth
+	for loop := f.execute(nil); loop != nil; {
+		loop = f.execute(loop)
+	}
 	ok := !*f.failed || f.unwind()
 	t.depth -= weight
 	t.top = f.caller
 	return ok
 }
 
-func (f *Frame) execute() {
-	t, depth, returned := f.thread, f.thread.depth, false
+// execute runs the function, or else a compiled loop of it and what follows. If the script
+// comes to a loop that compiled code can take over, it stops and returns that.
+func (f *Frame) execute(loop *Loop) (next *Loop) {
+	t, returned := f.thread, false
 	defer func() {
 		if returned {
 			return
 		}
-		t.top, t.depth = f, depth
-		if v := recover(); v != nil {
-			t.caught(v)
-			*f.failed = true
-		} else { // compiled code called runtime.Goexit
+		t.top, t.depth = f, f.depth
+		switch v := recover().(type) {
+		case *Loop:
+			next = v
+		case nil: // compiled code called runtime.Goexit
 			t.raise(errGoexit)
+			f.running = nil
 			f.unwind()
+		default:
+			t.caught(v)
+			*f.failed, f.running = true, nil
 		}
 	}()
-	f.body()
+	if loop != nil {
+		loop.takeOver(f)
+		defer func() { *at[int](f, f.code.Resume) = 0 }()
+		f.body()
+	} else if !f.runCompiled() {
+		f.body()
+	}
 	returned = true
+	return nil
 }
 
 // afterCompiled runs when compiled code has returned. What must not be recovered goes
@@ -139,16 +174,22 @@ func (t *thread) afterCompiled() {
 // function. A panic on a goroutine that compiled code started would end the
 // process, so there it is reported, and ends the call or else the goroutine.
 func (t *thread) failInCompiled(outermost, canReturn bool) {
+	if !outermost || interrupt.Done() != nil || callerRecovers() {
+		t.throw()
+	}
 	failure := t.failure
 	t.failure = nil
-	if !outermost || interrupt.Done() != nil || callerRecovers() {
-		t.inCompiled = failure
-		panic(failure.Value)
-	}
 	t.report(failure)
 	if !canReturn {
 		runtime.Goexit()
 	}
+}
+
+// throw sends t.failure through compiled code, as a Go panic.
+func (t *thread) throw() {
+	t.addCompiledPlaces() // now, since a library may recover it on the way
+	t.inCompiled, t.failure = t.failure, nil
+	panic(t.inCompiled.Value)
 }
 
 // callerRecovers reports whether code that is known to handle panics is on the stack.

@@ -6,8 +6,23 @@ import (
 	"unsafe"
 )
 
-// Func is what a function value made by reflect.MakeFunc points to. A struct
-// that starts with a copy of one is a function value too, and can hold more.
+// Jump is a function value that passes each call on to the one that To points to by then.
+// A struct that starts with a Jump is a function value too, and can hold more.
+type Jump struct {
+	code unsafe.Pointer
+	To   *unsafe.Pointer
+}
+
+// JumpCode is the first word of every Jump.
+var JumpCode = jumpStart()
+
+// JumpTo returns a Jump.
+func JumpTo(to *unsafe.Pointer) Jump { return Jump{JumpCode, to} }
+
+// IsJump reports whether a function value is a Jump.
+func IsJump(fn unsafe.Pointer) bool { return *(*unsafe.Pointer)(fn) == JumpCode }
+
+// Func is what a function value made by reflect.MakeFunc points to. The address of a copy is a function value too.
 type Func struct {
 	code    uintptr
 	_       unsafe.Pointer
@@ -29,12 +44,14 @@ func FuncValue(v reflect.Value) unsafe.Pointer {
 	return (*Interface)(unsafe.Pointer(&fn)).Data
 }
 
-// HandlerCode returns the code of the function value's Handler, or 0 if it is no Func.
-func HandlerCode(fn unsafe.Pointer) uintptr {
-	if *(*uintptr)(fn) != madeFuncCode {
-		return 0
+// Unwrapped returns a function that does what f does. If reflect.MakeFunc made f, that calls
+// its handler directly, which spares the work of passing arguments that there aren't.
+func Unwrapped(f func()) func() {
+	made := *(**Func)(unsafe.Pointer(&f))
+	if made.code != madeFuncCode {
+		return f
 	}
-	return **(**uintptr)(unsafe.Pointer(&(*Func)(fn).Handler))
+	return func() { made.Handler(nil) }
 }
 
 // MethodValue returns a type's method, exported or not, as a function value whose

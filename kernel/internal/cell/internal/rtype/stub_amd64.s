@@ -26,3 +26,15 @@ TEXT ·stubsStart(SB), NOSPLIT, $0-8
 	LEAQ stubs<>(SB), AX
 	MOVQ AX, ret+0(FP)
 	RET
+
+// The code of a Jump, which is in DX.
+TEXT jump<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ 8(DX), DX
+	MOVQ (DX), DX
+	MOVQ (DX), R12
+	JMP  R12
+
+TEXT ·jumpStart(SB), NOSPLIT, $0-8
+	LEAQ jump<>(SB), AX
+	MOVQ AX, ret+0(FP)
+	RET

@@ -21,3 +21,15 @@ TEXT ·stubsStart(SB), NOSPLIT, $0-8
 	MOVD $stubs<>(SB), R0
 	MOVD R0, ret+0(FP)
 	RET
+
+// The code of a Jump, which is in R26.
+TEXT jump<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD 8(R26), R26
+	LDAR (R26), R26
+	MOVD (R26), R16
+	JMP  (R16)
+
+TEXT ·jumpStart(SB), NOSPLIT, $0-8
+	MOVD $jump<>(SB), R0
+	MOVD R0, ret+0(FP)
+	RET

@@ -8,3 +8,5 @@ import "unsafe"
 const stubSize = 12
 
 func stubsStart() unsafe.Pointer
+
+func jumpStart() unsafe.Pointer

@@ -8,6 +8,8 @@ import (
 	"unsafe"
 
 	"github.com/traefik/yaegi/interp"
+
+	"github.com/gpunb/gpunb/kernel/internal/cell/internal/rtype"
 )
 
 // Instantiate makes a fresh set of a script's variables. It returns their
@@ -54,6 +56,10 @@ func (s *Script) Compile(steps []func(frame unsafe.Pointer)) (Instantiate, error
 	if err := s.Verify(); err != nil {
 		return nil, err
 	}
+	// A body that only makes calls and moves has nothing for yaegi to do.
+	if first := s.Statements[0]; len(s.Variables) == 0 && len(s.Statements) == 2 && first.Form == Step && s.Statements[1].Form == Return {
+		return func(frame unsafe.Pointer) ([]unsafe.Pointer, func()) { return nil, func() { steps[first.N](frame) } }, nil
+	}
 	host := map[string]reflect.Value{
 		"Frame": reflect.ValueOf((*handle)(nil)),
 		"Bind":  reflect.ValueOf(bind),
@@ -83,6 +89,6 @@ func (s *Script) Compile(steps []func(frame unsafe.Pointer)) (Instantiate, error
 	return func(frame unsafe.Pointer) ([]unsafe.Pointer, func()) {
 		made := &instance{frame: frame}
 		body := create(handle{made})
-		return made.variables, body
+		return made.variables, rtype.Unwrapped(body)
 	}, nil
 }
