@@ -274,7 +274,7 @@ func TestEditsReachNativeCells(t *testing.T) {
 		"a| const n = 8\nk := 2", "",
 		"b| %%native\nfunc size() int { return n }\nfunc nat() int { return k * size() }\nfunc times[T int | float64](x T) T { return n * x }\n" +
 			"func stop() { runtime.Goexit() }\nfunc main() { fmt.Print(\"main\") }\n" +
-			"func spin(n int) (s int) {\n" + announce + "for i := range n { s += i * i % 7 }; return }", "main",
+			"func spin(n int) (s int) {\n" + announce + "for i := range make([]struct{}, n) { s += i * i % 7 }; return }", "main",
 		"c| func twice() int { return 2*nat() + times(1) }", "",
 		"a| const n = 1\nk := 2", note(again("size, nat and times (In[2])")),
 		"twice()", "=> 5",

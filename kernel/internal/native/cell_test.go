@@ -190,7 +190,7 @@ func calling(begun func()) (n int) { begun(); for range make([]struct{}, 1<<60) 
 		end := interrupt.Begin()
 		_, err := nb.run(code)
 		end()
-		if e, ok := errors.AsType[*front.Error](err); !ok || e.Name != front.Interrupted {
+		if e, ok := errors.AsType[*front.Error](err); !ok || e.Name != front.Interrupted || !strings.HasPrefix(code, e.Stack[0].Function) {
 			t.Errorf("%s gave %v", code, err)
 		}
 	}

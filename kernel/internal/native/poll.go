@@ -18,7 +18,8 @@ const pollName = private + "poll"
 func (u *unit) addPolls(link *linkFile) {
 	link.declare("var %s = func() {}", pollName)
 	link.export(pollName, "&"+pollName)
-	link.declare("func %sstrip(i, n, end int) int { if end != -1<<63 { %s() }; if uint(n-i) > %d { return i + %[3]d }; return n }", private, pollName, stripLength)
+	link.declare("func %sbetween(end int) bool { if end != -1<<63 { %s() }; return true }", private, pollName)
+	link.declare("func %sstrip(i, n int) int { if uint(n-i) > %d { return i + %[2]d }; return n }", private, stripLength)
 	polled, counted := map[*ast.BlockStmt]bool{}, map[*ast.BlockStmt]bool{}
 	poll := func(loop, function *ast.BlockStmt) {
 		if !counted[function] {
@@ -129,7 +130,7 @@ const stripLength = 4096
 func (u *unit) runInStrips(loop ast.Node) bool {
 	const end, least = private + "end", "-1<<63"
 	test := func(i, n string) string {
-		return fmt.Sprintf("%[1]s < %[3]s || %[1]s < %[2]s && func() bool { %[3]s = %[4]sstrip(%[1]s, %[2]s, %[3]s); return true }()", i, n, end, private)
+		return fmt.Sprintf("%[1]s < %[3]s || %[1]s < %[2]s && %[4]sbetween(%[3]s) && func() bool { %[3]s = %[4]sstrip(%[1]s, %[2]s); return true }()", i, n, end, private)
 	}
 	isInt := func(e ast.Expr) bool { return types.Identical(types.Default(u.Info.TypeOf(e)), types.Typ[types.Int]) }
 	if u.Fset.Position(loop.Pos()).Line != u.Fset.Position(loopBody(loop).Lbrace).Line { // the lines must stay as they are
