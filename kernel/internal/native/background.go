@@ -2,13 +2,11 @@ package native
 
 import (
 	"debug/elf"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"plugin"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -63,12 +61,10 @@ var Exports = %d // which no earlier build has
 }
 
 func buildQuietly(source string) (path string, err error) {
-	info, ok := debug.ReadBuildInfo()
-	if !ok {
-		return "", errors.New("this gpunb does not record how it was built; build it with go build")
-	}
 	if quiet.toolchain == nil {
-		quiet.binary = describeBinary(info)
+		if quiet.binary, err = thisBinary(); err != nil {
+			return "", err
+		}
 		quiet.binary.env = append(quiet.binary.env, "GOPROXY=off") // nobody has asked for a download
 		if quiet.toolchain, err = findToolchain(quiet.binary, background.Run); err != nil {
 			return "", err

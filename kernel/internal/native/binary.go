@@ -27,6 +27,15 @@ type binary struct {
 	deps       []*debug.Module // the other modules
 }
 
+// thisBinary describes the running program.
+func thisBinary() (binary, error) {
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return binary{}, errors.New("this gpunb does not record how it was built; build it with go build")
+	}
+	return describeBinary(info), nil
+}
+
 func describeBinary(info *debug.BuildInfo) binary {
 	b := binary{flags: []string{"-trimpath=false"}, env: []string{"GOEXPERIMENT="}, self: info.Main}
 	for _, dep := range info.Deps {
@@ -87,11 +96,10 @@ func isSource(dir string) bool {
 // Source returns the root of the module that the running binary was built from. For
 // one from go install, that is in the module cache.
 func Source() (string, error) {
-	info, ok := debug.ReadBuildInfo()
-	if !ok {
+	b, err := thisBinary()
+	if err != nil {
 		return findSource()
 	}
-	b := describeBinary(info)
 	dir, err := findSource()
 	if err == nil || b.self.Sum == "" {
 		return dir, err

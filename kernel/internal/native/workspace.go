@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -76,11 +75,10 @@ func Module() (mod, sum []byte) {
 }
 
 func newWorkspace() (w *workspace, err error) {
-	info, ok := debug.ReadBuildInfo()
-	if !ok {
-		return nil, errors.New("this gpunb does not record how it was built; build it with go build")
+	w = &workspace{packages: map[string]*foreign{}, loads: map[string]int{}}
+	if w.binary, err = thisBinary(); err != nil {
+		return nil, err
 	}
-	w = &workspace{binary: describeBinary(info), packages: map[string]*foreign{}, loads: map[string]int{}}
 	if w.toolchain, err = findToolchain(w.binary, forCell); err != nil {
 		return nil, err
 	}

@@ -146,14 +146,14 @@ func (u *unit) writeEntries(m *member) {
 	u.export(m, name+"bind", unsafe.Pointer(&n.Bind))
 
 	var less string
-	switch t := strings.Split(params, ", "); {
+	switch {
 	case params == "a0 int, a1 int, " && results == "bool, ":
 		less = name + "(e, d, c, i, j)"
 	case len(c.Params) == 2 && results == "int, ":
-		element := func(param, index string) string {
-			return fmt.Sprintf("*(*%s)(unsafe.Add(start, %s*%d))", param[len("a0 "):], index, c.Params[0].Layout.Size)
+		element := func(param machine.Operand, index string) string {
+			return fmt.Sprintf("*(*%s)(unsafe.Add(start, %s*%d))", u.typeOf(param.Layout.Type), index, c.Params[0].Layout.Size)
 		}
-		less = fmt.Sprintf("%s(e, d, c, %s, %s) < 0", name, element(t[0], "i"), element(t[1], "j"))
+		less = fmt.Sprintf("%s(e, d, c, %s, %s) < 0", name, element(c.Params[0], "i"), element(c.Params[1], "j"))
 	default:
 		return
 	}

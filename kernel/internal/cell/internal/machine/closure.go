@@ -97,9 +97,9 @@ func Forward(slot unsafe.Pointer) unsafe.Pointer {
 	return unsafe.Pointer(&closure{Jump: rtype.JumpTo((*unsafe.Pointer)(slot)), code: &forwarded})
 }
 
-// asClosure returns fn as an interpreted function, or nil if it is a compiled one.
+// asClosure returns fn as an interpreted function, or nil if it is nil or a compiled one.
 func asClosure(fn unsafe.Pointer) *closure {
-	if !rtype.IsJump(fn) {
+	if fn == nil || !rtype.IsJump(fn) {
 		return nil
 	}
 	c := (*closure)(fn)
@@ -111,10 +111,10 @@ func asClosure(fn unsafe.Pointer) *closure {
 
 // CodeOf returns the code of a function value, or nil if it has none.
 func CodeOf(fn unsafe.Pointer) *Code {
-	if fn == nil || asClosure(fn) == nil {
-		return nil
+	if c := asClosure(fn); c != nil {
+		return c.code
 	}
-	return asClosure(fn).code
+	return nil
 }
 
 // MakeClosure binds the free variables of a function.

@@ -11,7 +11,8 @@ import (
 // fn with i and j or, if fn compares values, with the elements from start. Once fn is compiled it is
 // called with nothing in between, since each further call would cost as much as the comparison.
 func Less(fn reflect.Value, start unsafe.Pointer, otherwise func(i, j int) bool) func(i, j int) bool {
-	if CodeOf(rtype.FuncValue(fn)) == nil {
+	c := asClosure(rtype.FuncValue(fn))
+	if c == nil {
 		return otherwise
 	}
 	t, isNew := currentThread()
@@ -19,7 +20,6 @@ func Less(fn reflect.Value, start unsafe.Pointer, otherwise func(i, j int) bool)
 		t.end()
 		return otherwise
 	}
-	c := asClosure(rtype.FuncValue(fn))
 	var target, waiting func(i, j int) bool
 	waiting = func(i, j int) bool {
 		if n := c.code.callable.Load(); n != nil {
