@@ -14,6 +14,7 @@ require (
 	github.com/petermattis/goid v0.0.0-20261130150734-ea4830277a12
 	github.com/spf13/pflag v1.1.0
 	github.com/traefik/yaegi v0.16.3
+	github.com/x448/float16 v0.8.4
 	go.uber.org/goleak v1.3.0
 	golang.org/x/exp v0.0.0-20261121134650-e1094eeca1b5
 	golang.org/x/mod v0.43.0

@@ -1,0 +1,45 @@
+package gpu
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/x448/float16"
+)
+
+// Half is a 16-bit float of IEEE 754, as CUDA's __half: about 3 digits, up to 65504.
+// Make one with [NewHalf], and calculate with its Float32. It prints as its value.
+//
+// It is a struct, so that no constant, conversion or sum can mistake its bits for
+// its value. But == compares the bits, which differ for 0 and -0.
+type Half struct{ half uint16 }
+
+// BFloat16 is the upper half of a float32, as CUDA's __nv_bfloat16: about 2 digits,
+// over nearly the same range. Make one with [NewBFloat16], and use it like a [Half].
+type BFloat16 struct{ bfloat uint16 }
+
+// NewHalf returns the Half nearest to f, as __float2half does: an infinity from 65520 up.
+func NewHalf(f float32) Half { return Half{float16.Fromfloat32(f).Bits()} }
+
+// NewBFloat16 returns the BFloat16 nearest to f, as __float2bfloat16 does.
+func NewBFloat16(f float32) BFloat16 {
+	bits := math.Float32bits(f)
+	if f != f {
+		return BFloat16{uint16(bits>>16) | 0x40} // rounding could carry a NaN into an infinity
+	}
+	return BFloat16{uint16((bits + 0x7fff + bits>>16&1) >> 16)}
+}
+
+// Float32 returns the value, exactly.
+func (h Half) Float32() float32 { return float16.Frombits(h.half).Float32() }
+
+// Float32 returns the value, exactly.
+func (b BFloat16) Float32() float32 { return math.Float32frombits(uint32(b.bfloat) << 16) }
+
+// Format prints the value as a float32, with any of its verbs.
+func (h Half) Format(s fmt.State, verb rune) { formatFloat(s, verb, h.Float32()) }
+
+// Format prints the value as a float32, with any of its verbs.
+func (b BFloat16) Format(s fmt.State, verb rune) { formatFloat(s, verb, b.Float32()) }
+
+func formatFloat(s fmt.State, verb rune, f float32) { fmt.Fprintf(s, fmt.FormatString(s, verb), f) }
