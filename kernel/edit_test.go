@@ -397,7 +397,7 @@ func TestSilentEnds(t *testing.T) {
 	playEdits(t, "sim", map[string]edits{
 		"dropped errors": {
 			"func fail() error { return io.EOF }\nfunc two() (int, error) { return 1, io.EOF }\nfunc inner() { fail() }", "",
-			"plot.Line(\"a\", nil, []float64{1, 2, 3}).Save(\"fig.pdf\")\nfmt.Print(\"on\")", dropped("In[2]:1", "Save", "…fig.pdf…") + "on",
+			"plot.Line(\"a\", nil, []float64{1, 2, 3}).Save(\"fig.gif\")\nfmt.Print(\"on\")", dropped("In[2]:1", "Save", "…fig.gif…") + "on",
 			"for i := range 9 {\n\tif i > 2 { two() }\n}", dropped("In[3]:2", "two", "EOF"),
 			"_ = fail()\n_, _ = two()\ninner()\nfmt.Print()\nfail()", "=> EOF",
 			"fail();", dropped("In[5]:1", "fail", "EOF"),

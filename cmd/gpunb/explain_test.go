@@ -23,7 +23,7 @@ func TestExplainMistakes(t *testing.T) {
 	writeFile(t, cut, readFile(t, good)[:3000])
 	gpunb(t, "explain", cut).expect(t, 1, "cut.txt", "cut short")
 	gpunb(t, "explain", cut, "-o", cut).expect(t, 2, "the trace itself")
-	gpunb(t, "explain", good, "-o", "run.pdf").expect(t, 2, ".html")
+	gpunb(t, "explain", good, "-o", "run.gif").expect(t, 2, ".html")
 	gpunb(t, "explain", good, "--card", "1").expect(t, 1, "card 1 did no work")
 	gpunb(t, "explain", good, "-o", filepath.Join(cut, "run.html")).expect(t, 1, "cannot save")
 }

@@ -175,7 +175,7 @@ func TestEveryFormShowsTheReport(t *testing.T) {
 	if _, err := png.Decode(bytes.NewReader(r.PNG())); err != nil || strings.Contains(r.HTML(), "<script") {
 		t.Errorf("the HTML needs a script, or %v", err)
 	}
-	mustSay(t, r.Save(filepath.Join(dir, "report.pdf")), "must end in")
+	mustSay(t, r.Save(filepath.Join(dir, "report.gif")), "must end in")
 }
 
 func TestChecks(t *testing.T) {

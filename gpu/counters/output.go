@@ -25,12 +25,14 @@ func (r *Report) PNG() []byte { return r.shown().Picture().PNG(1) }
 // String returns the report as plain text.
 func (r *Report) String() string { return r.shown().Text() }
 
-// Save writes the report to a file whose name ends in .html, .png, .svg or .txt.
+// Save writes the report to a file whose name ends in .html, .pdf, .png, .svg or .txt.
 func (r *Report) Save(path string) error {
 	var data []byte
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".html":
 		data = []byte(r.shown().Document())
+	case ".pdf":
+		data = r.shown().Picture().PDF()
 	case ".png":
 		data = r.shown().Picture().PNG(2)
 	case ".svg":
@@ -38,7 +40,7 @@ func (r *Report) Save(path string) error {
 	case ".txt":
 		data = []byte(r.String() + "\n")
 	default:
-		return fmt.Errorf("counters: cannot save the report as %q: the name must end in .html, .png, .svg or .txt", path)
+		return fmt.Errorf("counters: cannot save the report as %q: the name must end in .html, .pdf, .png, .svg or .txt", path)
 	}
 	if err := userfile.Write(path, data); err != nil {
 		return fmt.Errorf("counters: cannot save the report as %q: %w", path, err)

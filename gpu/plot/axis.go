@@ -51,6 +51,7 @@ type axis struct {
 	timed    bool
 	fraction bool // some value is not a whole number
 	min, max float64
+	lo, hi   end
 }
 
 // admit checks that a column can go on the axis.
@@ -58,7 +59,10 @@ func (a *axis) admit(op, name string, c column) {
 	if a.used && c.timed && a.unit != Seconds || a.timed && !c.timed {
 		fail(op, "%s would put durations and plain numbers on one axis; convert one kind to the other", name)
 	}
-	if i := slices.IndexFunc(c.values, func(v float64) bool { return v < 1/largest }); a.log && i >= 0 {
+	if !a.log {
+		return
+	}
+	if i := slices.IndexFunc(c.values, func(v float64) bool { return v < 1/largest }); i >= 0 {
 		fail(op, "%s[%d] is %v, but a log axis has only values above 0", name, i, c.values[i])
 	}
 }
@@ -71,7 +75,12 @@ func (a *axis) note(c column) {
 		a.timed, a.unit = true, Seconds
 	}
 	for _, v := range c.values {
-		a.min, a.max = min(a.min, v), max(a.max, v)
+		if v < a.min { // never a heat map's NaN
+			a.min = v
+		}
+		if v > a.max {
+			a.max = v
+		}
 		a.fraction = a.fraction || v != math.Trunc(v)
 	}
 }
@@ -87,6 +96,9 @@ func (a *axis) setLog(op string) {
 	if a.used && a.min < 1/largest {
 		fail(op, "the data includes %v, but a log axis has only values above 0", a.min)
 	}
+	if i := slices.IndexFunc([]end{a.lo, a.hi}, func(e end) bool { return e.fixed && e.at < 1/largest }); i >= 0 {
+		fail(op, "the range reaches %v, but a log axis has only values above 0; pass nil there to follow the data", []end{a.lo, a.hi}[i].at)
+	}
 	a.log = true
 }
 
@@ -101,30 +113,30 @@ func (a *axis) caption() string {
 	return a.label + " (" + string(a.unit) + ")"
 }
 
-// span returns the range to draw: the data's, with a margin. fromZero stretches a
-// linear axis to 0.
+// span returns the range to draw: the user's, or else the data's with a margin. fromZero
+// stretches a linear axis to 0.
 func (a *axis) span(margin float64, fromZero bool) (lo, hi float64) {
-	lo, hi = a.min, a.max
+	lo, hi = a.limit(a.min, a.max)
 	if a.log {
 		by := math.Exp(max(math.Log(hi)-math.Log(lo), 1) * margin)
 		if hi < lo*1.001 {
 			by = 2
 		}
-		return lo / by, hi * by
+		return a.limit(lo/by, hi*by)
 	}
 	if fromZero {
-		lo, hi = min(lo, 0), max(hi, 0)
+		lo, hi = a.limit(min(lo, 0), max(hi, 0))
 	}
 	pad := (hi - lo) * margin
 	if size := max(math.Abs(lo), math.Abs(hi)); size < 1/largest {
-		return 0, 1
+		return a.limit(0, 1)
 	} else if hi-lo <= size*1e-12 {
 		pad = size / 10
 	}
 	if lo != 0 || !fromZero {
 		lo -= pad
 	}
-	return lo, hi + pad
+	return a.limit(lo, hi+pad)
 }
 
 // ticks returns at most about n labelled marks from lo to hi. The marks of a log
@@ -134,8 +146,8 @@ func (a *axis) ticks(lo, hi float64, n int, at []float64) []gonum.Tick {
 	if !a.log {
 		return a.linearTicks(lo, hi, n)
 	}
-	values := at
-	if !wellApart(at, (math.Log(hi)-math.Log(lo))/float64(n+2)) {
+	values := slices.DeleteFunc(slices.Clone(at), func(v float64) bool { return !a.holds(v) })
+	if !wellApart(values, (math.Log(hi)-math.Log(lo))/float64(n+2)) {
 		values = logSteps(lo, hi, n, a.unit == Bytes || powersOfTwo(at))
 	}
 	if len(values) < 2 {
@@ -147,6 +159,9 @@ func (a *axis) ticks(lo, hi float64, n int, at []float64) []gonum.Tick {
 	}
 	return ticks
 }
+
+// slack keeps rounding from losing a tick at the very end of an axis.
+const slack = 1e-9
 
 func (a *axis) linearTicks(lo, hi float64, n int) []gonum.Tick {
 	size := max(math.Abs(lo), math.Abs(hi))
@@ -160,14 +175,14 @@ func (a *axis) linearTicks(lo, hi float64, n int) []gonum.Tick {
 	}
 	digits := int(math.Log10(size/divisor/step)) + 4
 	var ticks []gonum.Tick
-	for k := math.Ceil(lo / divisor / step); k*step*divisor <= hi && len(ticks) <= 2*n; k++ {
+	for k := math.Ceil(lo/divisor/step - slack); k <= hi/divisor/step+slack && len(ticks) <= 2*n; k++ {
 		label := units.Digits(k*step, digits) + suffix
 		if k == 0 {
 			label = "0"
 		} else if size/divisor >= 1e7 {
 			label = strconv.FormatFloat(k*step, 'g', digits-1, 64)
 		}
-		ticks = append(ticks, gonum.Tick{Value: k * step * divisor, Label: label})
+		ticks = append(ticks, gonum.Tick{Value: min(max(k*step*divisor, lo), hi), Label: label})
 	}
 	return ticks
 }
@@ -186,10 +201,10 @@ func logSteps(lo, hi float64, n int, binary bool) []float64 {
 	}
 	stride := max(1, math.Ceil(powers/float64(n+1)))
 	var values []float64
-	for p := stride * math.Floor(first/stride); p <= last; p += stride {
+	for p := stride * math.Floor(first/stride); p <= last+slack; p += stride {
 		for _, m := range multiples {
-			if v := m * math.Pow(base, p); v >= lo && v <= hi {
-				values = append(values, v)
+			if v := m * math.Pow(base, p); v >= lo*(1-slack) && v <= hi*(1+slack) {
+				values = append(values, min(max(v, lo), hi))
 			}
 		}
 	}

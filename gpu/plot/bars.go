@@ -13,8 +13,12 @@ func (f *frame) bars() {
 	if y.log {
 		y.min /= 2 // or the shortest bar would have no height
 	}
+	if y.hi.fixed {
+		f.top += lineHeight // for the value of a bar that reaches the top
+	}
 	f.scaleY(y, true)
-	f.plot.Add(plotter(func(area draw.Canvas, x, y func(float64) vg.Length) {
+	f.plot.Add(plotter(func(area draw.Canvas, x, unbounded func(float64) vg.Length) {
+		y := within(unbounded, area.Min.Y, area.Max.Y)
 		base := area.Min.Y
 		if !f.y.log {
 			base = y(0)
@@ -27,7 +31,7 @@ func (f *frame) bars() {
 				f.canvas.box(vg.Point{X: middle - half, Y: base}, vg.Point{X: middle + half, Y: y(v)}, seriesColor(i))
 				top := max(y(v), base)
 				if s.lo != nil {
-					errorBar(area, draw.LineStyle{Color: f.ink, Width: 1.2}, middle, y(s.lo[k]), y(s.hi[k]))
+					errorBar(area, draw.LineStyle{Color: f.ink, Width: 1.2}, middle, unbounded(s.lo[k]), unbounded(s.hi[k]))
 					top = max(top, y(s.hi[k]))
 				}
 				if value := f.y.unit.spell(v); picture.TextWidth(value, textSize-1, false) <= width.Points()+4 {

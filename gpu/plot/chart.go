@@ -1,5 +1,5 @@
 // Package plot draws the charts of an experiment: lines with error bands, points,
-// bars, histograms and heat maps.
+// bars, histograms and heat maps, alone or side by side.
 //
 //	plot.Line("by chunk", chunks, a).Line("by stage", chunks, b).XLabel("chunks").LogX()
 //
@@ -9,7 +9,7 @@
 // shape as well as colour. A chart that may show the simulator's times says
 // "simulated"; see [Chart.Simulated].
 //
-// Data that cannot be drawn, such as an empty slice or a NaN, makes the call panic
+// Data that cannot be drawn, such as an empty slice or a NaN in a line, makes the call panic
 // with an error that names the value.
 package plot
 
@@ -18,7 +18,7 @@ import (
 	"slices"
 )
 
-// Chart is one picture with its series. Line, Points, Bar, Hist and Heat begin one.
+// Chart is one picture with its series. Line, Points, Bar, Hist, Heat and Field begin one.
 // A Chart is not safe for use by several goroutines at once.
 type Chart struct {
 	title  string
@@ -27,8 +27,7 @@ type Chart struct {
 	levels []level
 	heat   *heat
 	labels []string // of a bar chart's groups
-	width  float64
-	height float64
+	format
 
 	stated origin
 	given  given // when it last added data
@@ -200,7 +199,8 @@ func (c *Chart) Level(name string, y any) *Chart {
 	if c.heat != nil {
 		fail("Level", "nothing can be added to a heat map")
 	}
-	ys := numbers("Level", "y", []any{y})
+	v, timed := scalar("Level", "y", y)
+	ys := column{[]float64{v}, timed}
 	c.y.admit("Level", "y", ys)
 	c.y.note(ys)
 	c.given.note()
@@ -243,15 +243,6 @@ func (c *Chart) LogY() *Chart {
 	} else {
 		c.y.setLog("LogY")
 	}
-	return c
-}
-
-// Size sets the picture's size in pixels, each from 200 to 4000. The default is 680 by 360.
-func (c *Chart) Size(width, height int) *Chart {
-	if min(width, height) < 200 || max(width, height) > 4000 {
-		fail("Size", "%d by %d is out of range; each is from 200 to 4000 pixels", width, height)
-	}
-	c.width, c.height = float64(width), float64(height)
 	return c
 }
 

@@ -35,35 +35,73 @@ func list(op, name string, data any) reflect.Value {
 func numbers(op, name string, data any) column {
 	v := list(op, name, data)
 	c := column{values: make([]float64, v.Len())}
-	for i := range c.values {
-		e := v.Index(i)
-		if e.Kind() == reflect.Interface {
-			e = e.Elem()
+	c.read(op, name, v)
+	if i := slices.IndexFunc(c.values, func(f float64) bool { return !drawable(f) }); i >= 0 {
+		fail(op, "%s[%d] is %v, which has no place on an axis; mend it or leave that point out", name, i, c.values[i])
+	}
+	return c
+}
+
+func drawable(v float64) bool { return math.Abs(v) <= largest }
+
+// read fills the column from a list of its length.
+func (c *column) read(op, name string, v reflect.Value) {
+	switch floats := v.Interface().(type) { // a field has millions
+	case []float64:
+		copy(c.values, floats)
+		return
+	case []float32:
+		for i, f := range floats {
+			c.values[i] = float64(f)
 		}
-		timed := e.IsValid() && e.Type() == reflect.TypeFor[time.Duration]()
+		return
+	}
+	for i := range c.values {
+		f, timed, ok := number(v.Index(i))
+		if !ok {
+			fail(op, "%s[%d] is %T, not a number or a time.Duration", name, i, v.Index(i).Interface())
+		}
 		if i > 0 && timed != c.timed {
 			fail(op, "%s mixes durations and plain numbers; convert one kind to the other", name)
 		}
-		c.timed = timed
-		var f float64
-		switch {
-		case timed:
-			f = time.Duration(e.Int()).Seconds()
-		case e.CanInt():
-			f = float64(e.Int())
-		case e.CanUint():
-			f = float64(e.Uint())
-		case e.CanFloat():
-			f = e.Float()
-		default:
-			fail(op, "%s[%d] is %T, not a number or a time.Duration", name, i, v.Index(i).Interface())
-		}
-		if !(math.Abs(f) <= largest) {
-			fail(op, "%s[%d] is %v, which has no place on an axis; mend it or leave that point out", name, i, f)
-		}
-		c.values[i] = f
+		c.values[i], c.timed = f, timed
 	}
-	return c
+}
+
+// number reads any kind of number, 16-bit floats among them, or a duration as seconds.
+func number(e reflect.Value) (f float64, timed, ok bool) {
+	if e.Kind() == reflect.Interface {
+		e = e.Elem()
+	}
+	switch {
+	case e.CanInt() && e.Type() == reflect.TypeFor[time.Duration]():
+		return time.Duration(e.Int()).Seconds(), true, true
+	case e.CanInt():
+		return float64(e.Int()), false, true
+	case e.CanUint():
+		return float64(e.Uint()), false, true
+	case e.CanFloat():
+		return e.Float(), false, true
+	case e.Kind() == reflect.Struct:
+		if e.CanAddr() {
+			e = e.Addr() // spares a copy on the heap
+		}
+		if short, ok := e.Interface().(interface{ Float32() float32 }); ok {
+			return float64(short.Float32()), false, true
+		}
+	}
+	return 0, false, false
+}
+
+func scalar(op, name string, value any) (f float64, timed bool) {
+	f, timed, ok := number(reflect.ValueOf(value))
+	if !ok {
+		fail(op, "%s is %T, not a number or a time.Duration", name, value)
+	}
+	if !drawable(f) {
+		fail(op, "%s is %v, which has no place on an axis", name, f)
+	}
+	return f, timed
 }
 
 // texts spells each element of a slice.

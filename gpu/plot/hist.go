@@ -15,7 +15,13 @@ import (
 func (c *Chart) bins() (edges []float64, counts [][]float64) {
 	most := 0
 	for _, s := range c.series {
-		most = max(most, len(s.x))
+		shown := 0
+		for _, v := range s.x {
+			if c.x.holds(v) {
+				shown++
+			}
+		}
+		most = max(most, shown)
 	}
 	n := min(max(int(math.Ceil(2*math.Sqrt(float64(most)))), 5), 60)
 	same := func(v float64) float64 { return v }
@@ -26,9 +32,10 @@ func (c *Chart) bins() (edges []float64, counts [][]float64) {
 	lo, hi := c.x.span(0, false)
 	lo, hi = to(lo), to(hi)
 	width := (hi - lo) / float64(n)
-	if !c.x.fraction && !c.x.log && c.x.max-c.x.min < 1e9 { // each bin holds equally many whole numbers
-		lo, width = c.x.min-0.5, math.Ceil((c.x.max-c.x.min+1)/float64(n))
-		n = int((c.x.max-c.x.min)/width) + 1
+	first, last := c.x.limit(c.x.min, c.x.max)
+	if first, last = math.Ceil(first), math.Floor(last); !c.x.fraction && !c.x.log && first <= last && last-first < 1e9 {
+		lo, width = first-0.5, math.Ceil((last-first+1)/float64(n)) // each bin holds equally many whole numbers
+		n = int((last-first)/width) + 1
 	}
 	for i := 0; i <= n; i++ {
 		edges = append(edges, from(lo+width*float64(i)))
@@ -36,7 +43,9 @@ func (c *Chart) bins() (edges []float64, counts [][]float64) {
 	for _, s := range c.series {
 		count := make([]float64, n)
 		for _, v := range s.x {
-			count[min(max(int((to(v)-lo)/width), 0), n-1)]++
+			if c.x.holds(v) {
+				count[min(max(int((to(v)-lo)/width), 0), n-1)]++
+			}
 		}
 		counts = append(counts, count)
 	}
@@ -58,6 +67,7 @@ func (f *frame) histograms() {
 	f.scaleX(x, 0.02, nil)
 	f.scaleY(y, true)
 	f.plot.Add(plotter(func(area draw.Canvas, x, y func(float64) vg.Length) {
+		x, y = within(x, area.Min.X, area.Max.X), within(y, area.Min.Y, area.Max.Y)
 		for i, count := range counts {
 			outline := []vg.Point{{X: x(edges[0]), Y: area.Min.Y}}
 			for k, n := range count {

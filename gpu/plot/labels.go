@@ -19,18 +19,25 @@ const (
 // columnLabels are the names under a chart's bars or a heat map's columns.
 type columnLabels struct {
 	texts   []string
+	count   int  // of the columns
+	every   int  // one column in so many has a text
 	stride  int  // every so many are shown
 	upright bool // they don't fit across their columns
 }
 
 // columns lays out the names of a chart of a given width. Its height may grow by the result's depth.
 func (c *Chart) columns(width float64) columnLabels {
-	names, length := c.labels, width-100-c.levelRoom(width)
+	l, length := columnLabels{texts: c.labels, count: len(c.labels), every: 1}, width-100-c.levelRoom(width)
 	if c.heat != nil {
-		names, length = c.heat.x.spell(c.x.unit), width-200
+		shown := c.heat.x.shown(c.x)
+		if c.heat.x.ticks(c.x, shown, 2) != nil {
+			return columnLabels{}
+		}
+		l, length = c.heat.x.names(c.x, shown), width-200
 	}
+	names := l.texts
+	l.texts, l.stride = nil, 1
 	each := max(length, 1) / float64(max(len(names), 1))
-	l := columnLabels{stride: 1}
 	if each < lineHeight && widest(names) < 50 { // with so many, some must go, and short ones read best across
 		l.stride = int(math.Ceil((widest(names) + 8) / each))
 	}
@@ -60,12 +67,12 @@ func (l columnLabels) depth() float64 {
 func (l columnLabels) label(a *gonum.Axis) {
 	var ticks []gonum.Tick
 	for i := 0; i < len(l.texts); i += l.stride {
-		ticks = append(ticks, gonum.Tick{Value: float64(i), Label: l.texts[i]})
+		ticks = append(ticks, gonum.Tick{Value: float64(i * l.every), Label: l.texts[i]})
 	}
 	if l.upright {
 		a.Tick.Label.Rotation, a.Tick.Label.XAlign, a.Tick.Label.YAlign = math.Pi/2, draw.XRight, draw.YCenter
 	}
-	setScale(a, false, -0.5, float64(len(l.texts))-0.5, ticks)
+	setScale(a, false, -0.5, float64(l.count)-0.5, ticks)
 }
 
 func widest(names []string) (width float64) {

@@ -40,6 +40,9 @@ func (f *frame) drawLevels() {
 		var labels []label
 		for i, name := range f.levelNames(f.pic.Width) {
 			at := y(f.levels[i].y)
+			if !area.ContainsY(at) {
+				continue
+			}
 			area.StrokeLine2(draw.LineStyle{Color: f.ink, Width: 1.2, Dashes: []vg.Length{2, 3}}, area.Min.X, at, area.Max.X, at)
 			if name != "" {
 				labels = append(labels, label{name, at, at})

@@ -38,7 +38,7 @@ func (f *frame) lines() {
 	}
 	slices.Sort(at)
 	f.scaleX(f.x, 0.025, slices.Compact(at))
-	f.scaleY(f.y, false)
+	f.scaleY(f.visibleY(), false)
 	f.drawLevels()
 	f.plot.Add(plotter(func(area draw.Canvas, x, y func(float64) vg.Length) {
 		for i, s := range f.series {
@@ -54,13 +54,13 @@ func (f *frame) lines() {
 				if s.lo != nil {
 					upper := thinLine(place(s.hi))
 					slices.Reverse(upper)
-					area.FillPolygon(picture.Fade(seriesColor(i), 0.22), append(thinLine(place(s.lo)), upper...))
+					area.FillPolygon(picture.Fade(seriesColor(i), 0.22), inside(area, area.ClipPolygonXY(append(thinLine(place(s.lo)), upper...)))[0])
 				}
-				style, line := lineStyle(i, s), thinLine(points)
-				if pathLength(line) > 20*f.pic.Width { // no pattern shows in a scribble, and browsers are slow to draw it
+				style, parts := lineStyle(i, s), inside(area, area.ClipLinesXY(thinLine(points))...)
+				if pathLength(parts) > 20*f.pic.Width { // no pattern shows in a scribble, and browsers are slow to draw it
 					style.Dashes = nil
 				}
-				area.StrokeLines(style, line)
+				area.StrokeLines(style, parts...)
 			} else if s.lo != nil {
 				errorBars(area, i, place(s.lo), place(s.hi))
 			}
@@ -75,6 +75,7 @@ func (f *frame) lines() {
 func (f *frame) marks(area draw.Canvas, i int, points []vg.Point) {
 	const many, spot = 400, 3
 	taken := map[[2]int]bool{}
+	points = slices.DeleteFunc(points, func(p vg.Point) bool { return !area.Contains(p) })
 	for _, p := range points {
 		if len(points) <= many {
 			area.DrawGlyph(seriesMark(i), p)
@@ -86,10 +87,12 @@ func (f *frame) marks(area draw.Canvas, i int, points []vg.Point) {
 	}
 }
 
-func pathLength(points []vg.Point) (length float64) {
-	for i := 1; i < len(points); i++ {
-		step := points[i].Sub(points[i-1])
-		length += math.Hypot(step.X.Points(), step.Y.Points())
+func pathLength(parts [][]vg.Point) (length float64) {
+	for _, points := range parts {
+		for i := 1; i < len(points); i++ {
+			step := points[i].Sub(points[i-1])
+			length += math.Hypot(step.X.Points(), step.Y.Points())
+		}
 	}
 	return length
 }
@@ -101,6 +104,9 @@ func errorBars(area draw.Canvas, i int, lo, hi []vg.Point) {
 	var bars []bar
 	inColumn := map[int]int{}
 	for k := range lo {
+		if !area.ContainsX(lo[k].X) {
+			continue
+		}
 		if at, seen := inColumn[int(lo[k].X)]; seen && len(lo) > many {
 			bars[at].lo, bars[at].hi = min(bars[at].lo, lo[k].Y), max(bars[at].hi, hi[k].Y)
 		} else {
@@ -113,7 +119,7 @@ func errorBars(area draw.Canvas, i int, lo, hi []vg.Point) {
 }
 
 func errorBar(area draw.Canvas, style draw.LineStyle, x, lo, hi vg.Length) {
-	area.StrokeLines(style, []vg.Point{{X: x - 3, Y: lo}, {X: x + 3, Y: lo}, {X: x, Y: lo}, {X: x, Y: hi}, {X: x - 3, Y: hi}, {X: x + 3, Y: hi}})
+	area.StrokeLines(style, area.ClipLinesY([]vg.Point{{X: x - 3, Y: lo}, {X: x + 3, Y: lo}, {X: x, Y: lo}, {X: x, Y: hi}, {X: x - 3, Y: hi}, {X: x + 3, Y: hi}})...)
 }
 
 // thinLine keeps the lowest and highest of each run of points within one column of

@@ -63,10 +63,10 @@ func (c *Chart) inferOrigin() origin {
 	}
 	switch {
 	case c.heat != nil:
-		if c.y.unit == Seconds && !c.given.typedTimes(c.heat.y.numbers) {
+		if c.y.unit == Seconds && !c.given.typedTimes(c.heat.y.values) {
 			return simulated
 		}
-		values, xs, ys = c.heat.z, [][]float64{c.heat.x.numbers}, [][]float64{slices.Concat(c.heat.cells...)}
+		values, xs, ys = c.heat.z, [][]float64{c.heat.x.values}, [][]float64{c.heat.cells}
 		texts = append(texts, values.label, string(values.unit))
 	case len(c.series) > 0 && c.series[0].kind == histKind:
 		values, ys = c.x, xs

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gpunb/gpunb/gpu/hook/notice"
+	"github.com/gpunb/gpunb/gpu/internal/picture"
 	"github.com/gpunb/gpunb/gpu/text/plain"
 	"github.com/gpunb/gpunb/gpu/text/userfile"
 )
@@ -18,22 +19,28 @@ func (c *Chart) SVG() string { return c.render(onAnything).SVG() }
 // PNG returns the chart as PNG, with no background, to suit any theme.
 func (c *Chart) PNG() []byte { return c.render(onAnything).PNG(1) }
 
-// Save writes the chart, on white, to a file whose name ends in .png or .svg.
-func (c *Chart) Save(path string) error {
+// Save writes the chart, on white, to a file whose name ends in .pdf, .png or .svg. A PDF has
+// the fonts that it needs, and the same chart always gives the same bytes.
+func (c *Chart) Save(path string) error { return save(path, c.render) }
+
+func save(path string, render func(theme) *picture.Picture) error {
 	var data []byte
+	pic, lacking := render(onPaper), ""
 	switch strings.ToLower(filepath.Ext(path)) {
+	case ".pdf":
+		data, lacking = pic.PDF(), pic.Lacking()
 	case ".png":
-		pic := c.render(onPaper)
-		if data = pic.PNG(2); pic.Lacking() != "" {
-			notice.Printf("%s shows codes in the place of %s, which no font here has. Save it as .svg, or install a font such as Noto Sans CJK and restart.", path, pic.Lacking())
-		}
+		data, lacking = pic.PNG(onPaper.detail), pic.Lacking()
 	case ".svg":
-		data = []byte(c.render(onPaper).SVG())
+		data = []byte(pic.SVG())
 	default:
-		return fmt.Errorf("plot: cannot save %q: the name must end in .png or .svg", path)
+		return fmt.Errorf("plot: cannot save %q: the name must end in .pdf, .png or .svg", path)
 	}
 	if err := userfile.Write(path, data); err != nil {
 		return fmt.Errorf("plot: cannot save %q: %w", path, err)
+	}
+	if lacking != "" {
+		notice.Printf("%s shows codes in the place of %s, which no font here has. Save it as .svg, or install a font such as Noto Sans CJK and restart.", path, lacking)
 	}
 	return nil
 }
@@ -42,7 +49,14 @@ func (c *Chart) Save(path string) error {
 func (c *Chart) String() string {
 	lines := []string{c.heading()}
 	if h := c.heat; h != nil {
-		lines = append(lines, fmt.Sprintf("  %s: %d by %d cells, %s", cmp.Or(h.z.label, "values"), len(h.x.texts), len(h.y.texts), h.z.between(h.z.min, h.z.max)))
+		line := fmt.Sprintf("  %s: %d by %d cells", cmp.Or(h.z.label, "values"), h.x.n, h.y.n)
+		if !h.blank() {
+			line += ", " + h.z.between(h.z.min, h.z.max)
+		}
+		if h.gaps > 0 {
+			line += ", " + h.gapNote()
+		}
+		lines = append(lines, line)
 	}
 	for i, s := range c.series {
 		var about string

@@ -77,7 +77,7 @@ func TestBarsAreInProportion(t *testing.T) {
 
 func TestBadDataIsRefused(t *testing.T) {
 	two := []int{1, 2}
-	for want, f := range map[string]func(){
+	refuses(t, map[string]func(){
 		"y is empty":                     func() { Line("", nil, []int{}) },
 		"y[1] is NaN":                    func() { Line("", two, []float64{1, math.NaN()}) },
 		"values[0] is +Inf":              func() { Hist("", []float64{math.Inf(1)}) },
@@ -95,8 +95,13 @@ func TestBadDataIsRefused(t *testing.T) {
 		"x has 2 values but z[1] has 1":  func() { Heat("", two, two, [][]int{two, {1}}) },
 		"more than 200 bars":             func() { Bar("", indexes(201), indexes(201)) },
 		"needs x in order":               func() { x := append(indexes(maxUnsorted), 0); Line("", x, x) },
-		"from 200 to 4000":               func() { Line("", nil, two).Size(1e6, 300) },
-	} {
+		"from 120 to 4000":               func() { Line("", nil, two).Size(1e6, 300) },
+	})
+}
+
+// refuses checks that each call panics with an error that holds its key.
+func refuses(t *testing.T, calls map[string]func()) {
+	for want, f := range calls {
 		func() {
 			defer func() {
 				if err, _ := recover().(error); err == nil || !strings.Contains(err.Error(), want) {
@@ -172,7 +177,7 @@ func TestColoursStandOutInBothThemes(t *testing.T) {
 
 func TestSave(t *testing.T) {
 	c, dir := Line("", nil, []int{1, 2}), t.TempDir()
-	for name, start := range map[string]string{"a.PNG": "\x89PNG", "a.svg": "<svg"} {
+	for name, start := range map[string]string{"a.PNG": "\x89PNG", "a.svg": "<svg", "a.pdf": "%PDF-"} {
 		err := c.Save(filepath.Join(dir, name))
 		if data, _ := os.ReadFile(filepath.Join(dir, name)); err != nil || !bytes.HasPrefix(data, []byte(start)) {
 			t.Errorf("%s: %v, %.20q", name, err, data)

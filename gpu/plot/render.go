@@ -2,6 +2,7 @@ package plot
 
 import (
 	"cmp"
+	"math"
 
 	gonum "gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
@@ -35,32 +36,69 @@ type plotter func(area draw.Canvas, x, y func(float64) vg.Length)
 
 func (f plotter) Plot(area draw.Canvas, p *gonum.Plot) {
 	x, y := p.Transforms(&area)
-	f(area, x, y)
+	const far = 1e12 // from any farther outside, a line could not be cut exactly
+	f(area, within(x, -far, far), within(y, -far, far))
 }
 
-func (c *Chart) render(t theme) *picture.Picture {
-	width := cmp.Or(c.width, 680)
-	names := c.columns(width)
-	pic := &picture.Picture{Width: width, Height: cmp.Or(c.height, 360+names.depth()), Title: c.heading(), Background: t.background}
-	f := &frame{Chart: c, theme: t, pic: pic, canvas: newCanvas(pic), plot: gonum.New(), names: names, top: margin, right: 2 * margin}
-	f.header()
-	f.legend()
+func (c *Chart) render(t theme) *picture.Picture { return renderLevel(t, c)[0] }
+
+// renderLevel draws charts equally high, with the tops of their plots level.
+func renderLevel(t theme, charts ...*Chart) []*picture.Picture {
+	frames, height, top := make([]*frame, len(charts)), 0.0, 0.0
+	for _, c := range charts {
+		_, own := c.extent()
+		height = max(height, own)
+	}
+	for i, c := range charts {
+		width, _ := c.extent()
+		pic := &picture.Picture{Width: width / c.zoom(), Height: height / c.zoom(), Title: c.heading(), Background: t.background}
+		f := &frame{Chart: c.fitted(), theme: t, pic: pic, canvas: newCanvas(pic), plot: gonum.New(), names: c.columns(pic.Width), top: margin, right: 2 * margin}
+		f.header()
+		f.legend()
+		frames[i], top = f, max(top, f.top*c.zoom())
+	}
+	pictures := make([]*picture.Picture, len(charts))
+	for i, f := range frames {
+		f.top = top / f.zoom()
+		f.draw()
+		pictures[i] = f.pic.Zoomed(f.zoom())
+	}
+	return pictures
+}
+
+// extent returns the picture's size. One that is not given grows to hold large text.
+func (c *Chart) extent() (width, height float64) {
+	zoom, aspect := c.zoom(), c.aspect()
+	if aspect == 0 {
+		width = cmp.Or(c.width, max(defaultWidth, 320*zoom))
+		return width, cmp.Or(c.height, math.Ceil(max(defaultHeight, 200*zoom)+c.columns(width/zoom).depth()*zoom))
+	}
+	const side, beside, aboveAndBelow = 420.0, scaleRoom + 60, 80
+	width = cmp.Or(c.width, math.Ceil(max(min(side/aspect, 520), 160*zoom)+beside*zoom))
+	return width, cmp.Or(c.height, math.Ceil(max(min((width-beside*zoom)*aspect, side), 60*zoom)+aboveAndBelow*zoom))
+}
+
+func (f *frame) draw() {
 	f.styleAxes()
 	switch {
-	case c.heat != nil:
+	case f.heat != nil:
 		f.heatMap()
-	case len(c.series) == 0:
-		return pic
-	case c.series[0].kind == barKind:
+	case len(f.series) == 0:
+		return
+	case f.series[0].kind == barKind:
 		f.bars()
-	case c.series[0].kind == histKind:
+	case f.series[0].kind == histKind:
 		f.histograms()
 	default:
 		f.lines()
 	}
-	f.plot.Draw(draw.Crop(draw.NewCanvas(f.canvas, vg.Length(pic.Width), vg.Length(pic.Height)),
-		margin, -vg.Length(f.right), margin, -vg.Length(f.top)))
-	return pic
+	area := draw.Crop(draw.NewCanvas(f.canvas, vg.Length(f.pic.Width), vg.Length(f.pic.Height)), margin, -vg.Length(f.right), margin, -vg.Length(f.top))
+	if aspect := vg.Length(f.aspect()); aspect != 0 {
+		data := f.plot.DataCanvas(area)
+		size := data.Size()
+		area = draw.Crop(area, 0, min(size.Y/aspect-size.X, 0), max(size.Y-size.X*aspect, 0), 0)
+	}
+	f.plot.Draw(area)
 }
 
 // write puts text at a point of gonum's canvas.
@@ -76,6 +114,7 @@ func (f *frame) header() {
 	}
 	room := f.pic.Width - 2*margin
 	if stamp.Text != "" {
+		stamp.Size *= min(1, (room-margin)/picture.TextWidth(stamp.Text, textSize, stamp.Bold)) // it is never cut
 		stamp.At = picture.Point{X: f.pic.Width - 2*margin, Y: f.top + 12}
 		f.pic.Write(stamp)
 		if f.title != "" && picture.TextWidth(f.title, 14, true)+picture.TextWidth(stamp.Text, textSize, stamp.Bold)+2*margin > room {
@@ -88,6 +127,9 @@ func (f *frame) header() {
 
 // legend lists the series in rows above the plot, where it can hide no data.
 func (f *frame) legend() {
+	if f.heat != nil && f.heat.gaps > 0 {
+		f.top += 18 // for their number, above the colour scale
+	}
 	if len(f.series) == 0 || len(f.series) == 1 && f.ownLabel() == "" {
 		return
 	}

@@ -9,14 +9,18 @@ import (
 	"github.com/gpunb/gpunb/gpu/internal/picture"
 )
 
-type theme struct{ background, ink, grid color.NRGBA }
+type theme struct {
+	background, ink, grid color.NRGBA
+	detail                float64 // how many of an image's pixels go to one of the picture's
+}
 
 var (
 	// onAnything has no background, and ink halfway between black and white.
-	onAnything = theme{ink: picture.RGB(0x7a808a), grid: picture.Fade(picture.RGB(0x808080), 0.22)}
-	onPaper    = theme{background: picture.RGB(0xffffff), ink: picture.RGB(0x30343b), grid: picture.RGB(0xe4e6ea)}
+	onAnything = theme{ink: picture.RGB(0x7a808a), grid: picture.Fade(picture.RGB(0x808080), 0.22), detail: 1}
+	onPaper    = theme{background: picture.RGB(0xffffff), ink: picture.RGB(0x30343b), grid: picture.RGB(0xe4e6ea), detail: 2}
 
 	simulatedInk = picture.RGB(0xb8690a)
+	gapColor     = picture.RGB(0xe8202a) // in a heat map, which has no other red
 )
 
 // palette follows the hues of Okabe and Ito, which the colour-blind can tell apart,
@@ -51,13 +55,18 @@ func (p polygon) DrawGlyph(c *draw.Canvas, style draw.GlyphStyle, at vg.Point) {
 	c.FillPolygon(style.Color, corners)
 }
 
+// shades is how many colours a heat map has.
+const shades = 96
+
+func shade(share float64) uint8 { return uint8(min(max(share, 0), 1)*(shades-1) + 0.5) }
+
 // heatColor runs from dark blue to yellow, growing steadily lighter, so that it
-// reads the same in grey. It has 48 steps.
+// reads the same in grey.
 func heatColor(share float64) color.NRGBA {
 	stops := []color.NRGBA{
 		picture.RGB(0x35306e), picture.RGB(0x32648e), picture.RGB(0x21918c), picture.RGB(0x63c560), picture.RGB(0xf7e335),
 	}
-	at := float64(int(min(max(share, 0), 1)*47+0.5)) / 47 * float64(len(stops)-1)
+	at := float64(shade(share)) / (shades - 1) * float64(len(stops)-1)
 	i := min(int(at), len(stops)-2)
 	mix := func(a, b uint8) uint8 { return uint8(float64(a) + (float64(b)-float64(a))*(at-float64(i))) }
 	a, b := stops[i], stops[i+1]

@@ -110,12 +110,14 @@ func (t *Timeline) PNG() []byte { return t.view.Picture(false).PNG(1) }
 func (t *Timeline) String() string { return t.view.Text() }
 
 // Save writes the timeline, with its verdict and findings, to a file whose name ends
-// in .html, .png, .svg or .txt.
+// in .html, .pdf, .png, .svg or .txt.
 func (t *Timeline) Save(path string) error {
 	var data []byte
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".html":
 		data = []byte(t.view.Page(t.png()))
+	case ".pdf":
+		data = t.view.Picture(true).PDF()
 	case ".png":
 		data = t.view.Picture(true).PNG(sharp)
 	case ".svg":
@@ -123,7 +125,7 @@ func (t *Timeline) Save(path string) error {
 	case ".txt":
 		data = []byte(t.String() + "\n")
 	default:
-		return fmt.Errorf("trace: cannot save the timeline as %q: the name must end in .html, .png, .svg or .txt", path)
+		return fmt.Errorf("trace: cannot save the timeline as %q: the name must end in .html, .pdf, .png, .svg or .txt", path)
 	}
 	if err := userfile.Write(path, data); err != nil {
 		return fmt.Errorf("trace: cannot save the timeline as %q: %w", path, err)

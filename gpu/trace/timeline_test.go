@@ -160,7 +160,7 @@ func TestCompareRefuses(t *testing.T) {
 
 func TestTimelineSave(t *testing.T) {
 	view, dir := New(drawnPipeline(1, 1, time.Millisecond)).Timeline(), t.TempDir()
-	for name, start := range map[string]string{"a.PNG": "\x89PNG", "a.svg": "<svg", "a.html": "<!doctype", "a.txt": "3.01 ms"} {
+	for name, start := range map[string]string{"a.PNG": "\x89PNG", "a.svg": "<svg", "a.pdf": "%PDF-", "a.html": "<!doctype", "a.txt": "3.01 ms"} {
 		err := view.Save(filepath.Join(dir, name))
 		if data, _ := os.ReadFile(filepath.Join(dir, name)); err != nil || !bytes.HasPrefix(data, []byte(start)) {
 			t.Errorf("%s: %v, %.20q", name, err, data)

@@ -78,7 +78,44 @@ func askFontconfig(r rune) *opentype.Font {
 // invisible reports whether r only changes how its neighbours are drawn.
 func invisible(r rune) bool { return unicode.In(r, unicode.Cf, unicode.Variation_Selector) }
 
-// Lacking returns the characters that a PNG shows as their codes, since no font here has them.
+// A run is a stretch of text in one font, or one character that no font has.
+type run struct {
+	font *opentype.Font
+	text string
+}
+
+func (t Text) runs() (runs []run) {
+	for _, c := range t.Text {
+		if invisible(c) {
+			continue
+		}
+		if f, n := fontFor(c, t.Bold), len(runs); f != nil && n > 0 && runs[n-1].font == f {
+			runs[n-1].text += string(c)
+		} else {
+			runs = append(runs, run{f, string(c)})
+		}
+	}
+	return runs
+}
+
+func (r run) width(size float64) float64 {
+	if r.font == nil {
+		return size
+	}
+	return widthIn(r.font, r.text, size)
+}
+
+// codeBox lays out a character as its code in a frame, as browsers do.
+func codeBox(letter string, at Point, size float64) (frame Rect, halves [2]Text) {
+	code := fmt.Sprintf("%04X", []rune(letter)[0])
+	half := func(text string, y float64) Text {
+		return Text{At: Point{at.X + size/2, at.Y + y*size}, Text: text, Size: size / 2, Anchor: Middle}
+	}
+	return Rect{X: at.X + 0.04*size, Y: at.Y - 0.88*size, W: 0.92 * size, H: 1.08 * size},
+		[2]Text{half(code[:len(code)/2], -0.39), half(code[len(code)/2:], 0.08)}
+}
+
+// Lacking returns the characters that a PNG or a PDF shows as their codes, since no font here has them.
 func (p *Picture) Lacking() string {
 	var lacking []rune
 	for _, s := range p.shapes {

@@ -1,8 +1,9 @@
 // Package picture is what charts, timelines and counters share: a list of shapes that is
-// written as small SVG or PNG, with their colours and fonts.
+// written as small SVG, PNG or PDF, with their colours and fonts.
 package picture
 
 import (
+	"image"
 	"image/color"
 
 	"github.com/gpunb/gpunb/gpu/text/plain"
@@ -44,6 +45,12 @@ type Text struct {
 	Upright bool // turned a quarter, to be read from below
 }
 
+// Image is pixels, stretched over a rectangle with no smoothing. Their colours are opaque.
+type Image struct {
+	X, Y, W, H float64
+	Pixels     *image.Paletted
+}
+
 // Anchor says which part of a text lies at its position.
 type Anchor int
 
@@ -71,23 +78,40 @@ func (p *Picture) Write(t Text) {
 	}
 }
 
+// Show adds an image.
+func (p *Picture) Show(img Image) { p.shapes = append(p.shapes, img) }
+
 // Place adds another picture's shapes, with its top left corner at a point.
-func (p *Picture) Place(other *Picture, at Point) {
-	moved := func(q Point) Point { return Point{q.X + at.X, q.Y + at.Y} }
+func (p *Picture) Place(other *Picture, at Point) { p.add(other, at, 1) }
+
+// Zoomed returns the picture with every length multiplied.
+func (p *Picture) Zoomed(by float64) *Picture {
+	zoomed := &Picture{Width: p.Width * by, Height: p.Height * by, Title: p.Title, Background: p.Background}
+	zoomed.add(p, Point{}, by)
+	return zoomed
+}
+
+func (p *Picture) add(other *Picture, at Point, zoom float64) {
+	moved := func(q Point) Point { return Point{q.X*zoom + at.X, q.Y*zoom + at.Y} }
 	for _, s := range other.shapes {
 		switch s := s.(type) {
 		case Rect:
-			s.X, s.Y = s.X+at.X, s.Y+at.Y
-			p.Fill(s)
+			corner := moved(Point{s.X, s.Y})
+			p.Fill(Rect{corner.X, corner.Y, s.W * zoom, s.H * zoom, s.Color})
+		case Image:
+			corner := moved(Point{s.X, s.Y})
+			p.Show(Image{corner.X, corner.Y, s.W * zoom, s.H * zoom, s.Pixels})
 		case Path:
-			points := make([]Point, len(s.Points))
+			path := Path{Points: make([]Point, len(s.Points)), Color: s.Color, Width: s.Width * zoom}
 			for i, q := range s.Points {
-				points[i] = moved(q)
+				path.Points[i] = moved(q)
 			}
-			s.Points = points
-			p.Draw(s)
+			for _, length := range s.Dash {
+				path.Dash = append(path.Dash, length*zoom)
+			}
+			p.Draw(path)
 		case Text:
-			s.At = moved(s.At)
+			s.At, s.Size = moved(s.At), s.Size*zoom
 			p.Write(s)
 		}
 	}

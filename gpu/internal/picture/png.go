@@ -6,21 +6,23 @@ import (
 	"fmt"
 	"html"
 	"image"
-	"image/draw"
+	"image/color"
 	"image/png"
 	"math"
 
 	"git.sr.ht/~sbinet/gg"
 	"github.com/gpunb/gpunb/gpu/text/plain"
+	"golang.org/x/image/draw"
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/opentype"
 )
 
 // PNG returns the picture as a PNG with scale pixels to each of its own.
 func (p *Picture) PNG(scale float64) []byte {
-	img := image.NewRGBA(image.Rect(0, 0, int(math.Ceil(p.Width*scale)), int(math.Ceil(p.Height*scale))))
+	img := image.NewRGBA(image.Rect(0, 0, int(math.Ceil(p.Width*scale-1e-6)), int(math.Ceil(p.Height*scale-1e-6))))
 	draw.Draw(img, img.Rect, image.NewUniform(p.Background), image.Point{}, draw.Src)
 	r := raster{img: img, dc: gg.NewContextForRGBA(img), scale: scale, faces: map[faceKey]font.Face{}}
+	var exact color.Palette
 	for _, s := range p.shapes {
 		switch s := s.(type) {
 		case Rect:
@@ -29,10 +31,17 @@ func (p *Picture) PNG(scale float64) []byte {
 			r.path(s)
 		case Text:
 			r.text(s)
+		case Image:
+			draw.NearestNeighbor.Scale(img, r.box(s.X, s.Y, s.W, s.H), s.Pixels, s.Pixels.Rect, draw.Src, nil)
+			exact = s.Pixels.Palette
 		}
 	}
+	return encodePNG(quantise(img, exact))
+}
+
+func encodePNG(img image.Image) []byte {
 	var buf bytes.Buffer
-	if err := png.Encode(&buf, quantise(img)); err != nil {
+	if err := png.Encode(&buf, img); err != nil {
 		panic("picture: " + err.Error()) // only an empty image fails, and every caller sets a size
 	}
 	return buf.Bytes()
@@ -57,12 +66,14 @@ type raster struct {
 	faces map[faceKey]font.Face
 }
 
-// rect snaps to whole pixels, which is crisp and compresses well, and never lets a rectangle vanish.
-func (r *raster) rect(s Rect) {
+// box snaps to whole pixels, which is crisp and compresses well, and never lets a rectangle vanish.
+func (r *raster) box(x, y, width, height float64) image.Rectangle {
 	at := func(v float64) int { return int(math.Round(v * r.scale)) }
-	x, y := at(s.X), at(s.Y)
-	box := image.Rect(x, y, max(x+1, at(s.X+s.W)), max(y+1, at(s.Y+s.H)))
-	draw.Draw(r.img, box, image.NewUniform(s.Color), image.Point{}, draw.Over)
+	return image.Rect(at(x), at(y), max(at(x)+1, at(x+width)), max(at(y)+1, at(y+height)))
+}
+
+func (r *raster) rect(s Rect) {
+	draw.Draw(r.img, r.box(s.X, s.Y, s.W, s.H), image.NewUniform(s.Color), image.Point{}, draw.Over)
 }
 
 func (r *raster) face(f *opentype.Font, size float64) font.Face {
@@ -78,22 +89,7 @@ func (r *raster) face(f *opentype.Font, size float64) font.Face {
 }
 
 func (r *raster) text(t Text) {
-	type run struct {
-		font *opentype.Font // nil for one character that no font has
-		text string
-	}
-	var runs []run
-	for _, c := range t.Text {
-		if invisible(c) {
-			continue
-		}
-		if f, n := fontFor(c, t.Bold), len(runs); f != nil && n > 0 && runs[n-1].font == f {
-			runs[n-1].text += string(c)
-		} else {
-			runs = append(runs, run{f, string(c)})
-		}
-	}
-	size := t.Size * r.scale
+	runs, size := t.runs(), t.Size*r.scale
 	widths, total := make([]float64, len(runs)), 0.0
 	for i, run := range runs {
 		if widths[i] = size; run.font != nil {
@@ -111,7 +107,7 @@ func (r *raster) text(t Text) {
 	x -= math.Floor(total) * float64(t.Anchor) / 2
 	for i, run := range runs {
 		if run.font == nil {
-			r.codeBox([]rune(run.text)[0], x, y, size)
+			r.codeBox(run.text, Point{x, y}, size)
 		} else {
 			r.dc.SetFontFace(r.face(run.font, size))
 			r.dc.DrawString(run.text, x, y)
@@ -120,13 +116,13 @@ func (r *raster) text(t Text) {
 	}
 }
 
-// codeBox draws a character as its code in a frame, as browsers do.
-func (r *raster) codeBox(c rune, x, y, size float64) {
-	code := fmt.Sprintf("%04X", c)
+func (r *raster) codeBox(letter string, at Point, size float64) {
+	frame, halves := codeBox(letter, at, size)
 	r.dc.SetLineWidth(size / 20)
-	r.dc.DrawRectangle(x+0.04*size, y-0.88*size, 0.92*size, 1.08*size)
+	r.dc.DrawRectangle(frame.X, frame.Y, frame.W, frame.H)
 	r.dc.Stroke()
-	r.dc.SetFontFace(r.face(fonts[false](), size/2))
-	r.dc.DrawStringAnchored(code[:len(code)/2], x+size/2, y-0.39*size, 0.5, 0)
-	r.dc.DrawStringAnchored(code[len(code)/2:], x+size/2, y+0.08*size, 0.5, 0)
+	for _, half := range halves {
+		r.dc.SetFontFace(r.face(fonts[false](), half.Size))
+		r.dc.DrawStringAnchored(half.Text, half.At.X, half.At.Y, 0.5, 0)
+	}
 }

@@ -10,9 +10,9 @@ import (
 )
 
 // quantise gives img a palette, which makes its PNG a third of the size. Colours
-// that cover an area stay exact; the many shades at the edges of letters and lines
+// that cover an area stay exact, as do those given; the many shades at the edges of letters and lines
 // are merged.
-func quantise(img *image.RGBA) *image.Paletted {
+func quantise(img *image.RGBA, exact color.Palette) *image.Paletted {
 	const (
 		areaRun   = 8  // pixels in a row that make a colour part of an area
 		tolerance = 20 // how far a shade may move, in levels of one channel
@@ -32,10 +32,14 @@ func quantise(img *image.RGBA) *image.Paletted {
 	})
 
 	var chosen []uint32
+	for _, c := range exact {
+		r, g, b, a := c.RGBA()
+		chosen = append(chosen, r>>8|g>>8<<8|b>>8<<16|a>>8<<24)
+	}
 	index := make(map[uint32]uint8, len(colors))
 	for _, c := range colors {
 		i, distance := nearest(chosen, c)
-		if len(chosen) < 256 && (distance > 3*tolerance*tolerance || uses[c].area > 25*areaRun) {
+		if len(chosen) < 256 && distance > 0 && (distance > 3*tolerance*tolerance || uses[c].area > 25*areaRun) {
 			i, chosen = len(chosen), append(chosen, c)
 		}
 		index[c] = uint8(i)

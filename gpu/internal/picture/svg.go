@@ -1,6 +1,7 @@
 package picture
 
 import (
+	"encoding/base64"
 	"fmt"
 	"html"
 	"image/color"
@@ -11,8 +12,8 @@ import (
 	"github.com/gpunb/gpunb/gpu/text/plain"
 )
 
-// SVG returns the picture as an SVG document. It has attributes only, since GitHub
-// strips styles.
+// SVG returns the picture as an SVG document. It needs no styles, since GitHub
+// strips them.
 func (p *Picture) SVG() string {
 	var b strings.Builder
 	w, h := short(p.Width), short(p.Height)
@@ -30,6 +31,10 @@ func (p *Picture) SVG() string {
 			writePath(&b, s)
 		case Text:
 			writeText(&b, s)
+		case Image:
+			fmt.Fprintf(&b, `<image x="%s" y="%s" width="%s" height="%s" preserveAspectRatio="none" image-rendering="optimizeSpeed" `+
+				`style="image-rendering:pixelated" xmlns:xlink="http://www.w3.org/1999/xlink" xlink:href="data:image/png;base64,%s"/>`,
+				short(s.X), short(s.Y), short(s.W), short(s.H), base64.StdEncoding.EncodeToString(encodePNG(s.Pixels)))
 		}
 		rest = rest[used:]
 	}

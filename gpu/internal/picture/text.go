@@ -35,9 +35,12 @@ func lazyFont(ttf []byte) func() *opentype.Font {
 }
 
 // TextWidth returns the width of s in pixels.
-func TextWidth(s string, size float64, bold bool) float64 {
-	const em = 1024
-	f := fonts[bold]()
+func TextWidth(s string, size float64, bold bool) float64 { return widthIn(fonts[bold](), s, size) }
+
+// em is the size at which letters are measured.
+const em = 1024
+
+func widthIn(f *opentype.Font, s string, size float64) float64 {
 	var buf sfnt.Buffer
 	var width float64
 	for _, r := range s {
