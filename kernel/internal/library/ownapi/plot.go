@@ -11,9 +11,12 @@ func init() { tables["github.com/gpunb/gpunb/gpu/plot"] = plotSymbols }
 var plotSymbols = []Symbol{
 	{"Bar", gpuplot.Bar},
 	{"Chart", (*gpuplot.Chart)(nil)},
+	{"Field", gpuplot.Field},
+	{"Figure", (*gpuplot.Figure)(nil)},
 	{"Heat", gpuplot.Heat},
 	{"Hist", gpuplot.Hist},
 	{"Line", gpuplot.Line},
 	{"Points", gpuplot.Points},
+	{"Row", gpuplot.Row},
 	{"Unit", (*gpuplot.Unit)(nil)},
 }
