@@ -52,12 +52,17 @@ func TestIncompatibleChangesAreFound(t *testing.T) {
 		type Clock interface{ Now() int }
 		type Stream struct{ ID int; h inner.Hidden }
 		func (*Stream) Sync() error
+		type Whole interface{ int | uint }
+		func Sum[T Whole](xs []T) T { return 0 }
 		func Alloc(n int) []byte`
 	for _, c := range []struct{ name, from, to, want string }{
 		{"added function", "func Alloc", "func Free(); func Alloc", ""},
 		{"change behind an unexported field", "N int", "M int", ""},
 		{"removed function", "func Alloc(n int) []byte", "", "Alloc: removed"},
 		{"changed signature", "n int", "n int64", "Alloc: changed"},
+		{"wider constraint", "T Whole", "T Whole | ~float32", ""},
+		{"narrower constraint", "T Whole", "T int", "Sum: changed"},
+		{"wider constraint and another result", "Whole](xs []T) T", "Whole | int8](xs []T) int", "Sum: changed"},
 		{"removed method", "Sync", "Wait", "Sync: removed"},
 		{"method added to an interface", "Now() int", "Now() int; Stop()", "Clock.Stop: added"},
 		{"field removed behind an alias", "Bytes int", "Size int", "Limit.Bytes: removed"},
@@ -86,7 +91,8 @@ func incompatible(old, current []*types.Package) (changes []string) {
 		}
 		add := func(report apidiff.Report, subject string) {
 			for _, c := range report.Changes {
-				if !c.Compatible && regexp.MustCompile(subject).MatchString(c.Message) {
+				name, _, _ := strings.Cut(c.Message, ":")
+				if !c.Compatible && !widened(was.Scope().Lookup(name), current[i].Scope().Lookup(name)) && regexp.MustCompile(subject).MatchString(c.Message) {
 					changes = append(changes, was.Path()+": "+c.Message)
 				}
 			}
@@ -102,6 +108,23 @@ func incompatible(old, current []*types.Package) (changes []string) {
 		}
 	}
 	return changes
+}
+
+// widened reports whether a generic function is as it was for all the type arguments
+// that it took. apidiff counts any change to a constraint.
+func widened(old, current types.Object) bool {
+	was, wasFunc := old.(*types.Func)
+	is, isFunc := current.(*types.Func)
+	if !wasFunc || !isFunc || was.Signature().TypeParams().Len() == 0 || was.Signature().TypeParams().Len() != is.Signature().TypeParams().Len() {
+		return false
+	}
+	var arguments []types.Type
+	for p := range was.Signature().TypeParams().TypeParams() {
+		arguments = append(arguments, p)
+	}
+	before, _ := types.Instantiate(nil, was.Type(), arguments, false)
+	after, err := types.Instantiate(nil, is.Type(), arguments, true)
+	return err == nil && before.String() == after.String()
 }
 
 // aliased returns the type of another package for which an exported name stands, or nil.
