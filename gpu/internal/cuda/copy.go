@@ -4,7 +4,9 @@ package cuda
 import "C"
 
 import (
+	"cmp"
 	"runtime"
+	"time"
 	"unsafe"
 
 	"github.com/gpunb/gpunb/gpu/internal/driver"
@@ -51,6 +53,7 @@ func (d *device) copy(s *stream, c *driver.Copy, tag driver.Tag) error {
 	host, dst, src, n := unsafe.Pointer(unsafe.SliceData(c.Host)), C.gpu_ptr(c.Dst), C.gpu_ptr(c.Src), C.size_t(c.Width)
 	switch {
 	case c.Direction == driver.HostToDevice && c.Blocking:
+		d.lastUpload.Store(s.issued.Load() + 1)
 		return s.queued(C.gpu_cuMemcpyHtoD_v2(scope, dst, host, n))
 	case c.Direction == driver.HostToDevice:
 		return s.queued(C.gpu_cuMemcpyHtoDAsync_v2(scope, dst, host, n, s.handle))
@@ -62,6 +65,20 @@ func (d *device) copy(s *stream, c *driver.Copy, tag driver.Tag) error {
 		return s.queued(C.gpu_cuMemcpyDtoD_v2(scope, dst, src, n))
 	}
 	return s.queued(C.gpu_cuMemcpyDtoDAsync_v2(scope, dst, src, n, s.handle))
+}
+
+// landingTime is ample for the last piece of a pageable upload, which is still on the bus when the call returns.
+const landingTime = 500 * time.Microsecond
+
+func (d *device) Peek(p driver.Ptr, bytes int) ([]byte, []bool, error) {
+	if null := d.stream(driver.DefaultStream); null.mayBeBusy() && null.issued.Load() == d.lastUpload.Load() {
+		_, _ = d.pollStream(null, landingTime) // the next poll meets any fault again
+	}
+	if idle, err := d.pollStreams(true, 0); !idle {
+		return nil, nil, cmp.Or(err, driver.ErrBusy)
+	}
+	data := make([]byte, bytes)
+	return data, nil, check(C.gpu_cuMemcpyDtoH_v2(d.scope, unsafe.Pointer(&data[0]), C.gpu_ptr(p), C.size_t(bytes)))
 }
 
 func copyRows(scope C.gpu_scope, s *stream, c *driver.Copy) C.unsigned {

@@ -30,6 +30,8 @@ type device struct {
 	empty   atomic.Uintptr // a kernel that does nothing, once any has been compiled
 	board   func() C.gpu_board
 
+	lastUpload atomic.Uint64 // the default stream's count of work, just after its latest blocking upload
+
 	cuptiWorks atomic.Bool     // it recorded all of the last trace
 	emptySpans []time.Duration // as the latest traces with events measured it
 

@@ -113,6 +113,10 @@ type Memory interface {
 
 	// Copy moves bytes. When it returns, pageable memory has been read or written in full.
 	Copy(s Stream, c Copy, t Tag, cancel Cancel) error
+	// Peek reads a little memory while no other call is under way. Like Idle it costs no modelled time
+	// and warns of nothing. unset, unless it is nil, tells which bytes were never written. It fails with
+	// ErrBusy or ErrSampled rather than wait. A blocking upload that has returned counts as finished.
+	Peek(p Ptr, bytes int) (data []byte, unset []bool, err error)
 	// Memset queues the filling of count elements of 1, 2 or 4 bytes with value.
 	Memset(s Stream, p Ptr, value uint32, elemSize int, count int64, t Tag) error
 }

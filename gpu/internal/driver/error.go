@@ -8,6 +8,12 @@ import (
 // ErrCancelled is returned by a blocking call whose Cancel fired.
 var ErrCancelled = errors.New("cancelled")
 
+// These say why Peek cannot read memory now.
+var (
+	ErrBusy    = errors.New("the device is busy; call gpu.Sync() first")
+	ErrSampled = errors.New("the simulator has only sampled a launch that writes them; a download runs it in full")
+)
+
 // Code is a CUresult. The simulator uses the code that a card would.
 type Code int
 

@@ -33,6 +33,10 @@ func (d *Device) Copy(s driver.Stream, c driver.Copy, tag driver.Tag, cancel dri
 		effect := &copying{work: w, Copy: c, site: site}
 		if blocks {
 			latest = effect
+		} else if c.Blocking && call.Pageable {
+			d.mu.Lock()
+			defer d.mu.Unlock()
+			d.landing = append(d.landing, effect)
 		}
 		return effect
 	}}, tag, cancel)
@@ -46,6 +50,37 @@ func (d *Device) Copy(s driver.Stream, c driver.Copy, tag driver.Tag, cancel dri
 		return driver.ErrCancelled
 	}
 	return d.report()
+}
+
+// Peek reads memory behind the model's back.
+func (d *Device) Peek(p driver.Ptr, n int) (data []byte, unset []bool, err error) {
+	d.mu.Lock()
+	landing, unfinished := slices.Clone(d.landing), d.unfinished.Load()
+	d.mu.Unlock()
+	if unfinished != int64(len(landing)) {
+		return nil, nil, driver.ErrBusy
+	}
+	d.owed.mu.Lock()
+	defer d.owed.mu.Unlock()
+	if isOwed(d.owed.latest(uint64(p))) {
+		return nil, nil, driver.ErrSampled
+	}
+	if data, err = d.machine.Bytes(uint64(p), n); err != nil {
+		return nil, nil, hostError(driver.IllegalAddress, err)
+	}
+	data, unset = bytes.Clone(data), d.machine.Unset(uint64(p), n)
+	for _, c := range landing {
+		for i := range data {
+			row, at := int64(0), int64(p-c.Dst)+int64(i)
+			if c.Rows > 1 {
+				row, at = at/c.DstPitch, at%c.DstPitch
+			}
+			if 0 <= min(row, at) && row < c.Rows && at < c.Width {
+				data[i], unset[i] = c.Host[row*c.SrcPitch+at], false
+			}
+		}
+	}
+	return data, unset, nil
 }
 
 // copying is a copy on its way. All its bytes move at its end.
@@ -79,6 +114,11 @@ func (c *copying) End(op *model.Op) {
 	}
 	c.mu.Unlock()
 	c.unwatch()
+	if c.Blocking && c.Direction == driver.HostToDevice {
+		c.d.mu.Lock()
+		c.d.landing = slices.DeleteFunc(c.d.landing, func(o *copying) bool { return o == c })
+		c.d.mu.Unlock()
+	}
 	c.work.End(op)
 }
 

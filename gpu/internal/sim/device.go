@@ -56,6 +56,7 @@ type Device struct {
 	used       int64
 	launches   launches
 	callbacks  map[*callback]struct{} // queued or running, and not given up
+	landing    []*copying             // blocking uploads that return before they end, in order
 	recording  *driver.Recording
 	traceStart time.Duration
 	touches    int // in the recording

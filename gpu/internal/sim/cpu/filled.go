@@ -42,6 +42,20 @@ func (m *Machine) FillLike(dst, src, n uint64) {
 	}
 }
 
+// Unset tells which of n bytes, within one allocation, have never been written.
+func (m *Machine) Unset(addr uint64, n int) []bool {
+	m.memory.mu.Lock()
+	defer m.memory.mu.Unlock()
+	unset := make([]bool, n)
+	if a := m.memory.owner(addr); a != nil && a.flags&filled == 0 {
+		for i := range unset {
+			at := addr - Arena + uint64(i)
+			unset[i] = m.memory.bytes[filledAt+at/8]>>(at%8)&1 == 0
+		}
+	}
+	return unset
+}
+
 // fill sets the bits of n bytes from an offset in the arena.
 func (m *memory) fill(at, n uint64) {
 	bits, end := m.bytes[filledAt:], at+n
