@@ -85,9 +85,19 @@ func (c *call) setArguments(l *driver.Launch, f *function, args []any) {
 				l.Args[p.offset] = 1
 			}
 		default:
-			c.setStruct(l, p, arg)
+			if v := reflect.ValueOf(arg); p.Size == 2 && p.layout.short() != nil && !isBits(v) {
+				putBits(l.Args[p.offset:], p.Size, c.float(p, v))
+			} else {
+				c.setStruct(l, p, arg)
+			}
 		}
 	}
+}
+
+// isBits reports whether the argument for a 16-bit float gives its bits, and not its value.
+func isBits(v reflect.Value) bool {
+	k := v.Kind()
+	return k == reflect.Uint16 || k == reflect.Array || k == reflect.Struct && !isShort(v.Type())
 }
 
 func putBits(to []byte, size int, bits uint64) {
@@ -152,18 +162,23 @@ func (c *call) float(p *parameter, v reflect.Value) uint64 {
 	case v.CanUint():
 		f = float64(v.Uint())
 		exact = f < 1<<64 && uint64(f) == v.Uint()
+	case v.IsValid() && isShort(v.Type()):
+		f = shortValue(v.Type(), uint16(v.Field(0).Uint()))
 	default:
 		c.refuse(p, "is %s; pass a number", describe(v))
 	}
-	bits := math.Float64bits(f)
-	if p.Size == 4 {
-		single := float32(f)
-		if math.IsInf(float64(single), 0) && !math.IsInf(f, 0) || single == 0 && f != 0 {
-			c.refuse(p, "is %v, outside the range of a float; use double in the kernel", f)
-		}
-		bits, exact = uint64(math.Float32bits(single)), exact && (v.CanFloat() || float64(single) == f)
+	bits, held, name, wider := math.Float64bits(f), f, "float", "double"
+	switch p.Size {
+	case 4:
+		bits, held = uint64(math.Float32bits(float32(f))), float64(float32(f))
+	case 2:
+		short := shortBits(p.layout.short(), f)
+		bits, held, name, wider = uint64(short), shortValue(p.layout.short(), short), p.Name, "float"
 	}
-	if !exact {
+	if math.IsInf(held, 0) && !math.IsInf(f, 0) || held == 0 && f != 0 {
+		c.refuse(p, "is %v, outside the range of a %s; use %s in the kernel", f, name, wider)
+	}
+	if !exact || (v.CanInt() || v.CanUint()) && held != f {
 		c.refuse(p, "is an integer near %.0f that the parameter cannot hold exactly; convert it with float64() to round it", f)
 	}
 	return bits
@@ -221,6 +236,9 @@ func (c *call) setBuffer(l *driver.Launch, p *parameter, v *view) {
 		c.refuse(p, "%s", problem)
 	}
 	c.setAddress(l, p, v.elem, v.ptr(), v.bytes())
+	if v.cut != nil {
+		v.cut.checkWhole(v.elem, p.layout)
+	}
 	if c.observed() {
 		c.use(v.use(p.writes))
 	}
@@ -233,6 +251,8 @@ func (c *call) setAddress(l *driver.Launch, p *parameter, elem *element, ptr dri
 			p.accepted.Store(elem)
 		case p.layout.hasPointers():
 			c.refusePointers(p)
+		case p.layout.short() != nil:
+			c.refuse(p, "holds %s, whose layout differs; make it hold %v, as from gpu.Convert[%[2]v](xs), or change the kernel's parameter", elem.name, p.layout.short())
 		case p.layout.scalar():
 			c.refuse(p, "holds %s; make it hold %v, or change the kernel's parameter", elem.name, p.layout.runs[0])
 		default:

@@ -23,6 +23,7 @@ type view struct {
 	elem   *element
 	offset int64 // in bytes
 	n      int
+	cut    *cut // set for a pipeline's chunk
 }
 
 // deviceMemory is a *Buffer or a *Symbol.
@@ -86,6 +87,8 @@ func (b *Buffer[T]) Download() []T {
 // it or of its slices is an error, except another Free.
 func (b *Buffer[T]) Free() { b.memory().free() }
 
+// String describes the buffer. If that needs no wait it adds the first and last values, and
+// otherwise says why not. It never reads the device during a timing, a trace or a capture.
 func (b *Buffer[T]) String() string { return b.memory().String() }
 
 func (v *view) mustExist(op string) {
@@ -128,5 +131,5 @@ func (v *view) String() string {
 	case v.alloc.retired():
 		return fmt.Sprintf("freed buffer of %d %s", v.n, v.elem.name)
 	}
-	return fmt.Sprintf("buffer of %d %s (%s) on %s", v.n, v.elem.name, units.Bytes(v.bytes()), v.alloc.d.name)
+	return fmt.Sprintf("buffer of %d %s (%s) on %s%s", v.n, v.elem.name, units.Bytes(v.bytes()), v.alloc.d.name, v.preview())
 }

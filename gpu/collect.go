@@ -55,14 +55,24 @@ func (d *Device) collect() bool {
 }
 
 // whileIdle runs f, keeping other calls out, if no call or work is under way.
-func (d *Device) whileIdle(f func()) bool {
+func (d *Device) whileIdle(f func()) (idle bool) {
+	d.alone(func() {
+		if idle = d.idle(); idle {
+			f()
+		}
+	})
+	return idle
+}
+
+// alone runs f, keeping other calls out, if no call is under way.
+func (d *Device) alone(f func()) bool {
 	if !d.calls.TryLock() {
 		return false
 	}
 	defer d.calls.Unlock()
 	d.excluding.Store(true)
 	defer d.excluding.Store(false)
-	if d.closed.Load() || d.fault.Load() != nil || d.captures.Load() > 0 || d.quickLaunchUnderWay() || !d.idle() {
+	if d.closed.Load() || d.fault.Load() != nil || d.captures.Load() > 0 || d.quickLaunchUnderWay() {
 		return false
 	}
 	f()

@@ -1,7 +1,6 @@
 package gpu
 
 import (
-	"math"
 	"reflect"
 	"runtime"
 	"slices"
@@ -33,13 +32,10 @@ func Fill[T any](xs []T, v T) {
 }
 
 // Iota sets each element of xs to its index.
-func Iota[T Number](xs []T) {
+func Iota[T Number | Half | BFloat16](xs []T) {
 	defer hostWork("Iota", access(xs, true))()
-	inParallel(len(xs), func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			xs[i] = T(i)
-		}
-	})
+	loops := loopsFor(reflect.TypeFor[T]())
+	inParallel(len(xs), func(lo, hi int) { loops.count(partOf(xs[lo:hi]), lo) })
 }
 
 var lastSeed atomic.Uint64
@@ -47,7 +43,7 @@ var lastSeed atomic.Uint64
 // Random fills xs with uniform random values: from 0 up to 1 for floats, and over
 // the type's whole range for integers. A seed gives the same values on every
 // machine. Calls without one use 1, 2, 3 and so on, so a whole run repeats too.
-func Random[T Number](xs []T, seed ...uint64) {
+func Random[T Number | Half | BFloat16](xs []T, seed ...uint64) {
 	if len(seed) > 1 {
 		panic(invalid("Random", "it takes one seed, not %d", len(seed)))
 	}
@@ -56,55 +52,23 @@ func Random[T Number](xs []T, seed ...uint64) {
 	}
 	hook.Notify().Seeded(seed[0])
 	defer hostWork("Random", access(xs, true))()
-	key, kind := mix(seed[0]), reflect.TypeFor[T]().Kind()
-	inParallel(len(xs), func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			switch bits := mix(key + uint64(i)*0x9e3779b97f4a7c15); kind {
-			case reflect.Float32:
-				xs[i] = T(float32(int32(bits>>40)) / (1 << 24))
-			case reflect.Float64:
-				xs[i] = T(float64(int64(bits>>11)) / (1 << 53))
-			default:
-				xs[i] = T(bits)
-			}
-		}
-	})
-}
-
-// mix is SplitMix64's output function. Each value depends only on the seed and its
-// index, so the number of goroutines doesn't matter.
-func mix(z uint64) uint64 {
-	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
-	z = (z ^ z>>27) * 0x94d049bb133111eb
-	return z ^ z>>31
+	key, loops := mix(seed[0]), loopsFor(reflect.TypeFor[T]())
+	inParallel(len(xs), func(lo, hi int) { loops.random(partOf(xs[lo:hi]), key+uint64(lo)*gamma) })
 }
 
 // MaxDiff returns the largest absolute difference between elements of a and b,
 // which must be of one length. A NaN on one side only differs by +Inf, so that no
 // tolerance hides it. Package check refuses the result wherever it would refuse a or b.
-func MaxDiff[T Number](a, b []T) float64 {
+func MaxDiff[T Number | Half | BFloat16](a, b []T) float64 {
 	if len(a) != len(b) {
 		panic(invalid("MaxDiff", "the slices have %d and %d elements; they must have the same length", len(a), len(b)))
 	}
 	defer hostWork("MaxDiff", access(a, false), access(b, false))()
 	var mu sync.Mutex
 	var all float64
-	isFloat := T(1)/2 != 0
+	loops := loopsFor(reflect.TypeFor[T]())
 	inParallel(len(a), func(lo, hi int) {
-		var worst float64
-		for i := lo; i < hi; i++ {
-			switch x, y := a[i], b[i]; {
-			case x == y:
-			case !isFloat:
-				worst = max(worst, float64(uint64(max(x, y))-uint64(min(x, y))))
-			case math.IsNaN(float64(x)) != math.IsNaN(float64(y)):
-				worst = math.Inf(1)
-			default:
-				if diff := math.Abs(float64(x) - float64(y)); diff > worst {
-					worst = diff
-				}
-			}
-		}
+		worst := loops.maxDiff(partOf(a[lo:hi]), partOf(b[lo:hi]))
 		mu.Lock()
 		defer mu.Unlock()
 		all = max(all, worst)

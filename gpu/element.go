@@ -14,6 +14,7 @@ import (
 // An element is the layout of a Go or C++ type, in a form in which the two can be compared.
 type element struct {
 	name   string
+	typ    reflect.Type // nil for a C++ type
 	size   int
 	runs   []run
 	opaque bool   // a C++ type whose members are unknown
@@ -26,11 +27,13 @@ type run struct {
 	offset, size, count int
 	kind                signature.Kind
 	pointer             *signature.Type // the C++ type, for a Pointer
+	// short is Half or BFloat16: for a Float that is one, or an Opaque that is made of them.
+	short reflect.Type
 }
 
 func (e *element) add(r run) {
 	if n := len(e.runs); n > 0 && r.kind != signature.Pointer && r.kind != signature.Opaque {
-		if last := &e.runs[n-1]; last.kind == r.kind && last.size == r.size && last.offset+last.size*last.count == r.offset {
+		if last := &e.runs[n-1]; last.kind == r.kind && last.size == r.size && last.short == r.short && last.offset+last.size*last.count == r.offset {
 			last.count += r.count
 			return
 		}
@@ -60,9 +63,11 @@ func elementOf(t reflect.Type) *element {
 	if e, ok := goElements.Load(t); ok {
 		return e.(*element)
 	}
-	e := &element{name: t.String(), size: int(t.Size())}
+	e := &element{name: t.String(), typ: t, size: int(t.Size())}
 	scalar := func(kind signature.Kind, count int) { e.add(run{size: e.size / count, count: count, kind: kind}) }
 	switch k := t.Kind(); {
+	case t == halfType || t == bfloatType:
+		e.add(run{size: e.size, count: 1, kind: signature.Float, short: t})
 	case k == reflect.Bool:
 		scalar(signature.Bool, 1)
 	case reflect.Int <= k && k <= reflect.Int64:
@@ -123,13 +128,20 @@ func flattening(t reflect.Type) string {
 	return ""
 }
 
-// halfPair names the vectors of two 16-bit floats, whose members are hidden.
-var halfPair = regexp.MustCompile(`^(__half2|__nv_bfloat162)(_raw)?$`)
+// shortName matches CUDA's 16-bit floats and their pairs, whose members are hidden.
+var shortName = regexp.MustCompile(`^(__half|__nv_bfloat16)2?(_raw)?$`)
+
+var shortTypes = map[string]reflect.Type{"__half": halfType, "__nv_bfloat16": bfloatType}
 
 var vectorName = regexp.MustCompile(`^(u?(char|short|int|long|longlong)|float|double)[1-4](_16a|_32a)?$`)
 
 func cElement(t *signature.Type) *element {
 	e := &element{name: t.Name, size: t.Size, vector: t.Kind == signature.Array || vectorName.MatchString(t.Name)}
+	if m := shortName.FindStringSubmatch(t.Name); m != nil && t.Size > 0 {
+		e.opaque = true
+		e.add(run{size: t.Size, count: 1, kind: signature.Opaque, short: shortTypes[m[1]]})
+		return e
+	}
 	switch t.Kind {
 	case signature.Array:
 		if t.Elem != nil && t.Elem.Size > 0 {
@@ -165,12 +177,15 @@ func (c *cursor) skip(n int) {
 }
 
 // mismatch says how the layout of have differs from that of want, or returns "".
-// Where either is opaque, any numbers will do.
+// Where either is opaque, any numbers will do, but for floats of another format.
 func mismatch(have, want *element) string {
 	if have == want || want.size == 0 {
 		return ""
 	}
 	h, w := cursor{runs: have.runs}, cursor{runs: want.runs}
+	differ := func() string {
+		return fmt.Sprintf("it has %s at byte %d, where %s has %s at byte %d", h.runs[0], h.at(), want.name, w.runs[0], w.at())
+	}
 	for len(h.runs) > 0 && len(w.runs) > 0 {
 		a, b := &h, &w
 		if a.runs[0].kind == signature.Opaque {
@@ -181,13 +196,16 @@ func mismatch(have, want *element) string {
 				if a.runs[0].kind == signature.Pointer {
 					return "a buffer stands where the members of the C++ type are unknown"
 				}
+				if !unknown.admits(a.runs[0]) {
+					return differ()
+				}
 				a.skip(1)
 			}
 			b.skip(unknown.count)
 			continue
 		}
 		if h.at() != w.at() || !h.runs[0].sameScalar(w.runs[0]) {
-			return fmt.Sprintf("it has %s at byte %d, where %s has %s at byte %d", h.runs[0], h.at(), want.name, w.runs[0], w.at())
+			return differ()
 		}
 		n := min(h.runs[0].count-h.done, w.runs[0].count-w.done)
 		h.skip(n)
@@ -206,11 +224,19 @@ func mismatch(have, want *element) string {
 
 func (r run) sameScalar(o run) bool {
 	isByte := func(k signature.Kind) bool { return k == signature.Int || k == signature.Uint }
-	return r.size == o.size && (r.kind == o.kind || r.kind == signature.Char && isByte(o.kind) || o.kind == signature.Char && isByte(r.kind))
+	return r.size == o.size && r.short == o.short && (r.kind == o.kind || r.kind == signature.Char && isByte(o.kind) || o.kind == signature.Char && isByte(r.kind))
+}
+
+// admits reports whether an opaque run may hold o's scalars. Integers stand for the bits of 16-bit floats.
+func (r run) admits(o run) bool {
+	return r.short == nil || r.short == o.short || o.short == nil && o.kind != signature.Float
 }
 
 // String returns the Go type of the run's scalars.
 func (r run) String() string {
+	if r.short != nil {
+		return r.short.String()
+	}
 	bits := strconv.Itoa(8 * r.size)
 	switch r.kind {
 	case signature.Bool:
@@ -230,10 +256,18 @@ func (r run) String() string {
 // scalar reports whether the element is one number or bool.
 func (e *element) scalar() bool { return len(e.runs) == 1 && e.runs[0].size == e.size && !e.opaque }
 
+// short returns Half or BFloat16 if the element is one such float or one pair of them, or nil.
+func (e *element) short() reflect.Type {
+	if len(e.runs) != 1 || e.runs[0].size != e.size {
+		return nil
+	}
+	return e.runs[0].short
+}
+
 // fills reports whether a row of have's scalars makes up the vector type want.
 func fills(have, want *element) bool {
-	if halfPair.MatchString(want.name) {
-		return have.size == 2
+	if want.short() != nil {
+		return have.size == 2 && !slices.ContainsFunc(have.runs, func(r run) bool { return !want.runs[0].admits(r) })
 	}
 	return want.vector && have.scalar() && len(want.runs) == 1 && have.runs[0].sameScalar(want.runs[0])
 }

@@ -3,6 +3,7 @@ package gpu
 import (
 	"fmt"
 	"math"
+	"reflect"
 
 	"github.com/x448/float16"
 )
@@ -43,3 +44,29 @@ func (h Half) Format(s fmt.State, verb rune) { formatFloat(s, verb, h.Float32())
 func (b BFloat16) Format(s fmt.State, verb rune) { formatFloat(s, verb, b.Float32()) }
 
 func formatFloat(s fmt.State, verb rune, f float32) { fmt.Fprintf(s, fmt.FormatString(s, verb), f) }
+
+var halfType, bfloatType = reflect.TypeFor[Half](), reflect.TypeFor[BFloat16]()
+
+// isShort reports whether t is one of the two 16-bit floats.
+func isShort(t reflect.Type) bool { return t == halfType || t == bfloatType }
+
+// shortValue returns the value of a 16-bit float of type t.
+func shortValue(t reflect.Type, bits uint16) float64 {
+	if t == halfType {
+		return float64(Half{bits}.Float32())
+	}
+	return float64(BFloat16{bits}.Float32())
+}
+
+// shortBits returns the 16-bit float of type t that is nearest to f.
+func shortBits(t reflect.Type, f float64) uint16 {
+	// Rounding twice could make a tie of what was none. Of the two float32s around f, the odd one cannot.
+	single := float32(f)
+	if float64(single) != f && math.Float32bits(single)&1 == 0 && f == f {
+		single = math.Nextafter32(single, float32(math.Copysign(math.Inf(1), f-float64(single))))
+	}
+	if t == halfType {
+		return NewHalf(single).half
+	}
+	return NewBFloat16(single).bfloat
+}

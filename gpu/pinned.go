@@ -26,6 +26,19 @@ func Pinned[T any](n int) []T {
 	return unsafe.Slice((*T)(pin("Pinned", reflect.TypeFor[T](), n, false)), n)
 }
 
+// PinnedCopy returns a copy of xs in memory from [Pinned].
+func PinnedCopy[T any](xs []T) []T { return internals{}.PinnedCopy(xs).([]T) }
+
+func (internals) PinnedCopy(xs any) any {
+	const op = "PinnedCopy"
+	src := reflect.ValueOf(xs)
+	dst := reflect.SliceAt(src.Type().Elem(), pin(op, src.Type().Elem(), src.Len(), false), src.Len())
+	to, from := bytesOf(dst), bytesOf(src)
+	defer hostWork(op, access(to, true), access(from, false))()
+	inParallel(len(to), func(lo, hi int) { copy(to[lo:hi], from[lo:hi]) })
+	return dst.Interface()
+}
+
 // Mapped is like [Pinned], and the slice may also be a kernel's argument. The
 // kernel then reads and writes it across the bus, with no copy.
 func Mapped[T any](n int) []T {

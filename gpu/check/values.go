@@ -6,11 +6,12 @@ import (
 	"math/big"
 	"reflect"
 
+	"github.com/gpunb/gpunb/gpu"
 	"github.com/gpunb/gpunb/gpu/internal/suspect"
 )
 
 // Equal checks that got equals want. Numbers compare by value, whatever their
-// types, with want rounded to a float32 if got is one. If got is a slice or an
+// types, with want rounded to a float32, Half or BFloat16 if got is one. If got is a slice or an
 // array, want is another of the same length, or one value for every element.
 // Anything else compares as in [reflect.DeepEqual]. NaN equals nothing.
 //
@@ -87,6 +88,10 @@ func equal(g, w reflect.Value) bool {
 		return reflect.DeepEqual(g.Interface(), w.Interface())
 	case g.Kind() == reflect.Float32 && w.CanFloat():
 		return float32(g.Float()) == float32(w.Float())
+	case g.Type() == halfType && w.CanFloat():
+		return float(g) == float64(gpu.NewHalf(float32(w.Float())).Float32())
+	case g.Type() == bfloatType && w.CanFloat():
+		return float(g) == float64(gpu.NewBFloat16(float32(w.Float())).Float32())
 	case float(g) != float(w):
 		return false
 	case math.Abs(float(g)) < 1<<53:
@@ -95,8 +100,13 @@ func equal(g, w reflect.Value) bool {
 	return exact(g).Cmp(exact(w)) == 0 // beyond 2^53, a float64 holds several integers
 }
 
-func isList(v reflect.Value) bool   { return v.Kind() == reflect.Slice || v.Kind() == reflect.Array }
-func isNumber(v reflect.Value) bool { return v.CanFloat() || v.CanInt() || v.CanUint() }
+var halfType, bfloatType = reflect.TypeFor[gpu.Half](), reflect.TypeFor[gpu.BFloat16]()
+
+func isList(v reflect.Value) bool { return v.Kind() == reflect.Slice || v.Kind() == reflect.Array }
+
+func isNumber(v reflect.Value) bool {
+	return v.CanFloat() || v.CanInt() || v.CanUint() || v.IsValid() && (v.Type() == halfType || v.Type() == bfloatType)
+}
 
 func isNil(v reflect.Value) bool {
 	switch v.Kind() {
@@ -112,8 +122,10 @@ func float(v reflect.Value) float64 {
 		return float64(v.Int())
 	case v.CanUint():
 		return float64(v.Uint())
+	case v.CanFloat():
+		return v.Float()
 	}
-	return v.Float()
+	return float64(v.Interface().(interface{ Float32() float32 }).Float32())
 }
 
 func exact(v reflect.Value) *big.Float {
@@ -123,7 +135,7 @@ func exact(v reflect.Value) *big.Float {
 	case v.CanUint():
 		return new(big.Float).SetUint64(v.Uint())
 	}
-	return big.NewFloat(v.Float())
+	return big.NewFloat(float(v))
 }
 
 func brief(v reflect.Value) string {

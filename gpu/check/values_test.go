@@ -5,6 +5,7 @@ import (
 	"math"
 	"testing"
 
+	"github.com/gpunb/gpunb/gpu"
 	"github.com/gpunb/gpunb/gpu/check"
 )
 
@@ -32,6 +33,10 @@ func TestEqual(t *testing.T) {
 		{[]point{{1, 2}}, []point{{1, 2}}, ""},
 		{[]any{1, "a"}, []any{1.0, "a"}, ""},
 		{(*point)(nil), nil, ""},
+		{[]gpu.Half{gpu.NewHalf(0.1)}, 0.1, ""},
+		{gpu.NewBFloat16(0.1), float32(0.1), ""},
+		{gpu.NewHalf(2), gpu.NewBFloat16(2), ""},
+		{gpu.NewHalf(1), 0x3c00, "got 1, want 15360"},
 		{3, 4, "got 3, want 4"},
 		{"3", 3, `got "3", want 3`},
 		{1, nil, "got 1, want nil"},
@@ -56,6 +61,8 @@ func TestClose(t *testing.T) {
 		holds     bool
 	}{
 		{1e-4, 0, 1e-3, true},
+		{[]gpu.Half{gpu.NewHalf(0.1)}, []float32{0.1}, 1e-4, true},
+		{gpu.NewBFloat16(0.1), 0.1, 1e-5, false},
 		{1000.5, 1000, 1e-3, true},
 		{[]float32{1, 2.0001}, []int{1, 2}, 1e-3, true},
 		{math.Inf(1), math.Inf(1), 0, true},

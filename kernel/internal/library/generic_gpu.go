@@ -42,6 +42,10 @@ func init() {
 			b.DownloadTo(xs.Interface())
 			return results(xs)
 		},
+		"PinnedCopy":   func(c call) []reflect.Value { return results(host.PinnedCopy(c.in[0].Interface())) },
+		"Convert":      func(c call) []reflect.Value { return results(host.Convert(c.targs[0], c.in[0].Interface())) },
+		"Pipeline":     pipeline,
+		"PipelineInto": pipeline,
 		"Fill": func(c call) []reflect.Value {
 			xs := c.in[0]
 			if fill, ok := index(path)["Fill"+argumentList([]reflect.Type{sameKind(c.targs[0])})]; ok {
@@ -54,4 +58,9 @@ func init() {
 			return nil
 		},
 	})
+}
+
+func pipeline(c call) []reflect.Value {
+	host.Pipeline(c.in[0].Interface(), c.in[1].Interface(), int(c.in[2].Int()), c.in[3].Interface().([]*gpu.Stream), c.in[4])
+	return nil
 }

@@ -8,9 +8,11 @@ import (
 	"github.com/gpunb/gpunb/gpu/internal/record"
 )
 
-// IsPipeline reports whether a line calls gpu.Pipeline, whose own calls the user cannot edit.
+var pipelineCall = regexp.MustCompile(`gpu\.Pipeline(Into)?[(\[]`)
+
+// IsPipeline reports whether a line calls gpu.Pipeline or PipelineInto, whose own calls the user cannot edit.
 func IsPipeline(l *record.Log, site callsite.Site) bool {
-	return l.Language == record.Go && strings.Contains(l.Text(site), "gpu.Pipeline(")
+	return l.Language == record.Go && pipelineCall.MatchString(l.Text(site))
 }
 
 // Covers reports whether a launch's line gives each item a thread, by gpu.Cover or its kin.

@@ -63,7 +63,7 @@ func (t *Table) Source(pkg string) ([]byte, error) {
 
 // Symbols declares a []Symbol that lists the named functions, variables and types of pkg.
 // Constants are left to the declarations, which hold them exactly. With instances,
-// generic API is listed for the predeclared types.
+// generic API is listed for the predeclared types and the 16-bit floats.
 func (t *Table) Symbols(name string, pkg *types.Package, names []string, instances bool) {
 	t.Printf("var %s = []Symbol{\n", name)
 	for _, name := range names {
@@ -89,15 +89,13 @@ func (t *Table) Symbols(name string, pkg *types.Package, names []string, instanc
 				params = generic.TypeParams()
 			}
 		}
-		suffixes := []string{""}
-		if params.Len() > 0 {
-			if !instances {
-				continue
+		if params.Len() == 0 {
+			t.Printf("{%q, "+value+"},\n", name, t.qualify(pkg), name)
+		} else if instances {
+			for _, argument := range instantiations(obj, params) {
+				instance := func(q types.Qualifier) string { return name + "[" + types.TypeString(argument, q) + "]" }
+				t.Printf("{%q, "+value+"},\n", instance((*types.Package).Name), t.qualify(pkg), instance(t.qualify))
 			}
-			suffixes = instantiations(obj.Type(), params)
-		}
-		for _, suffix := range suffixes {
-			t.Printf("{%q, "+value+"},\n", name+suffix, t.qualify(pkg), name+suffix)
 		}
 	}
 	t.Printf("}\n\n")
