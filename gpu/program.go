@@ -32,7 +32,8 @@ import (
 func (internals) RunProgram(src *whole.Source, call whole.Call) error {
 	for _, f := range src.Files { // findings and warnings read a cell's text, which an exported notebook has not given
 		if at := callsite.At(f.Name, f.Line); f.Line > 0 && at.Source() == "" {
-			callsite.Remember(at.Cell, strings.Repeat("\n", f.Line-1)+f.Text)
+			own := counted.FilesOf(f.Name, f.Line, f.Text)[0]
+			callsite.Remember(at.Cell, strings.Repeat("\n", own.Line-1)+own.Text)
 		}
 	}
 	run := Current().runOnCard

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gpunb/gpunb/gpu/internal/bridge"
 	"github.com/gpunb/gpunb/gpu/internal/counted"
+	"github.com/gpunb/gpunb/gpu/internal/cxx"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/header"
 	"github.com/gpunb/gpunb/gpu/internal/signature"
@@ -96,11 +97,12 @@ func newSource(name string, line int, text string, options []string) *source {
 	hash := sha256.New()
 	fmt.Fprintf(hash, "%q", options)
 	for i, text := range s.withIncludes(folders) {
-		file := counted.File{Name: name, Line: max(line, 1), Text: text}
-		if i > 0 {
-			file.Name, file.Line = s.files[i-1].path, 1
+		if i == 0 {
+			s.texts = counted.FilesOf(name, line, text)
+			text = cxx.CellLine.ReplaceAllString(text, "") // cells get new numbers each time that they run
+		} else {
+			s.texts = append(s.texts, counted.File{Name: s.files[i-1].path, Line: 1, Text: text})
 		}
-		s.texts = append(s.texts, file)
 		fmt.Fprintf(hash, "%d:%s", len(text), text)
 		kernels, symbols := signature.Scan(text)
 		s.kernels, s.symbols = append(s.kernels, kernels...), append(s.symbols, symbols...)
@@ -177,7 +179,7 @@ var diagnostic = regexp.MustCompile(`^(.+?):(\d+)(?::\d+)?: (?:fatal |catastroph
 // quoted puts the source's line below each diagnostic that has nothing below it.
 // Compilers look for the line in a file, and a cell has none.
 func (s *source) quoted(log string) string {
-	text, lines := strings.Split(s.Text, "\n"), strings.Split(strings.TrimSpace(log), "\n")
+	parts, lines := cxx.Parts(s.Name, s.Line, s.Text), strings.Split(strings.TrimSpace(log), "\n")
 	var out []string
 	for i, line := range lines {
 		if i > 0 && strings.Contains(line, "__gpunb_probe") {
@@ -185,14 +187,11 @@ func (s *source) quoted(log string) string {
 		}
 		out = append(out, line)
 		m := diagnostic.FindStringSubmatch(line)
-		if m == nil || m[1] != s.Name {
+		if m == nil {
 			continue
 		}
 		n, _ := strconv.Atoi(m[2])
-		if n -= max(s.Line, 1); n < 0 || n >= len(text) {
-			continue
-		}
-		code := strings.TrimSpace(text[n])
+		code := cxx.LineOf(parts, m[1], n)
 		if code != "" && !slices.ContainsFunc(lines[i+1:min(i+4, len(lines))], func(l string) bool { return strings.Contains(l, code) }) {
 			out = append(out, "    "+code)
 		}

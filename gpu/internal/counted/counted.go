@@ -3,7 +3,10 @@
 package counted
 
 import (
+	"strings"
+
 	"github.com/gpunb/gpunb/gpu/internal/counts"
+	"github.com/gpunb/gpunb/gpu/internal/cxx"
 	"github.com/gpunb/gpunb/gpu/internal/profile"
 )
 
@@ -37,4 +40,12 @@ type File struct {
 	Line int
 	Text string
 	Go   bool // it has the Go functions that a kernel was translated from, and not CUDA C++
+}
+
+// FilesOf returns a source as files: its own, and one for each cell that it has borrowed from.
+func FilesOf(name string, line int, text string) (files []File) {
+	for _, p := range cxx.Parts(name, line, text) {
+		files = append(files, File{Name: p.Name, Line: p.Line, Text: strings.Join(p.Lines, "\n")})
+	}
+	return files
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gpunb/gpunb/gpu/internal/cxx"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/header"
 	"github.com/gpunb/gpunb/gpu/internal/signature"
@@ -89,12 +90,12 @@ func explain(log string, src driver.Source, lacks []lack) string {
 	userErrors := slices.ContainsFunc(messages, func(m message) bool { return m.severity == "error" && m.file != signature.ProbeFile })
 	var b strings.Builder
 	seen := map[message]bool{}
-	var lines []string
+	var parts []cxx.Part
 	if src.GoNames == nil { // otherwise the numbers are those of Go's lines, not of the text's
-		lines = strings.Split(src.Text, "\n")
+		parts = cxx.Parts(src.Name, src.Line, src.Text)
 	}
-	quoted := -1   // the last line of source that was shown
-	shown := false // the last error or warning was
+	var quoted message // the place of the last line of source that was shown
+	shown := false     // the last error or warning was
 	for i, m := range messages {
 		if m.severity == "" || m.severity == "note" && (!shown || isOurs(m.file)) {
 			continue
@@ -114,9 +115,9 @@ func explain(log string, src driver.Source, lacks []lack) string {
 			m.text = "the simulator doesn't support " + feature + " (" + m.text + ")"
 		}
 		fmt.Fprintf(&b, "%s:%d: %s: %s\n", m.file, m.line, m.severity, m.text)
-		if n := m.line - max(src.Line, 1); m.file == src.Name && n >= 0 && n < len(lines) && m.severity != "note" && len(lines[n]) < 300 && n != quoted {
-			quoted = n
-			fmt.Fprintf(&b, "    %s\n", strings.TrimSpace(lines[n]))
+		if code, at := cxx.LineOf(parts, m.file, m.line), (message{file: m.file, line: m.line}); code != "" && m.severity != "note" && len(code) < 300 && at != quoted {
+			quoted = at
+			fmt.Fprintf(&b, "    %s\n", code)
 		}
 	}
 	if b.Len() == 0 && (strings.Contains(log, "error") || len(messages) == 0) {

@@ -124,7 +124,7 @@ func (t *thread) count(w *work) {
 func (c *context) texts(unit int) []counted.File {
 	if c.sources[unit] == nil {
 		own := c.source.Files[unit]
-		c.sources[unit] = []counted.File{{Name: own.Name, Line: max(own.Line, 1), Text: cleanText.Replace(own.Text)}}
+		c.sources[unit] = counted.FilesOf(own.Name, own.Line, cleanText.Replace(own.Text))
 		for _, name := range c.x.Units[unit].Files {
 			if text, err := os.ReadFile(name); err == nil && name != own.Name {
 				c.sources[unit] = append(c.sources[unit], counted.File{Name: name, Line: 1, Text: cleanText.Replace(string(text))})
