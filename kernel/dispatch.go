@@ -23,6 +23,8 @@ var handlers = map[protocol.Type]handler{
 	protocol.TypeKernelInfo: (*server).kernelInfo,
 	protocol.TypeCommInfo:   (*server).commInfo,
 	protocol.TypeCommOpen:   (*server).commOpen,
+	protocol.TypeCommMsg:    (*server).commMsg,
+	protocol.TypeCommClose:  (*server).commClose,
 	protocol.TypeConnect:    (*server).connect,
 	protocol.TypeInterrupt:  func(*server, *protocol.Message) (object, error) { return object{}, nil },
 	protocol.TypeShutdown:   (*server).shutdown,

@@ -28,6 +28,7 @@ func (s *server) execute(m *protocol.Message) (object, error) {
 		r.Input = func(cancel <-chan struct{}) (string, bool) { return s.input(m, cancel) }
 	}
 	r.watched = s.watched(m, in)
+	s.supervisor.board.begin(r.ID, s.commPublisher(m))
 	s.pace.begin()
 	reply := s.supervisor.execute(r, func(count int) {
 		if !in.Silent {

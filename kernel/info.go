@@ -43,20 +43,6 @@ func (s *server) connect(*protocol.Message) (object, error) {
 	}, nil
 }
 
-func (s *server) commInfo(*protocol.Message) (object, error) { return object{"comms": object{}}, nil }
-
-// commOpen closes the comm at once, as a kernel must when it has no such target.
-func (s *server) commOpen(m *protocol.Message) (object, error) {
-	var comm struct {
-		ID string `json:"comm_id"`
-	}
-	if err := m.Decode(&comm); err != nil {
-		return nil, err
-	}
-	s.publish(m, protocol.TypeCommClose, object{"comm_id": comm.ID, "data": object{}})
-	return nil, nil
-}
-
 func (s *server) shutdown(m *protocol.Message) (object, error) {
 	var r struct{ Restart bool }
 	if err := m.Decode(&r); err != nil {

@@ -130,6 +130,7 @@ func (j *job) handle(e wire.Event) {
 	case wire.Forgot:
 		j.journal.reset()
 		j.history.reset()
+		j.board.stop("at %reset")
 	case wire.Restoring:
 		j.restoring = e.Index
 	case wire.NeedPast:

@@ -31,7 +31,7 @@ type process struct {
 }
 
 // startProcess starts a worker. kept, which may be nil, holds the values of the last one.
-func startProcess(dir string, env []string, kept *os.File, out *outputs) (_ *process, err error) {
+func startProcess(dir string, env []string, kept *os.File, out *outputs, b *board) (_ *process, err error) {
 	p := &process{
 		commands: make(chan wire.Command, 16), events: make(chan wire.Event),
 		exited: make(chan struct{}), stopping: make(chan struct{}),
@@ -76,7 +76,7 @@ func startProcess(dir string, env []string, kept *os.File, out *outputs) (_ *pro
 	}
 	p.running.Go(p.wait)
 	p.running.Go(func() { p.write(commands) })
-	p.running.Go(func() { p.read(events) })
+	p.running.Go(func() { p.read(events, b) })
 	return p, nil
 }
 
@@ -114,7 +114,7 @@ func (p *process) send(c wire.Command) {
 	}
 }
 
-func (p *process) read(pipe *os.File) {
+func (p *process) read(pipe *os.File, b *board) {
 	defer close(p.events)
 	dec := json.NewDecoder(pipe)
 	for {
@@ -123,9 +123,11 @@ func (p *process) read(pipe *os.File) {
 			return
 		}
 		switch e.Kind {
-		case wire.Display, wire.Result, wire.Clear:
+		case wire.Display, wire.Result, wire.Clear, wire.Controls, wire.FirstResult:
 			p.capture.flush()
-			p.capture.out.show(e)
+			for _, shown := range b.outputsFor(e, p) {
+				p.capture.out.show(shown)
+			}
 			p.send(wire.Command{Verb: wire.Shown})
 		default:
 			select {

@@ -24,7 +24,7 @@ type queued struct {
 // waitsInQueue reports whether a request waits for those before it. Any other is answered at once.
 func (s *server) waitsInQueue(q queued) bool {
 	switch q.Header.Type {
-	case protocol.TypeExecute, protocol.TypeComplete, protocol.TypeInspect, protocol.TypeIsComplete, protocol.TypeHistory:
+	case protocol.TypeExecute, protocol.TypeComplete, protocol.TypeInspect, protocol.TypeIsComplete, protocol.TypeHistory, protocol.TypeCommMsg:
 		return true // they need the supervisor, which does one thing at a time
 	case protocol.TypeInterrupt, protocol.TypeShutdown:
 		return false // older clients send these to the shell socket
@@ -41,6 +41,9 @@ func (s *server) receive(router *protocol.Router) {
 			if !s.waitsInQueue(q) {
 				s.dispatch(q, handlers[m.Header.Type], nil)
 				continue
+			}
+			if m.Header.Type == protocol.TypeCommMsg {
+				s.backlog.add(m, 1)
 			}
 			select {
 			case s.queue <- q:

@@ -54,6 +54,7 @@ func (s *Supervisor) replace(cell wire.Cell, failure *wire.Failure, err error) *
 	defer closeAll(old.snapshot)
 	lastWords := old.stop()
 	kept := old.snapshot
+	s.board.stop("when the worker process was replaced")
 	switch {
 	case errors.Is(err, errClosed):
 		return newError(wire.WorkerDied, err.Error())
@@ -83,7 +84,7 @@ func (s *Supervisor) restore(kept *os.File) (report string, err error) {
 			skipped = append(skipped, "the directory "+s.dir+", which is gone")
 			s.dir = os.TempDir()
 		}
-		if s.worker, err = startProcess(s.dir, s.env, kept, &s.out); err != nil {
+		if s.worker, err = startProcess(s.dir, s.env, kept, &s.out, &s.board); err != nil {
 			s.journal = before
 			return "", err
 		}

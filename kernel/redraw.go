@@ -59,13 +59,18 @@ func (o *outputs) send(out Output) {
 // draw delivers an output, and allows time for drawing it.
 func (o *outputs) draw(out Output) {
 	o.deliver(out)
-	cost := perDisplay + time.Duration(len(out.Text))*perTextByte
-	for _, form := range out.Data {
+	busy := max(time.Until(o.redraws.next), redrawInterval) + out.cost()
+	o.redraws.next = time.Now().Add(min(busy, longestRedraw))
+}
+
+// cost returns how long a front end gets to draw the output.
+func (o Output) cost() time.Duration {
+	cost := perDisplay + time.Duration(len(o.Text))*perTextByte
+	for _, form := range o.Data {
 		text, _ := form.(string)
 		cost += time.Duration(len(text)) * perRichByte
 	}
-	busy := max(time.Until(o.redraws.next), redrawInterval) + cost
-	o.redraws.next = time.Now().Add(min(busy, longestRedraw))
+	return cost
 }
 
 func (o *outputs) redrawAfter(wait time.Duration) {

@@ -57,6 +57,7 @@ type server struct {
 	logf       func(format string, args ...any)
 	pace       *pacer
 	queue      chan queued
+	backlog    backlog
 
 	done     chan struct{}
 	stopping sync.Once
@@ -65,7 +66,7 @@ type server struct {
 func newServer(sockets *protocol.Sockets, supervisor *Supervisor, version string, logf func(string, ...any)) *server {
 	return &server{
 		sockets: sockets, supervisor: supervisor, version: version, logf: logf, pace: newPacer(),
-		queue: make(chan queued, maxQueued), done: make(chan struct{}),
+		queue: make(chan queued, maxQueued), backlog: backlog{waiting: map[string]int{}}, done: make(chan struct{}),
 	}
 }
 

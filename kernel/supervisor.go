@@ -33,6 +33,7 @@ type Supervisor struct {
 	closed     chan struct{}
 	closing    sync.Once
 	out        outputs
+	board      board
 	grace      grace
 	firstEnv   []string
 
@@ -78,7 +79,7 @@ func Start(o Options) (*Supervisor, error) {
 		s.env = append(s.env, "GPUNB_DEVICE="+o.Device)
 	}
 	s.firstEnv = s.env
-	if s.worker, err = startProcess(s.dir, s.env, nil, &s.out); err != nil {
+	if s.worker, err = startProcess(s.dir, s.env, nil, &s.out, &s.board); err != nil {
 		return nil, err
 	}
 	return s, nil

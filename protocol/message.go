@@ -33,6 +33,7 @@ const (
 	TypeExecuteInput Type = "execute_input"
 	TypeWelcome      Type = "iopub_welcome"
 	TypeCommOpen     Type = "comm_open"
+	TypeCommMsg      Type = "comm_msg"
 	TypeCommClose    Type = "comm_close"
 )
 
@@ -66,6 +67,9 @@ type Message struct {
 	envelope  [][]byte // the frames before the delimiter
 	peer      string   // identity of the connection that it came from
 }
+
+// WithMetadata is the content of a message to send, with the metadata that goes beside it.
+type WithMetadata struct{ Content, Metadata any }
 
 // Decode stores the content in v. Fields that the content lacks keep their
 // values, so a caller sets the defaults first.

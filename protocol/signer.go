@@ -71,6 +71,13 @@ func (s *Signer) sign(parts [][]byte) []byte {
 // Encode returns the frames, from the delimiter on, of a new message that answers
 // parent, which may be nil. It also returns the message's ID.
 func (s *Signer) Encode(t Type, parent *Message, content any) (frames [][]byte, id string, err error) {
+	metadata := emptyObject
+	if both, ok := content.(WithMetadata); ok {
+		if metadata, err = json.Marshal(both.Metadata); err != nil {
+			return nil, "", fmt.Errorf("encoding the metadata of a %s: %w", t, err)
+		}
+		content = both.Content
+	}
 	// HTML escapes would make markup up to six times as long.
 	var body bytes.Buffer
 	enc := json.NewEncoder(&body)
@@ -83,7 +90,7 @@ func (s *Signer) Encode(t Type, parent *Message, content any) (frames [][]byte, 
 		ID: id, Session: s.session, Username: "kernel", Type: t, Version: Version,
 		Date: time.Now().UTC().Format("2006-01-02T15:04:05.000000Z"),
 	})
-	frames = [][]byte{delimiter, nil, header, emptyObject, emptyObject, bytes.TrimSuffix(body.Bytes(), []byte("\n"))}
+	frames = [][]byte{delimiter, nil, header, emptyObject, metadata, bytes.TrimSuffix(body.Bytes(), []byte("\n"))}
 	if parent != nil {
 		frames[3] = parent.rawHeader
 	}

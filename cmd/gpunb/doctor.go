@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"strings"
@@ -91,7 +92,8 @@ func toolchainPart() part {
 func jupyterParts() []part {
 	path, err := exec.LookPath("jupyter")
 	if err != nil {
-		return []part{{name: "Jupyter", advice: "run `conda install -c conda-forge jupyterlab`, or `pip install jupyterlab` in a virtual environment.\n" +
+		return []part{{name: "Jupyter", advice: "run `conda install -c conda-forge jupyterlab jupyterlab_widgets`,\n" +
+			"or `pip install jupyterlab jupyterlab_widgets` in a virtual environment.\n" +
 			"`make lab` starts one of its own, and `gpunb run` needs none"}}
 	}
 	spec := part{name: "kernelspec", advice: "run " + installCommand("")}
@@ -112,7 +114,24 @@ func jupyterParts() []part {
 			spec.advice = installed.Dir + " starts a program that is gone; run " + installCommand(installed.Dir)
 		}
 	}
-	return []part{{name: "Jupyter", found: path}, spec}
+	return []part{{name: "Jupyter", found: path}, spec, slidersPart(path)}
+}
+
+// slidersPart looks for the extension that draws the controls of display.Interact.
+func slidersPart(jupyter string) part {
+	var paths struct{ Data []string }
+	out, err := exec.Command(jupyter, "--paths", "--json").Output()
+	if err := errors.Join(err, json.Unmarshal(out, &paths)); err != nil {
+		return part{name: "sliders", advice: "`jupyter --paths` failed: " + err.Error()}
+	}
+	for _, dir := range paths.Data {
+		extension := filepath.Join(dir, "labextensions", "@jupyter-widgets", "jupyterlab-manager")
+		if _, err := os.Stat(extension); err == nil {
+			return part{name: "sliders", found: extension}
+		}
+	}
+	return part{name: "sliders", advice: "display.Interact shows only its first result. Run `conda install -c conda-forge jupyterlab_widgets`\n" +
+		"or `pip install jupyterlab_widgets`, and reload JupyterLab's page. `make lab` fetches it for itself"}
 }
 
 // installCommand returns the command that writes the kernelspec in dir, or else the user's.

@@ -27,7 +27,17 @@ func TestDoctorFindsTheKernelspec(t *testing.T) {
 	gpunb(t, "install", "--prefix", prefix).expect(t, 0)
 	cmd := exec.Command("gpunb", "doctor", "--device", "sim")
 	cmd.Env = append(os.Environ(), "JUPYTER_PATH="+prefix+"/share/jupyter")
-	outcomeOf(t, cmd).expect(t, 0, prefix+"/share/jupyter/kernels/gpunb starts")
+	outcomeOf(t, cmd).expect(t, 0, prefix+"/share/jupyter/kernels/gpunb starts", "jupyterlab-manager")
+}
+
+func TestDoctorSaysHowToGetSliders(t *testing.T) {
+	jupyter := filepath.Join(t.TempDir(), "jupyter")
+	if err := os.WriteFile(jupyter, []byte("#!/bin/sh\necho '{\"data\": [\"/none\"]}'"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if p := slidersPart(jupyter); p.found != "" || !strings.Contains(p.advice, "pip install jupyterlab_widgets") {
+		t.Errorf("%+v", p)
+	}
 }
 
 func TestDoctorsAdviceMendsAStaleKernelspec(t *testing.T) {

@@ -1,5 +1,5 @@
 // Package display shows rich output in a notebook: HTML, Markdown, images,
-// tables, progress bars and displays that change in place. Outside a kernel it
+// tables, progress bars, sliders and displays that change in place. Outside a kernel it
 // prints plain text to standard output, so the same code runs in any Go program.
 //
 // Every function may be called from any goroutine. Output goes to the cell that

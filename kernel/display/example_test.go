@@ -1,6 +1,7 @@
 package display_test
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/gpunb/gpunb/kernel/display"
@@ -17,6 +18,15 @@ func ExampleTable() {
 	// Order     Chunks  Time
 	// serial         1  15ms
 	// by chunk      16   6ms
+}
+
+func ExampleInteract() {
+	display.Interact(func(chunks int, memory string) string {
+		return fmt.Sprintf("%d chunks of %s memory", chunks, memory)
+	}, display.Slider("chunks", 1, 16).Start(4), display.Dropdown("memory", "pinned", "pageable"))
+	// Output:
+	// chunks = 4, memory = pinned
+	// 4 chunks of pinned memory
 }
 
 func ExampleProgress() {

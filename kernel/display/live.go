@@ -10,6 +10,7 @@ import (
 type Live struct {
 	mu sync.Mutex
 	id string // empty until shown
+	in *turn  // of the controls whose output holds it, or nil
 }
 
 // NewLive returns an output that shows nothing yet.
@@ -23,9 +24,10 @@ func (l *Live) Update(value any) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	id, shown := l.id, l.id != ""
+	now := drawing.Load()
+	id, shown := l.id, l.id != "" && !now.replaces(l.in)
 	if !shown {
-		id = rand.Text()
+		id, l.in = rand.Text(), now
 	}
 	send(b, id, shown)
 	l.id = id

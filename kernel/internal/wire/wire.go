@@ -3,7 +3,11 @@
 // so the format has no version.
 package wire
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"github.com/gpunb/gpunb/kernel/internal/outlet"
+)
 
 // WorkerEnv is set in the environment of a process that is to be a worker.
 const WorkerEnv = "GPUNB_WORKER"
@@ -26,6 +30,7 @@ type Verb string
 // Jobs run one at a time, and each ends with a Done event.
 const (
 	Execute    Verb = "execute"     // Cell, Expressions, Stdin
+	Move       Verb = "move"        // ID, Positions: call the function of controls
 	Restore    Verb = "restore"     // Journal
 	Complete   Verb = "complete"    // Cell.Code, Offset
 	Inspect    Verb = "inspect"     // Cell.Code, Offset, Detail
@@ -37,10 +42,14 @@ const (
 	Interrupt    Verb = "interrupt"
 	RetireIfBusy Verb = "retire-if-busy" // give up, if the device still works on what was interrupted
 	Retire       Verb = "retire"         // give up
-	Shown        Verb = "shown"          // answers Display, Result and Clear
+	Shown        Verb = "shown"          // answers each event of output
+	Release      Verb = "release"        // ID: forget the function of controls
 	Line         Verb = "line"           // answers NeedLine: Text, or EOF
 	Past         Verb = "past"           // answers NeedPast: Cells
 )
+
+// RunsCode reports whether a job runs a cell's code, which may use the device or change the process.
+func (v Verb) RunsCode() bool { return v == Execute || v == Move }
 
 // Command goes from the supervisor to the worker.
 type Command struct {
@@ -54,6 +63,8 @@ type Command struct {
 	Text        string            `json:",omitempty"`
 	EOF         bool              `json:",omitempty"`
 	Cells       []Cell            `json:",omitempty"`
+	ID          string            `json:",omitempty"`
+	Positions   []int64           `json:",omitempty"`
 }
 
 // Cell is source with its execution count.
@@ -91,6 +102,9 @@ const (
 	Display Kind = "display" // Bundle, ID, Update
 	Result  Kind = "result"  // Bundle
 	Clear   Kind = "clear"   // Wait
+
+	Controls    Kind = "controls"     // ID, Controls, Caption; the output of their first call follows
+	FirstResult Kind = "first-result" // ID: that call has returned
 )
 
 // These come only during a job.
@@ -107,14 +121,16 @@ const (
 // Event goes from the worker to the supervisor.
 type Event struct {
 	Kind      Kind
-	Bundle    json.RawMessage `json:",omitempty"` // a Bundle
-	ID        string          `json:",omitempty"`
-	Update    bool            `json:",omitempty"`
-	Wait      bool            `json:",omitempty"`
-	Entry     *Entry          `json:",omitempty"`
-	Variables []string        `json:",omitempty"`
-	Index     int             `json:",omitempty"`
-	Outcome   Outcome         `json:",omitzero"`
+	Bundle    json.RawMessage  `json:",omitempty"` // a Bundle
+	ID        string           `json:",omitempty"`
+	Update    bool             `json:",omitempty"`
+	Wait      bool             `json:",omitempty"`
+	Controls  []outlet.Control `json:",omitempty"`
+	Caption   string           `json:",omitempty"`
+	Entry     *Entry           `json:",omitempty"`
+	Variables []string         `json:",omitempty"`
+	Index     int              `json:",omitempty"`
+	Outcome   Outcome          `json:",omitzero"`
 }
 
 // Bundle is a value in several MIME types.

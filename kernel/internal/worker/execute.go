@@ -81,6 +81,7 @@ func (w *worker) runCell(c wire.Cell, replaying bool) error {
 	nb := w.notebookOf(c)
 	nb.replaying, nb.run, w.kernels.told = replaying, w.session.Begin(c.ID, c.Count, c.Code), &sync.Map{}
 	defer nb.run.End()
+	w.interactions.count.Store(int64(c.Count))
 	defer host.BeginCell(host.BeginCell(c.Count))
 	var list []magics.Step
 	var values []any

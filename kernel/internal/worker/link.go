@@ -13,7 +13,7 @@ import (
 	"github.com/gpunb/gpunb/kernel/internal/wire"
 )
 
-// link sends events to the supervisor. It is package display's outlet.
+// link sends events to the supervisor.
 type link struct {
 	sending sync.Mutex
 	encoder *json.Encoder

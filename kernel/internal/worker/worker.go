@@ -39,6 +39,8 @@ type worker struct {
 	kernels kernels
 	writers map[[2]string]bool // the id and the arguments of each %%writefile cell
 
+	interactions interactions
+
 	mu      sync.Mutex
 	current *job // the last job to arrive
 	// The directory, environment and device as the supervisor knows them.
@@ -72,7 +74,7 @@ func Main() {
 		panic(err)
 	}
 	w.stdio.renew()
-	outlet.Set(w.link)
+	outlet.Set(interactor{w.link, w})
 	hook.Observe(observer{provenance.Observer()})
 	notice.Route(showNotice)
 	go w.watchSignals()
@@ -102,6 +104,8 @@ func (w *worker) listen(commands *os.File) {
 			go w.dismiss(w.running(), c.Verb == wire.Retire)
 		case wire.Shown:
 			w.link.shown <- struct{}{}
+		case wire.Release:
+			w.interactions.byID.Delete(c.ID)
 		case wire.Line:
 			w.stdin.answer(c.Text, c.EOF)
 		case wire.Past:
@@ -144,6 +148,7 @@ func (w *worker) interrupt() {
 // thread up at its first call, which would otherwise fall inside measurements.
 func (w *worker) work() {
 	runtime.LockOSThread()
+	w.interactions.thread.Store(int64(syscall.Gettid()))
 	var j *job
 	defer func() { // reached only if compiled code calls runtime.Goexit
 		w.conclude(j, wire.Outcome{Failure: &wire.Failure{Name: wire.Panic, Message: "runtime.Goexit ended the cell"}})
@@ -167,7 +172,7 @@ func (w *worker) attempt(j *job) (o wire.Outcome) {
 }
 
 func (w *worker) conclude(j *job, outcome wire.Outcome) {
-	if j.Verb == wire.Execute {
+	if j.Verb.RunsCode() {
 		if f := checkDevice(outcome.Failure); f != nil {
 			w.retire(j, f)
 		}
@@ -179,6 +184,8 @@ func (w *worker) do(j *job) wire.Outcome {
 	switch j.Verb {
 	case wire.Execute:
 		return w.execute(j)
+	case wire.Move:
+		return w.move(j)
 	case wire.Restore:
 		return w.restore(j.Journal)
 	case wire.Complete:
@@ -191,7 +198,7 @@ func (w *worker) do(j *job) wire.Outcome {
 
 func (w *worker) finish(j *job, o wire.Outcome) {
 	j.ended.Store(true)
-	if j.Verb == wire.Execute {
+	if j.Verb.RunsCode() {
 		if dir, err := syscall.Getwd(); err == nil && dir != w.dir {
 			w.dir, o.Dir = dir, dir
 		}

@@ -97,6 +97,9 @@ type Function struct {
 	instances []*instance
 }
 
+// Address returns the address of the function value that the name stands for now.
+func (f *Function) Address() unsafe.Pointer { return f.slot.Address() }
+
 type instance struct {
 	arguments []types.Type
 	signature *types.Signature

@@ -125,8 +125,8 @@ func (t *thread) generatedPlaces(f runtime.Frame) []Place {
 	if lines == nil {
 		return nil
 	}
-	if n := t.top.running; n != nil && n.lines.File == lines.File {
-		lines = n.lines
+	if top := t.top; top != nil && top.running != nil && top.running.lines.File == lines.File {
+		lines = top.running.lines
 	}
 	return lines.Places[f.Line]
 }

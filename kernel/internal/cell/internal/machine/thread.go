@@ -108,6 +108,28 @@ func Run(fn unsafe.Pointer) *Failure {
 	return p.end()
 }
 
+// RunCompiled is Run for a compiled function that calls those of a cell.
+func RunCompiled(cell int, fn func()) (failure *Failure) {
+	t, outermost := currentThread()
+	if outermost {
+		defer t.end()
+		defer callsite.Mark(0, 0)
+	}
+	p, outer := &program{cell: cell}, t.program
+	t.program = p
+	defer func() { t.program = outer }()
+	participant.Run(func() {
+		defer func() {
+			if v := recover(); v != nil {
+				t.caught(v)
+				failure, t.failure = t.failure, nil
+			}
+		}()
+		fn()
+	})
+	return cmp.Or(p.end(), failure)
+}
+
 // enter runs a frame and its deferred calls. If it fails, t.failure says why.
 func (t *thread) enter(f *Frame, weight int) bool {
 	if t.depth > MaxDepth {
