@@ -1,6 +1,7 @@
 package host
 
 import (
+	"image"
 	"reflect"
 	"unsafe"
 
@@ -12,6 +13,14 @@ func PinnedCopy(xs any) any { return internals.PinnedCopy(xs) }
 
 // Convert is gpu.Convert for the given element type.
 func Convert(to reflect.Type, xs any) any { return internals.Convert(to, xs) }
+
+// LoadNPY is gpu.LoadNPY for the given element type.
+func LoadNPY(elem reflect.Type, path string, shape []int) any {
+	return internals.LoadNPY(elem, path, shape)
+}
+
+// Pixels is gpu.Pixels for the given type of pixel.
+func Pixels(pixel reflect.Type, img image.Image) any { return internals.Pixels(pixel, img) }
 
 // Pipeline is gpu.Pipeline for any slices, or gpu.PipelineInto if work takes two buffers.
 func Pipeline(dst, src any, chunks int, streams []*gpu.Stream, work reflect.Value) {

@@ -5,9 +5,15 @@ import (
 	"fmt"
 	"image"
 	"image/png"
+	"math"
+
+	"golang.org/x/image/draw"
 )
 
-// Image displays an image as a PNG.
+// maxPixels keeps a photograph from adding tens of megabytes to a notebook. It holds 1920 × 1080.
+const maxPixels = 1 << 21
+
+// Image displays an image as a PNG. One of over 2 million pixels is scaled down to that.
 func Image(img image.Image) { Show(img) }
 
 // PNG displays the contents of a PNG file. It panics if data is something else.
@@ -31,6 +37,12 @@ func encoded(format, mime, signature string, data []byte) Bundle {
 func imageBundle(img image.Image) Bundle {
 	size := img.Bounds().Size()
 	data := map[string]any{mimeText: fmt.Sprintf("[image, %d × %d]", size.X, size.Y)}
+	if pixels := float64(size.X) * float64(size.Y); pixels > maxPixels {
+		scale := math.Sqrt(maxPixels / pixels)
+		small := image.NewNRGBA(image.Rect(0, 0, max(int(scale*float64(size.X)), 1), max(int(scale*float64(size.Y)), 1)))
+		draw.ApproxBiLinear.Scale(small, small.Rect, img, img.Bounds(), draw.Src, nil)
+		img, data[mimeText] = small, fmt.Sprintf("[image, %d × %d, shown at %d × %d]", size.X, size.Y, small.Rect.Dx(), small.Rect.Dy())
+	}
 	// Only an image with no pixels fails to encode, and its text says as much.
 	var buf bytes.Buffer
 	if png.Encode(&buf, img) == nil {

@@ -1,6 +1,7 @@
 package library
 
 import (
+	"image"
 	"reflect"
 	"unsafe"
 
@@ -46,6 +47,14 @@ func init() {
 		"Convert":      func(c call) []reflect.Value { return results(host.Convert(c.targs[0], c.in[0].Interface())) },
 		"Pipeline":     pipeline,
 		"PipelineInto": pipeline,
+		"LoadNPY": func(c call) []reflect.Value {
+			return results(host.LoadNPY(c.targs[0], c.in[0].String(), c.in[1].Interface().([]int)))
+		},
+		"Pixels": func(c call) []reflect.Value {
+			img, _ := c.in[0].Interface().(image.Image)
+			pixels := host.Pixels(c.targs[0], img)
+			return results(pixels, img.Bounds().Dx(), img.Bounds().Dy())
+		},
 		"Fill": func(c call) []reflect.Value {
 			xs := c.in[0]
 			if fill, ok := index(path)["Fill"+argumentList([]reflect.Type{sameKind(c.targs[0])})]; ok {

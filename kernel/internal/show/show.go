@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 )
@@ -24,6 +25,8 @@ const (
 	maxInnerString = 1000     // bytes of a string inside another value
 	maxText        = 64 << 10 // bytes of a string on its own, and roughly of any text
 )
+
+const gpuPath = "github.com/gpunb/gpunb/gpu"
 
 // Text returns the text of a cell's result: its values, apart by spaces.
 func Text(values ...any) string {
@@ -82,6 +85,11 @@ func (p *printer) value(v reflect.Value, depth int) {
 
 // ownText returns the text that a value's own methods give it.
 func ownText(v reflect.Value) (text string, ok bool) {
+	if t := v.Type(); !v.CanInterface() && t.PkgPath() == gpuPath && (t.Name() == "Half" || t.Name() == "BFloat16") {
+		// A Half or BFloat16 in a field that is not exported would show its bits.
+		bits := uint16(v.Field(0).Uint())
+		v = reflect.NewAt(t, unsafe.Pointer(&bits)).Elem()
+	}
 	if !v.CanInterface() || v.Type().NumMethod() == 0 {
 		return "", false
 	}
