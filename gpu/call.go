@@ -51,6 +51,7 @@ type call struct {
 	op     string
 	object string   // what op acts on, for errors
 	copied string   // the type of a copy's elements, for advice
+	flops  float64  // of the work, where that is known
 	s      *stream  // the stream, if the call names one
 	graph  *capture // the capture that s is part of
 	rec    *recorder
@@ -227,7 +228,7 @@ func (c *call) issue(bytes int64) driver.Tag {
 	}
 	c.noteStray()
 	if w := c.d.watcher.Load(); w != nil {
-		w.issued(c.owner, bytes)
+		w.issued(c.owner, bytes, c.flops)
 	}
 	if c.rec == nil {
 		return 0
@@ -246,7 +247,7 @@ func (c *call) issued(tag driver.Tag, op record.Op, blocks bool) {
 	}
 	if c.graph != nil {
 		op.Site = callsite.Here()
-		c.graph.add(c.s, op, c.uses())
+		c.graph.add(c.s, op, c.uses(), c.flops)
 		c.note(record.Call{})
 		return
 	}

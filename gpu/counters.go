@@ -26,7 +26,7 @@ import (
 // what to change. It waits for the current device before and after.
 //
 // Kernels run one at a time and slowly while they are counted, so f cannot trace or
-// benchmark. The first 256 launches are counted, and the kernels of graphs are not.
+// benchmark. The first 256 launches are counted, and the kernels of graphs and of cuBLAS are not.
 func Counters(f func()) *counters.Report {
 	if f == nil {
 		panic(invalid("Counters", "the function is nil"))
@@ -43,7 +43,7 @@ func Counters(f func()) *counters.Report {
 	f()
 	d.sync("Counters", true)
 	run := n.since(d, from)
-	others.leftOut("Counters", len(run.Launches)+run.Replays > 0)
+	others.leftOut("Counters", len(run.Launches)+run.Replays+run.Products > 0)
 	run.Card, run.Simulated = d.card(), d.Simulated()
 	modelled.Gave(d.Simulated(), len(run.Launches))
 	return counters.New(run)
@@ -60,7 +60,7 @@ type count struct {
 }
 
 // A countMark is how far a count had got.
-type countMark struct{ launches, replays, beyond int }
+type countMark struct{ launches, replays, products, beyond int }
 
 func (d *Device) joinCount() *count {
 	d.tracing.Lock()
@@ -86,7 +86,7 @@ func (n *count) begin(d *Device) countMark {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.resume(&c)
-	return countMark{len(n.run.Launches), n.run.Replays, n.run.Beyond}
+	return countMark{len(n.run.Launches), n.run.Replays, n.run.Products, n.run.Beyond}
 }
 
 // resume makes the back end count, unless the limit has been reached. It is called under n.mu.
@@ -178,7 +178,10 @@ func (n *count) since(d *Device, from countMark) *counted.Run {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.collect(&c)
-	return &counted.Run{Launches: slices.Clone(n.run.Launches[from.launches:]), Replays: n.run.Replays - from.replays, Beyond: n.run.Beyond - from.beyond}
+	return &counted.Run{
+		Launches: slices.Clone(n.run.Launches[from.launches:]),
+		Replays:  n.run.Replays - from.replays, Products: n.run.Products - from.products, Beyond: n.run.Beyond - from.beyond,
+	}
 }
 
 // plan returns what another process needs to count its kernels.
@@ -229,12 +232,12 @@ func sourcesOf(lines []counts.Line) (files []counted.File) {
 	return files
 }
 
-// noteReplay lets a running count say that it left a graph out.
-func (d *Device) noteReplay() {
+// noteUncounted lets a running count say that it left graphs or cuBLAS out.
+func (d *Device) noteUncounted(replays, products int) {
 	if n := d.count.Load(); n != nil {
 		n.mu.Lock()
 		defer n.mu.Unlock()
-		n.run.Replays++
+		n.run.Replays, n.run.Products = n.run.Replays+replays, n.run.Products+products
 	}
 }
 

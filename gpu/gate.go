@@ -71,10 +71,11 @@ type watcher struct {
 	seen    bridge.Watched[Stream]
 }
 
-func (w *watcher) issued(s *Stream, bytes int64) {
+func (w *watcher) issued(s *Stream, bytes int64, flops float64) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.seen.Bytes += bytes
+	w.seen.FLOPs += flops
 	w.seen.Issued++
 	if !slices.Contains(w.seen.Streams, s) {
 		w.seen.Streams = append(w.seen.Streams, s)

@@ -20,6 +20,7 @@ type Graph struct {
 	handle  driver.Graph
 	nodes   []record.Op
 	bytes   int64     // that a replay copies
+	flops   float64   // of its matrix products
 	uses    []use     // of all nodes
 	guards  []*guard  // of each allocation and region, once
 	modules []*loaded // whose kernels or variables it uses
@@ -158,13 +159,13 @@ func (cp *capture) depend(l *loaded) {
 	}
 }
 
-func (cp *capture) add(s *stream, op record.Op, uses []use) {
+func (cp *capture) add(s *stream, op record.Op, uses []use, flops float64) {
 	cp.mu.Lock()
 	defer cp.mu.Unlock()
 	g := &cp.graph
 	op.After, cp.tails[s] = cp.tails[s], []int{len(g.nodes)}
 	g.nodes, g.uses = append(g.nodes, op), append(g.uses, uses...)
-	if op.Kind != record.Memset {
+	if g.flops += flops; op.Kind != record.Memset {
 		g.bytes += op.Bytes
 	}
 }
@@ -193,10 +194,10 @@ func (s *Stream) Replay(g *Graph) {
 		c.invalid("a template instance has since moved the device variables that the graph uses; capture it again, or call Of first")
 	}
 	c.s.logLaunch(replayName)
-	c.rest = g.uses
+	c.rest, c.flops = g.uses, g.flops
 	tag := c.issue(g.bytes)
 	c.check(c.d.drv.Replay(c.s.handle, g.handle, tag))
-	c.d.noteReplay()
+	c.d.noteUncounted(1, 0)
 	if c.rec != nil {
 		c.rec.add(c.stamp(record.Call{Kind: record.Replay}), c.s, tag, g.nodes)
 	}

@@ -31,14 +31,7 @@ func (m *Module) extend(d *Device, old *loaded, kernel string) *loaded {
 	}
 	d.gates.open()
 	d.awaitQuickLaunches()
-	d.check(op, d.drv.Sync(interrupt.Done()))
-	for name, s := range old.symbols {
-		if from := s.v.alloc; !from.constant {
-			move := driver.Copy{Direction: driver.DeviceToDevice, Dst: l.symbols[name].v.alloc.ptr, Src: from.ptr, Width: from.size, Rows: 1}
-			d.check(op, d.drv.Copy(driver.DefaultStream, move, 0, nil))
-		}
-	}
-	d.check(op, d.drv.Sync(interrupt.Done()))
+	d.copyVariables(op, l, old)
 
 	// Symbols that users hold now stand for the new variables. Graphs cannot follow.
 	for name, s := range old.symbols {

@@ -15,7 +15,7 @@ import (
 	"github.com/gpunb/gpunb/gpu/internal/sim"
 )
 
-// Internals is for gpunb's own packages bench, plot and host: no other code can call it.
+// Internals is for gpunb's own packages bench, blas, plot and host: no other code can call it.
 func Internals(bridge.Key) internals { return internals{} } //nolint:revive // the type is unexported to keep its methods out of the API
 
 // internals has what package bench needs to take a measurement (see also gate.go),

@@ -96,14 +96,22 @@ func (k *Kernel) Of(args ...any) *Kernel {
 		panic(invalid("Of", "%s is not a template; launch it as it is", k.name))
 	}
 	k.noteUse()
+	if k.inGo != nil {
+		return k.goInstance(spelt(args))
+	}
+	return k.module.Kernel(instanceName(k.name, spelt(args)))
+}
+
+func spelt(args []any) []string {
 	words := make([]string, len(args))
 	for i, arg := range args {
 		words[i] = fmt.Sprint(arg)
 	}
-	if k.inGo != nil {
-		return k.goInstance(words)
-	}
-	return k.module.Kernel(k.name + "<" + strings.Join(words, ", ") + ">")
+	return words
+}
+
+func instanceName(template string, args []string) string {
+	return template + "<" + strings.Join(args, ", ") + ">"
 }
 
 // Symbol is short for k.Module().Symbol(name).

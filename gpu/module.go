@@ -25,9 +25,10 @@ type Module struct {
 	log        string
 	watched    atomic.Bool // one of its kernels has had a watch
 	succession succession
+	origin     *Module // of a variant (variant.go)
 
 	mu     sync.Mutex
-	byName map[string]*Kernel // also the instances asked for since
+	byName map[string]*Kernel // also the instances and variants asked for since
 	loads  map[loadKey]*loaded
 }
 
@@ -247,7 +248,9 @@ func (m *Module) build(d *Device, src driver.Source, guessed bool) *loaded {
 			name = src.GoNames[i]
 		}
 		l.functions[name] = newFunction(d, m.newKernel(name), compiled.Kernels[i], l)
-		hook.Notify().Compiled(name, m.source.hash)
+		if m.origin == nil {
+			hook.Notify().Compiled(name, m.source.hash)
+		}
 	}
 	for i, name := range src.Symbols {
 		l.symbols[name] = newSymbol(d, l, compiled.Symbols[i])

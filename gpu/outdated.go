@@ -88,6 +88,7 @@ func (internals) Origin(m *Module) (hash string, changed []string, hasVariables 
 
 // declared returns the kernel or template of a name that the source spells out, or nil.
 func (m *Module) declared(name string) *Kernel {
+	m = m.root()
 	plain := name[:strings.IndexAny(name+"<", "<[")]
 	if i := slices.IndexFunc(m.kernels, func(k *Kernel) bool { return k.name == plain }); i >= 0 {
 		return m.kernels[i]
@@ -98,7 +99,7 @@ func (m *Module) declared(name string) *Kernel {
 func (k *Kernel) declared() *Kernel { return k.module.declared(k.name) }
 
 func (k *Kernel) noteUse() {
-	if !k.module.watched.Load() {
+	if !k.module.root().watched.Load() {
 		return
 	}
 	if declared := k.declared(); declared != nil {

@@ -180,8 +180,12 @@ func (r *recorder) log(d *Device, from mark, start, end time.Duration) *record.L
 // timed returns the entry's operations with the times of their activities.
 func (e *entry) timed(activities []driver.Activity) []record.Op {
 	ops := e.operations()
+	var nodes []int // the operation that each of a graph's nodes is part of
 	for i := range ops {
-		ops[i].Untimed = true
+		for range 1 + ops[i].MoreNodes {
+			nodes = append(nodes, i)
+		}
+		ops[i].Untimed, ops[i].MoreNodes = true, 0
 	}
 	cover := func(op *record.Op, a driver.Activity) {
 		if op.Untimed {
@@ -195,7 +199,7 @@ func (e *entry) timed(activities []driver.Activity) []record.Op {
 			}
 		}
 	}
-	byNode := len(activities) == len(ops) && !slices.ContainsFunc(activities, func(a driver.Activity) bool { return a.Node < 1 || a.Node > len(ops) })
+	byNode := len(activities) == len(nodes) && !slices.ContainsFunc(activities, func(a driver.Activity) bool { return a.Node < 1 || a.Node > len(nodes) })
 	if len(ops) > 1 && !byNode && len(activities) > 0 {
 		// The nodes cannot be told apart, so the replay is shown as one piece of work.
 		whole := record.Op{Kind: record.Kernel, Name: "graph", Untimed: true}
@@ -207,7 +211,7 @@ func (e *entry) timed(activities []driver.Activity) []record.Op {
 	for _, a := range activities {
 		switch {
 		case byNode:
-			cover(&ops[a.Node-1], a)
+			cover(&ops[nodes[a.Node-1]], a)
 		case len(ops) == 1:
 			cover(&ops[0], a)
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"go/token"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -17,13 +18,15 @@ import (
 func timeitMagic() Magic {
 	return Magic{
 		Name:    "timeit",
-		Usage:   "%timeit [-n SAMPLES] [-t TIME] [-bytes SIZE] [-warm] [-end-to-end] [-name NAME] [-o VARIABLE] CODE, or %%timeit above code",
+		Usage:   "%timeit [-n SAMPLES] [-t TIME] [-bytes SIZE] [-flops COUNT] [-baseline RESULT] [-warm] [-end-to-end] [-name NAME] [-o VARIABLE] CODE, or %%timeit above code",
 		Summary: "run code many times, and give its median time with an interval",
 		Doc: "Queued GPU work is timed on the device, behind a gate and with a flushed L2 cache. Code that waits\n" +
 			"for the device is timed end to end, and plain Go by the wall clock. The code must be safe to repeat.\n\n" +
 			"  -n 50          take exactly this many samples\n" +
 			"  -t 5s          sample for at most about this long; the default is 1s\n" +
 			"  -bytes 64MiB   the bytes that the code moves, for GB/s; copies are counted without it\n" +
+			"  -flops 2e9     the floating-point operations that it does, for FLOP/s; blas.MatMul's are counted without it\n" +
+			"  -baseline r    also give its share of the speed of an earlier result, kept with -o r\n" +
 			"  -warm          don't flush the L2 cache\n" +
 			"  -end-to-end    time by the host's clock, issuing included\n" +
 			"  -name NAME     the name by which `gpunb compare` matches the result; the default is the code\n" +
@@ -36,6 +39,7 @@ type timeitArguments struct {
 	options        []bench.Option
 	spelled        string // the same options as Go, each after a comma
 	name, variable string
+	baseline       string // a variable
 	code           string // what follows the options
 	line           int    // where the code starts
 }
@@ -55,7 +59,15 @@ func (a *timeitArguments) export(p Program) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	run := p.Code("‹bench›.Run(") + literals(a.name) + ", func() {\n" + body + "}" + p.Code(a.spelled) + ")"
+	run := p.Code("‹bench›.Run(") + literals(a.name) + ", func() {\n" + body + "}" + p.Code(a.spelled)
+	if a.baseline != "" {
+		baseline, err := p.Go(a.baseline, a.line, func(value string) string { return "return " + value })
+		if err != nil {
+			return "", err
+		}
+		run += p.Code(", ‹bench›.Baseline(func() *‹bench›.Result {\n") + baseline + "}())"
+	}
+	run += ")"
 	if a.variable == "" {
 		return p.Code("‹show›(") + run + ")\n", nil
 	}
@@ -67,6 +79,21 @@ func (a *timeitArguments) run(h Host) (err error) {
 	run, err := h.Prepare(a.code, a.line)
 	if err != nil {
 		return err
+	}
+	options := a.options
+	if a.baseline != "" {
+		values, err := evaluate(h, a.baseline, a.line)
+		if err != nil {
+			return err
+		}
+		var baseline *bench.Result
+		if len(values) == 1 {
+			baseline, _ = values[0].(*bench.Result)
+		}
+		if baseline == nil {
+			return usagef("-baseline takes a *bench.Result, and %s is none; make one with %%timeit -o %[1]s CODE", a.baseline)
+		}
+		options = append(slices.Clip(options), bench.Baseline(baseline))
 	}
 	type failure struct{ error }
 	defer func() {
@@ -82,7 +109,7 @@ func (a *timeitArguments) run(h Host) (err error) {
 		if _, err := run(); err != nil {
 			panic(failure{err})
 		}
-	}, a.options...)
+	}, options...)
 	if background.Requests.Load() != requests {
 		fmt.Println("A hot loop ran interpreted, since nothing is compiled during a measurement. Run this again in a moment for its compiled speed.")
 	}
@@ -130,7 +157,7 @@ func readTimeitOptions(text string) (args timeitArguments, err error) {
 			args.add(bench.WarmCache(), "WarmCache()")
 		case "end-to-end":
 			args.add(bench.EndToEnd(), "EndToEnd()")
-		case "n", "t", "bytes", "name", "o":
+		case "n", "t", "bytes", "flops", "baseline", "name", "o":
 			if m = optionValue.FindStringSubmatch(args.code); m == nil {
 				return args, usagef("-%s needs a value; %%help timeit shows it", option)
 			}
@@ -139,7 +166,7 @@ func readTimeitOptions(text string) (args timeitArguments, err error) {
 				return args, err
 			}
 		default:
-			return args, usagef("%%timeit has no option -%s; it has -n, -t, -bytes, -warm, -end-to-end, -name and -o", m[1])
+			return args, usagef("%%timeit has no option -%s; it has -n, -t, -bytes, -flops, -baseline, -warm, -end-to-end, -name and -o", m[1])
 		}
 	}
 }
@@ -170,6 +197,16 @@ func (a *timeitArguments) set(option, value string) error {
 			return usagef("-bytes takes a size such as 4096, 64MiB or 1.5GB, not %q", value)
 		}
 		a.add(bench.Bytes(int(n)), "Bytes(%d)", n)
+	case "flops":
+		n, err := strconv.ParseFloat(value, 64)
+		if err != nil || !(n >= 0 && n < 1<<62) {
+			return usagef("-flops takes a number such as 2000000 or 2e9, not %q; for an expression, call bench.Run with bench.FLOPs", value)
+		}
+		a.add(bench.FLOPs(int(n)), "FLOPs(%d)", int(n))
+	case "baseline":
+		if a.baseline = value; !token.IsIdentifier(value) {
+			return usagef("-baseline takes the name of a variable, not %q", value)
+		}
 	case "name":
 		a.name = value
 	case "o":

@@ -15,6 +15,9 @@ var kernelSource string
 //go:embed cells.txt
 var cellSource string
 
+//go:embed products.txt
+var productSource string
+
 func execute(s *kernel.Supervisor, code string) (string, error) {
 	var out strings.Builder
 	reply := s.Execute(kernel.Request{Code: code, Output: func(o kernel.Output) { out.WriteString(o.Text) }})

@@ -31,18 +31,23 @@ func main() {
 	raw := flag.Bool("raw", false, "also print every figure of every round")
 	compiledOnly := flag.Bool("compiled", false, "only print the figures for compiled Go")
 	kernelsOnly := flag.Bool("kernels", false, "only compare kernels in Go with CUDA C and numba")
+	productsOnly := flag.Bool("products", false, "only compare blas.MatMul with CuPy")
 	flag.Parse()
+	all := !*kernelsOnly && !*productsOnly
 	var err error
 	if *compiledOnly {
 		err = runCompiled()
 	} else {
-		err = run(max(*rounds, 1), *raw, *kernelsOnly)
+		err = run(max(*rounds, 1), *raw, parts{all, all || *kernelsOnly, all || *productsOnly})
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "benchgpu:", err)
 		os.Exit(1)
 	}
 }
+
+// parts says which of the tables are wanted.
+type parts struct{ calls, kernels, products bool }
 
 // figures holds each round's value, by "contestant/name".
 type figures map[string][]float64
@@ -68,7 +73,7 @@ func command(dir, name string, args ...string) (string, error) {
 	return string(out), nil
 }
 
-func run(rounds int, raw, kernelsOnly bool) error {
+func run(rounds int, raw bool, wanted parts) error {
 	cards, err := host.Cards()
 	if err != nil {
 		return err
@@ -94,11 +99,20 @@ func run(rounds int, raw, kernelsOnly bool) error {
 		optional bool
 		run      func() (string, error)
 	}
-	contestants := []contestant{
-		{"simt", false, func() (string, error) { return runCells("cuda", simtCells(simtSource), 7, simtEdits()...) }},
-		{"simt", true, func() (string, error) { return command(work, "python3", "numba_peer.py") }},
+	var contestants []contestant
+	if wanted.kernels {
+		contestants = []contestant{
+			{"simt", false, func() (string, error) { return runCells("cuda", simtCells(simtSource), 7, simtEdits()...) }},
+			{"simt", true, func() (string, error) { return command(work, "python3", "numba_peer.py") }},
+		}
 	}
-	if !kernelsOnly {
+	if wanted.products {
+		contestants = append(contestants, []contestant{
+			{"blas", false, func() (string, error) { return runCells("cuda", []string{productSource}, 0) }},
+			{"cupy", true, func() (string, error) { return command(work, "python3", "cupy_products.py") }},
+		}...)
+	}
+	if wanted.calls {
 		if _, err := command(work, "nvcc", "-O2", "-std=c++17", "-arch=native", "native.cu", "-o", "native"); err != nil {
 			return err
 		}
@@ -127,10 +141,15 @@ func run(rounds int, raw, kernelsOnly bool) error {
 		}
 	}
 	fmt.Printf("%s, %s; medians of %d rounds\n\n", cards[0], host.Libraries()[0].Version, rounds)
-	if !kernelsOnly {
+	if wanted.calls {
 		fmt.Println(table(all, rows()))
 	}
-	fmt.Print(simtTable(all))
+	if wanted.products {
+		fmt.Println(table(all, productRows()))
+	}
+	if wanted.kernels {
+		fmt.Print(simtTable(all))
+	}
 	return nil
 }
 

@@ -41,9 +41,13 @@ func TestCellsPrintEveryFigure(t *testing.T) {
 		t.Fatal(err)
 	}
 	all.add("cell", out)
-	for _, r := range rows() {
+	if out, err = runCells("sim", []string{strings.Replace(productSource, "4096, 15, 10", "8, 1, 1", 1)}, 0); err != nil {
+		t.Fatal(err)
+	}
+	all.add("blas", out)
+	for _, r := range append(rows(), productRows()...) {
 		for _, name := range []string{r.ours, r.theirs} {
-			if strings.HasPrefix(name, "cell/") && len(all[name]) != 1 {
+			if (strings.HasPrefix(name, "cell/") || strings.HasPrefix(name, "blas/")) && len(all[name]) != 1 {
 				t.Errorf("%s: %v", name, all[name])
 			}
 		}

@@ -81,6 +81,13 @@ func rows() []row {
 	)
 }
 
+func productRows() (all []row) {
+	for _, of := range []string{"float32", "float64", "half"} {
+		all = append(all, row{"`blas.MatMul` at 4096³, " + of, "ms", "blas/" + of + "_ms", "CuPy", "cupy/" + of + "_ms", atMost(1.02)})
+	}
+	return all
+}
+
 // figure gives the median of the rounds, and how far the furthest lay from it.
 func figure(values []float64, unit string) string {
 	m := median(values)

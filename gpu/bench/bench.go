@@ -37,7 +37,10 @@ type config struct {
 	endToEnd bool
 	sweeping bool
 	bytes    func(x, y int) int
+	flops    func(x, y int) int
 	setup    func(x, y int)
+	baseline *Result
+	expected []expectation
 }
 
 const (
@@ -55,7 +58,8 @@ func Samples(n int) Option {
 }
 
 // Budget stops the sampling of each result after about d, settled or not. The
-// default is 1 s, or 250 ms for each point of a sweep.
+// default is 1 s, or 250 ms for each point of a sweep. For Tune it is the time of the
+// whole search, compiling included, and the default is 30 s.
 func Budget(d time.Duration) Option {
 	if d < time.Millisecond {
 		fail("Budget", "%v is too short; pass a duration such as 2*time.Second", d)
@@ -74,6 +78,26 @@ func Bytes(n int) Option {
 
 // BytesAt is Bytes for a sweep: f gets each point's parameters, and y is 0 if there is one.
 func BytesAt(f func(x, y int) int) Option { return func(c *config) { c.bytes = f } }
+
+// FLOPs says how many floating-point operations the work does, for FLOP/s: 2·m·k·n for a
+// matrix product. Without it, those of blas.MatMul are counted, or else the Baseline's are taken.
+func FLOPs(n int) Option {
+	if n < 0 {
+		fail("FLOPs", "%d is negative", n)
+	}
+	return FLOPsAt(func(_, _ int) int { return n })
+}
+
+// FLOPsAt is FLOPs for a sweep, as BytesAt is.
+func FLOPsAt(f func(x, y int) int) Option { return func(c *config) { c.flops = f } }
+
+// Baseline has each result show its share of the speed of r, which did the same work.
+func Baseline(r *Result) Option {
+	if r == nil || len(r.samples) == 0 {
+		fail("Baseline", "the result is nil or empty; pass one of bench.Run")
+	}
+	return func(c *config) { c.baseline = r }
+}
 
 // Setup calls f before each point of a sweep, outside the timing. It gets the
 // point's parameters, and y is 0 if there is one.
@@ -102,24 +126,46 @@ func Run(name string, f func(), options ...Option) *Result {
 	if f == nil {
 		fail("Run", "the function is nil")
 	}
-	r := configure(runBudget, options).run(cmp.Or(name, "work"), nil, func(_, _ int) { f() })
+	r := configure(runBudget, options).unchecked("Run").run(cmp.Or(name, "work"), nil, func([]int) { f() })
 	r.announce()
 	return r
 }
 
 func (r *Result) announce() { hook.Notify().Measured(r.Name, "s", r.Seconds()) }
 
-func (c config) run(name string, at []int, f func(x, y int)) *Result {
-	defer background.Hold()()
+// unchecked refuses an Expect, which would otherwise seem to have passed.
+func (c config) unchecked(op string) config {
+	if len(c.expected) > 0 {
+		fail(op, "only Tune takes Expect; call check.Close on the output instead")
+	}
+	return c
+}
+
+// pair returns a point's first two parameters, with 0 for any that it lacks.
+func pair(at []int) (x, y int) {
 	var xy [2]int
 	copy(xy[:], at)
+	return xy[0], xy[1]
+}
+
+func (c config) prepare(at []int) {
 	if c.setup != nil {
-		c.setup(xy[0], xy[1])
+		c.setup(pair(at))
 	}
-	r := measure(func() { f(xy[0], xy[1]) }, c)
-	r.Name, r.At = name, at
+}
+
+func (c config) run(name string, at []int, f func(at []int)) *Result {
+	defer background.Hold()()
+	c.prepare(at)
+	r := measure(func() { f(at) }, c)
+	r.Name, r.At, r.baseline = name, at, c.baseline
 	if c.bytes != nil {
-		r.bytes = int64(max(c.bytes(xy[0], xy[1]), 0))
+		r.bytes = int64(max(c.bytes(pair(at)), 0))
+	}
+	if c.flops != nil {
+		r.flops = float64(max(c.flops(pair(at)), 0))
+	} else if r.flops == 0 && c.baseline != nil {
+		r.flops = c.baseline.flops
 	}
 	return r
 }

@@ -79,11 +79,16 @@ func (c Comparison) String() string {
 	default:
 		s += fmt.Sprintf(" (p = %.3f)", c.P)
 	}
-	if c.A.method != c.B.method {
-		s += fmt.Sprintf("\n  The first was timed %s and the second %s; bench.EndToEnd() times all GPU work alike.", c.A.method, c.B.method)
+	return s + c.A.unlike(c.B, "The first", "the second")
+}
+
+// unlike gives a line for each way in which two results were not measured alike. The other may be nil.
+func (r *Result) unlike(other *Result, this, that string) (s string) {
+	if other != nil && r.method != other.method {
+		s += fmt.Sprintf("\n  %s was timed %s and %s %s; bench.EndToEnd() times all GPU work alike.", this, r.method, that, other.method)
 	}
-	if c.A.device != c.B.device && c.A.device != "" && c.B.device != "" {
-		s += fmt.Sprintf("\n  The first ran on %s and the second on %s.", c.A.device, c.B.device)
+	if other != nil && r.device != other.device && r.device != "" && other.device != "" {
+		s += fmt.Sprintf("\n  %s ran on %s and %s on %s.", this, r.device, that, other.device)
 	}
 	return s
 }

@@ -85,7 +85,10 @@ func (t *Table) WriteGoBench(w io.Writer) error {
 				fmt.Fprintf(&b, "\t%.0f issue-ns/op", r.issue[i]*1e9)
 			}
 			if r.bytes > 0 {
-				fmt.Fprintf(&b, "\t%.2f MB/s", r.rate(s)*1e3)
+				fmt.Fprintf(&b, "\t%.2f MB/s", rate(float64(r.bytes), s)*1e3)
+			}
+			if r.flops > 0 {
+				fmt.Fprintf(&b, "\t%.2f GFLOP/s", rate(r.flops, s))
 			}
 			b.WriteByte('\n')
 		}

@@ -26,6 +26,8 @@ type Result struct {
 	issue      []float64 // for each sample; nil for plain Go
 	backToBack float64   // 0 if not measured
 	bytes      int64
+	flops      float64
+	baseline   *Result
 	throttled  int    // samples that were dropped
 	blocks     string // such as "4 of 4,096", if the simulator ran only some of a launch's
 	notes      []string
@@ -86,13 +88,53 @@ func (r *Result) Issue() time.Duration {
 func (r *Result) BackToBack() time.Duration { return duration(r.backToBack) }
 
 // GBps returns the bytes moved in the median time, in 10⁹ bytes a second; 0 if there are none.
-func (r *Result) GBps() float64 { return r.rate(median(r.samples)) }
+func (r *Result) GBps() float64 { return rate(float64(r.bytes), median(r.samples)) }
 
-func (r *Result) rate(seconds float64) float64 {
+func rate(amount, seconds float64) float64 {
 	if seconds <= 0 {
 		return 0
 	}
-	return float64(r.bytes) / seconds / 1e9
+	return amount / seconds / 1e9
+}
+
+// GFLOPS returns the floating-point operations in the median time, in 10⁹ a second; 0 if none are known.
+func (r *Result) GFLOPS() float64 { return rate(r.flops, median(r.samples)) }
+
+// Share returns the result's speed over that of its Baseline, or 0 if it has none. The
+// speed is in FLOP/s if both have that, and otherwise follows from the time alone.
+func (r *Result) Share() float64 {
+	switch b := r.baseline; {
+	case b == nil || median(r.samples) <= 0:
+		return 0
+	case r.GFLOPS() > 0 && b.GFLOPS() > 0:
+		return r.GFLOPS() / b.GFLOPS()
+	default:
+		return median(b.samples) / median(r.samples)
+	}
+}
+
+// flopRate spells GFLOPS with a unit.
+func (r *Result) flopRate() string {
+	if g := r.GFLOPS(); g < 999.5 {
+		return units.Number(g) + " GFLOP/s"
+	}
+	return units.Number(r.GFLOPS()/1000) + " TFLOP/s"
+}
+
+func percent(share float64) string { return units.Number(100*share) + "%" }
+
+// rates lists what is known of the result's speed.
+func (r *Result) rates() (all []string) {
+	if r.bytes > 0 {
+		all = append(all, units.Rate(r.GBps()*1e9))
+	}
+	if r.flops > 0 {
+		all = append(all, r.flopRate())
+	}
+	if r.baseline != nil {
+		all = append(all, percent(r.Share())+" of "+plain.Line(r.baseline.Name))
+	}
+	return all
 }
 
 // Seconds returns the raw samples, in the order taken.
@@ -125,9 +167,7 @@ func (r *Result) String() string {
 	if r.simulated {
 		head[0] = units.Seconds(m) + " " + string(r.method) + " (simulated)"
 	}
-	if r.bytes > 0 {
-		head = append(head, units.Rate(r.GBps()*1e9))
-	}
+	head = append(head, r.rates()...)
 	if r.method != onHost {
 		head = append(head, units.Seconds(median(r.issue))+" to issue")
 	}
@@ -154,5 +194,5 @@ func (r *Result) String() string {
 	if r.device != "" {
 		how += "; " + r.device
 	}
-	return strings.Join(append([]string{plain.Line(r.Name) + ": " + strings.Join(head, " · "), how}, r.notes...), "\n  ")
+	return strings.Join(append([]string{plain.Line(r.Name) + ": " + strings.Join(head, " · "), how}, r.notes...), "\n  ") + r.unlike(r.baseline, "It", "its baseline")
 }

@@ -2,10 +2,12 @@ package bench
 
 import (
 	"cmp"
+	"errors"
+	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
+	"github.com/gpunb/gpunb/gpu"
 	"github.com/gpunb/gpunb/gpu/hook"
 	"github.com/gpunb/gpunb/gpu/hook/background"
 	"github.com/gpunb/gpunb/gpu/text/units"
@@ -18,6 +20,8 @@ type Axis struct {
 	labels []string // of each value
 	bytes  bool
 	named  bool // the values only number the labels
+
+	macro, argument bool // Tune compiles the value into the kernel
 }
 
 const maxPoints = 10_000
@@ -64,6 +68,32 @@ func Labels(name string, labels ...string) Axis {
 	return a
 }
 
+// AsDefine returns the axis as a macro of its name, for Tune: each value or label is given to the
+// compiler as with -D. It takes the place of the cell's own #define or -D of that name.
+func (a Axis) AsDefine() Axis {
+	if !macroName.MatchString(a.name) {
+		fail("AsDefine", "%q cannot be the name of a macro; name the axis as the source does", a.name)
+	}
+	a.macro = true
+	return a
+}
+
+var macroName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+// AsTemplate returns the axis as an argument of a kernel template, for Tune. Such axes are passed in their order.
+func (a Axis) AsTemplate() Axis {
+	a.argument = true
+	return a
+}
+
+// settings spells a point, as "name=value" for each axis.
+func settings(axes []Axis, at []int) (all []string) {
+	for i, a := range axes {
+		all = append(all, a.name+"="+a.key(at[i]))
+	}
+	return all
+}
+
 // key spells a value exactly, for a result's name and for files.
 func (a Axis) key(value int) string {
 	if a.named {
@@ -89,7 +119,7 @@ func (a Axis) check(op string) {
 }
 
 // Sweep measures f at each value of a parameter. If one point must be timed end to
-// end, all are.
+// end, all are. A point at which a call of package gpu fails goes among the table's Failures.
 func Sweep(name string, x Axis, f func(x int), options ...Option) *Table {
 	if f == nil {
 		fail("Sweep", "the function is nil")
@@ -116,32 +146,51 @@ func sweep(op, name string, axes []Axis, f func(x, y int), options []Option) *Ta
 	if n := len(xs) * len(ys); n > maxPoints {
 		fail(op, "%d points are too many; a sweep has at most %d", n, maxPoints)
 	}
+	if slices.ContainsFunc(axes, func(a Axis) bool { return a.macro || a.argument }) {
+		fail(op, "a sweep compiles nothing; give axes from AsDefine and AsTemplate to Tune")
+	}
 	defer background.Hold()()
 	t := &Table{name: cmp.Or(name, "sweep"), axes: axes}
-	c := configure(sweepBudget, options)
+	c := configure(sweepBudget, options).unchecked(op)
 	c.sweeping, t.bytesGiven = true, c.bytes != nil
 	report := hook.Notify().Progress(t.name, len(xs)*len(ys))
+	work := func(at []int) { f(pair(at)) }
 	for _, y := range ys {
 		for _, x := range xs {
-			at, parts := []int{x, y}[:len(axes)], []string{t.name}
-			for i, a := range axes {
-				parts = append(parts, a.name+"="+a.key(at[i]))
-			}
-			r := c.run(strings.Join(parts, "/"), at, f)
-			if r.method == endToEnd && !c.endToEnd { // points are comparable only if timed alike
+			at := []int{x, y}[:len(axes)]
+			var r *Result
+			if err := attempt(func() { r = c.run(t.nameAt(at), at, work) }); err != nil {
+				t.Failures = append(t.Failures, Failure{at, err})
+			} else if t.Results = append(t.Results, r); r.method == endToEnd && !c.endToEnd { // points are comparable only if timed alike
 				c.endToEnd = true
 				for i, old := range t.Results {
 					if old.method == onDevice {
-						t.Results[i] = c.run(old.Name, old.At, f)
+						t.Results[i] = c.run(old.Name, old.At, work)
 					}
 				}
 			}
-			t.Results = append(t.Results, r)
-			report(len(t.Results))
+			report(len(t.Results) + len(t.Failures))
 		}
+	}
+	if len(t.Results) == 0 {
+		panic(t.Failures[0].Err)
 	}
 	for _, r := range t.Results {
 		r.announce()
 	}
 	return t
+}
+
+// attempt returns the error of a GPU call in f, if the device is still of use, and leaves none for later calls to meet.
+func attempt(f func()) error {
+	err := gpu.Try(f)
+	if err == nil {
+		return nil
+	}
+	for _, met := range []error{err, gpu.Try(gpu.Sync)} {
+		if e, ok := errors.AsType[*gpu.Error](met); ok && e.Sticky {
+			panic(e)
+		}
+	}
+	return err
 }

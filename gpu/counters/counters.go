@@ -127,8 +127,8 @@ func (r *Report) Time() (sum time.Duration) {
 // Simulated reports whether the figures come from the simulator rather than from a card.
 func (r *Report) Simulated() bool { return r.run.Simulated }
 
-// LeftOut returns how many replays of graphs, and launches after the first 256, ran and were not counted.
-func (r *Report) LeftOut() int { return r.run.Replays + r.run.Beyond }
+// LeftOut returns how many replays of graphs, calls of blas.MatMul, and launches after the first 256, ran and were not counted.
+func (r *Report) LeftOut() int { return r.run.Replays + r.run.Products + r.run.Beyond }
 
 func countsOf(t counts.Tally) Counts {
 	return Counts{

@@ -14,8 +14,12 @@ type Watched[Stream any] struct {
 	Streams []*Stream // that were given work, in the order of first use
 	Blocked bool      // it made a call that waits for the device or polls it
 	Bytes   int64     // that it copied
+	FLOPs   float64   // of its matrix products
 	Issued  int       // launches, copies and other work that it queued
 }
+
+// Macro is what -D defines.
+type Macro struct{ Name, Value string }
 
 // Launch is a kernel's name and the line that launched it.
 type Launch struct {

@@ -18,8 +18,8 @@ type Run struct {
 	Card      *profile.Profile
 	Simulated bool
 	Launches  []Launch
-	// What ran and was not counted: replays of graphs, and launches after MaxLaunches.
-	Replays, Beyond int
+	// What ran and was not counted: replays of graphs, calls of cuBLAS, and launches after MaxLaunches.
+	Replays, Products, Beyond int
 }
 
 // Launch is a launch's counts and its source.

@@ -1,4 +1,4 @@
-// What gpunb uses of the CUDA driver, NVRTC, CUPTI and NVML, declared here so that
+// What gpunb uses of the CUDA driver, NVRTC, CUPTI, NVML and cuBLAS, declared here so that
 // it builds with no toolkit. testdata/check.c compares all of it with NVIDIA's
 // headers. Struct tags are theirs, so that the types are compatible; an enum is unsigned.
 #ifndef GPUNB_API_H
@@ -13,6 +13,7 @@ typedef struct CUevent_st *gpu_event;
 typedef struct CUmod_st *gpu_module;
 typedef struct CUfunc_st *gpu_function;
 typedef struct CUgraph_st *gpu_graph;
+typedef struct CUgraphNode_st *gpu_node;
 typedef struct CUgraphExec_st *gpu_exec;
 typedef struct CUmemPoolHandle_st *gpu_pool;
 typedef struct _nvrtcProgram *gpu_program;
@@ -20,6 +21,7 @@ typedef struct CUpti_Subscriber_st *gpu_subscriber;
 typedef struct CUpti_Profiler_Host_Object *gpu_evaluator;
 typedef struct CUpti_RangeProfiler_Object *gpu_profiler;
 typedef struct nvmlDevice_st *gpu_board;
+typedef struct cublasContext *gpu_blas;
 
 // CUDA_MEMCPY2D is two of these, source first, and then the size.
 struct gpu_side {
@@ -64,6 +66,7 @@ enum {
   X(CU_STREAM_NON_BLOCKING, 1) \
   X(CU_STREAM_CAPTURE_MODE_RELAXED, 2) \
   X(CU_STREAM_CAPTURE_STATUS_NONE, 0) \
+  X(CU_GRAPH_NODE_TYPE_MEMSET, 2) /* after those of kernels and copies */ \
   X(CU_STREAM_WAIT_VALUE_GEQ, 0) \
   X(CU_MEMHOSTALLOC_DEVICEMAP, 2) \
   X(CU_MEMHOSTREGISTER_PORTABLE, 1) \
@@ -153,8 +156,23 @@ enum {
   X(nvmlClocksThrottleReasonHwSlowdown, 8) \
   X(nvmlClocksThrottleReasonSwThermalSlowdown, 32)
 
+#define GPU_CUBLAS_CONSTANTS(X) \
+  X(MAJOR_VERSION, 0) \
+  X(CUDA_R_32F, 0) \
+  X(CUDA_R_64F, 1) \
+  X(CUDA_R_16F, 2) \
+  X(CUDA_R_16BF, 14) \
+  X(CUBLAS_OP_N, 0) \
+  X(CUBLAS_COMPUTE_32F, 68) \
+  X(CUBLAS_COMPUTE_64F, 70) \
+  X(CUBLAS_GEMM_DEFAULT, -1) \
+  X(CUBLAS_STATUS_NOT_INITIALIZED, 1) \
+  X(CUBLAS_STATUS_ALLOC_FAILED, 3) \
+  X(CUBLAS_STATUS_ARCH_MISMATCH, 8) \
+  X(CUBLAS_STATUS_NOT_SUPPORTED, 15)
+
 #define GPU_ENUMERATOR(name, value) GPU_##name = value,
-enum { GPU_CONSTANTS(GPU_ENUMERATOR) GPU_NVML_CONSTANTS(GPU_ENUMERATOR) };
+enum { GPU_CONSTANTS(GPU_ENUMERATOR) GPU_NVML_CONSTANTS(GPU_ENUMERATOR) GPU_CUBLAS_CONSTANTS(GPU_ENUMERATOR) };
 
 // X(name, (arguments), parameters...). Each function returns an enum, 0 for success.
 #define GPU_DRIVER(X) \
@@ -205,6 +223,7 @@ enum { GPU_CONSTANTS(GPU_ENUMERATOR) GPU_NVML_CONSTANTS(GPU_ENUMERATOR) };
   X(cuStreamWaitValue32_v2, (s, p, value, flags), gpu_stream s, gpu_ptr p, uint32_t value, unsigned flags) \
   X(cuStreamBeginCapture_v2, (s, mode), gpu_stream s, unsigned mode) \
   X(cuStreamIsCapturing, (s, status), gpu_stream s, unsigned *status) \
+  X(cuStreamGetCaptureInfo_v2, (s, status, id, graph, tail, count), gpu_stream s, unsigned *status, uint64_t *id, gpu_graph *graph, const gpu_node **tail, size_t *count) \
   X(cuStreamEndCapture, (s, graph), gpu_stream s, gpu_graph *graph) \
   X(cuLaunchHostFunc, (s, f, data), gpu_stream s, gpu_host_function f, void *data) \
   X(cuEventCreate, (e, flags), gpu_event *e, unsigned flags) \
@@ -214,6 +233,8 @@ enum { GPU_CONSTANTS(GPU_ENUMERATOR) GPU_NVML_CONSTANTS(GPU_ENUMERATOR) };
   X(cuEventQuery, (e), gpu_event e) \
   X(cuEventElapsedTime, (ms, start, end), float *ms, gpu_event start, gpu_event end) \
   X(cuGraphInstantiateWithFlags, (exec, graph, flags), gpu_exec *exec, gpu_graph graph, unsigned long long flags) \
+  X(cuGraphGetNodes, (graph, nodes, count), gpu_graph graph, gpu_node *nodes, size_t *count) \
+  X(cuGraphNodeGetType, (node, type), gpu_node node, unsigned *type) \
   X(cuGraphLaunch, (exec, s), gpu_exec exec, gpu_stream s) \
   X(cuGraphDestroy, (graph), gpu_graph graph) \
   X(cuGraphExecDestroy, (exec), gpu_exec exec) \
@@ -314,6 +335,15 @@ enum { GPU_CONSTANTS(GPU_ENUMERATOR) GPU_NVML_CONSTANTS(GPU_ENUMERATOR) };
 #define GPU_PARAMS(name, theirs, fields, ...) typedef struct { size_t structSize; void *pPriv; fields char end[0]; __VA_ARGS__ } name##_params;
 GPU_PROFILER_PARTS(GPU_PART, GPU_FIELD)
 GPU_PROFILER(GPU_PARAMS, GPU_FIELD)
+
+#define GPU_CUBLAS(X) \
+  X(cublasGetProperty, (which, value), unsigned which, int *value) \
+  X(cublasCreate_v2, (h), gpu_blas *h) \
+  X(cublasDestroy_v2, (h), gpu_blas h) \
+  X(cublasSetStream_v2, (h, s), gpu_blas h, gpu_stream s) \
+  X(cublasGemmEx, (h, opA, opB, m, n, k, alpha, a, aType, aPitch, b, bType, bPitch, beta, c, cType, cPitch, compute, algorithm), \
+    gpu_blas h, unsigned opA, unsigned opB, int m, int n, int k, const void *alpha, const void *a, unsigned aType, int aPitch, \
+    const void *b, unsigned bType, int bPitch, const void *beta, void *c, unsigned cType, int cPitch, unsigned compute, int algorithm)
 
 #define GPU_NVML(X) \
   X(nvmlInit_v2, ()) \

@@ -11,6 +11,7 @@ GPU_DRIVER(POINTER)
 GPU_NVRTC(POINTER)
 GPU_CUPTI(POINTER)
 GPU_NVML(POINTER)
+GPU_CUBLAS(POINTER)
 #define SIZED_POINTER(name, ...) POINTER(name, , name##_params *)
 GPU_PROFILER(SIZED_POINTER, GPU_FIELD)
 
@@ -29,11 +30,14 @@ static inline unsigned enter(gpu_scope scope) {
   unsigned gpu_##name(gpu_scope scope, ##__VA_ARGS__) {    \
     if (!name) return GPU_CUDA_ERROR_NOT_SUPPORTED;        \
     unsigned result = enter(scope);                        \
-    return result ? result : name args;                    \
+    if (!result) result = name args;                       \
+    gpu_tag = 0; /* another library may call next */       \
+    return result;                                         \
   }
 #define PLAIN(name, args, ...) \
   unsigned gpu_##name(__VA_ARGS__) { return name ? name args : GPU_CUDA_ERROR_NOT_SUPPORTED; }
 GPU_DRIVER(SCOPED)
+GPU_CUBLAS(SCOPED)
 GPU_NVRTC(PLAIN)
 GPU_CUPTI(PLAIN)
 GPU_NVML(PLAIN)
@@ -54,6 +58,7 @@ int gpu_load(int which, const char *file, char *text, size_t size) {
     case GPU_LOAD_NVRTC: GPU_NVRTC(FIND) break;
     case GPU_LOAD_CUPTI: GPU_CUPTI(FIND) GPU_PROFILER(FIND, GPU_FIELD) break;
     case GPU_LOAD_NVML: GPU_NVML(FIND) break;
+    case GPU_LOAD_CUBLAS: GPU_CUBLAS(FIND) break;
   }
   return 1;
 }

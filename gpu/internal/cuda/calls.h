@@ -18,6 +18,7 @@ extern __thread uint64_t gpu_tag;
 #define GPU_SCOPED(name, args, ...) unsigned gpu_##name(gpu_scope scope, ##__VA_ARGS__);
 #define GPU_PLAIN(name, args, ...) unsigned gpu_##name(__VA_ARGS__);
 GPU_DRIVER(GPU_SCOPED)
+GPU_CUBLAS(GPU_SCOPED)
 GPU_NVRTC(GPU_PLAIN)
 GPU_CUPTI(GPU_PLAIN)
 GPU_NVML(GPU_PLAIN)
@@ -25,7 +26,7 @@ GPU_NVML(GPU_PLAIN)
 #define GPU_SIZED(name, ...) unsigned gpu_##name(gpu_scope scope, name##_params *p);
 GPU_PROFILER(GPU_SIZED, GPU_FIELD)
 
-enum { GPU_LOAD_DRIVER, GPU_LOAD_NVRTC, GPU_LOAD_CUPTI, GPU_LOAD_NVML, GPU_LOAD_ONLY };
+enum { GPU_LOAD_DRIVER, GPU_LOAD_NVRTC, GPU_LOAD_CUPTI, GPU_LOAD_NVML, GPU_LOAD_CUBLAS, GPU_LOAD_ONLY };
 // gpu_load opens a library and points the wrappers at it. It writes the library's path, or why it failed, to text.
 int gpu_load(int which, const char *file, char *text, size_t size);
 

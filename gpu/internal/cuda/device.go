@@ -31,6 +31,7 @@ type device struct {
 	board   func() C.gpu_board
 
 	lastUpload atomic.Uint64 // the default stream's count of work, just after its latest blocking upload
+	multiplier multiplier
 
 	cuptiWorks atomic.Bool     // it recorded all of the last trace
 	emptySpans []time.Duration // as the latest traces with events measured it
@@ -79,6 +80,7 @@ func (d *device) Close() error {
 	if d.tracer.Load() != nil {
 		_, _ = d.StopTrace()
 	}
+	d.multiplier.close(d.scope)
 	return check(C.gpu_cuDevicePrimaryCtxRelease_v2(global, d.card))
 }
 

@@ -18,8 +18,9 @@ type part struct {
 }
 
 var (
-	nvrtcPart = part{"NVRTC", "which compiles kernels for a card", "libnvrtc.so", "GPUNB_NVRTC", pkg{"cuda-nvrtc", "cuda-nvrtc", "cuda-nvrtc"}}
-	cuptiPart = part{"CUPTI", "which makes traces exact and cheap, and reads counters", "libcupti.so", "GPUNB_CUPTI", pkg{"cuda-cupti", "cuda-cupti", "cuda-cupti"}}
+	nvrtcPart  = part{"NVRTC", "which compiles kernels for a card", "libnvrtc.so", "GPUNB_NVRTC", pkg{"cuda-nvrtc", "cuda-nvrtc", "cuda-nvrtc"}}
+	cublasPart = part{"cuBLAS", "which blas.MatMul calls", "libcublas.so", "GPUNB_CUBLAS", pkg{"libcublas", "cublas", "cublas"}}
+	cuptiPart  = part{"CUPTI", "which makes traces exact and cheap, and reads counters", "libcupti.so", "GPUNB_CUPTI", pkg{"cuda-cupti", "cuda-cupti", "cuda-cupti"}}
 )
 
 var majors = []string{"13", "12"}

@@ -40,3 +40,28 @@ func (d *device) Replay(h driver.Stream, g driver.Graph, tag driver.Tag) error {
 func (d *device) DestroyGraph(g driver.Graph) error {
 	return check(C.gpu_cuGraphExecDestroy(d.scope, pointer[C.gpu_exec](g)))
 }
+
+// capturedNodes returns the nodes so far of the graph that s is capturing, if it is.
+func (d *device) capturedNodes(s *stream) []C.gpu_node {
+	var status C.unsigned
+	var graph C.gpu_graph
+	var n C.size_t
+	if C.gpu_cuStreamGetCaptureInfo_v2(d.scope, s.handle, &status, nil, &graph, nil, nil) != 0 || status == C.GPU_CU_STREAM_CAPTURE_STATUS_NONE ||
+		C.gpu_cuGraphGetNodes(d.scope, graph, nil, &n) != 0 || n == 0 {
+		return nil
+	}
+	nodes := make([]C.gpu_node, n)
+	C.gpu_cuGraphGetNodes(d.scope, graph, &nodes[0], &n)
+	return nodes
+}
+
+// countWork counts the launches, copies and memsets among some nodes.
+func (d *device) countWork(nodes []C.gpu_node) (n int) {
+	for _, node := range nodes {
+		var kind C.unsigned
+		if C.gpu_cuGraphNodeGetType(d.scope, node, &kind) == 0 && kind <= C.GPU_CU_GRAPH_NODE_TYPE_MEMSET {
+			n++
+		}
+	}
+	return n
+}

@@ -1,5 +1,5 @@
-// Package cuda is the back end for real cards. It loads the driver, NVRTC, CUPTI
-// and NVML when they are first needed, so it builds and starts with none of them.
+// Package cuda is the back end for real cards. It loads the driver, NVRTC, CUPTI,
+// NVML and cuBLAS when they are first needed, so it builds and starts with none of them.
 package cuda
 
 // #cgo CFLAGS: -O2

@@ -18,6 +18,7 @@ type stream struct {
 	nonBlocking bool
 	issued      atomic.Uint64
 	finished    atomic.Uint64 // what issued was before the last wait or query that found it idle
+	lent        atomic.Bool   // others may give it work, which is not counted
 	closing     atomic.Bool   // it is destroyed once it has been seen idle
 
 	life      sync.RWMutex // read-locked by queries that the stream's owner didn't make
@@ -26,7 +27,15 @@ type stream struct {
 
 func (d *device) stream(s driver.Stream) *stream { return (*d.streams.Load())[s] }
 
-func (s *stream) mayBeBusy() bool { return s != nil && s.issued.Load() != s.finished.Load() }
+func (s *stream) mayBeBusy() bool {
+	return s != nil && (s.issued.Load() != s.finished.Load() || s.lent.Load())
+}
+
+func (d *device) Lend(h driver.Stream) uintptr {
+	s := d.stream(h)
+	s.lent.Store(true)
+	return handle(s.handle)
+}
 
 // queued notes the result of a call that gave the stream work.
 func (s *stream) queued(result C.unsigned) error {

@@ -129,3 +129,8 @@ func (c *counter) BeginCapture(s driver.Stream) error {
 func (c *counter) Replay(s driver.Stream, g driver.Graph, tag driver.Tag) error {
 	return c.interruptibly(func() error { return c.device.Replay(s, g, tag) })
 }
+
+func (c *counter) Multiply(s driver.Stream, p driver.Product, tag driver.Tag) (nodes int, err error) {
+	err = c.interruptibly(func() error { nodes, err = c.device.Multiply(s, p, tag); return err })
+	return nodes, err
+}

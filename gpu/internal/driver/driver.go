@@ -74,6 +74,7 @@ type Device interface {
 	Memory
 	Streams
 	Kernels
+	Products
 	Graphs
 	Tracer
 	Counter
@@ -151,6 +152,8 @@ type Streams interface {
 	NewStream(nonBlocking bool, priority int) (Stream, error)
 	// DestroyStream returns at once; queued work still completes.
 	DestroyStream(Stream) error
+	// Lend returns CUDA's own handle. From then on the stream may have work that the back end was never given.
+	Lend(Stream) uintptr
 	SyncStream(Stream, Cancel) error
 	// QueryStream reports whether the stream's work has finished. A loop that
 	// polls it must end, so in the simulator each call costs modelled time.

@@ -44,10 +44,8 @@ type run struct {
 // Launch queues a kernel.
 func (d *Device) Launch(s driver.Stream, l *driver.Launch, tag driver.Tag) error {
 	d.mu.Lock()
-	f, in := d.functions[l.Function], d.streams[s]
-	captured := in.capture != nil
+	f := d.functions[l.Function]
 	d.mu.Unlock()
-	line := d.program.Line()
 	launch := cpu.Launch{Module: f.module, Kernel: f.index, Shared: int(l.Shared), Args: bytes.Clone(l.Args)}
 	grid := model.Grid{Blocks: 1, Threads: 1, Registers: f.registers, Shared: f.kernel.StaticShared + int(l.Shared)}
 	for i := range 3 {
@@ -56,18 +54,27 @@ func (d *Device) Launch(s driver.Stream, l *driver.Launch, tag driver.Tag) error
 		grid.Threads *= int(l.Block[i])
 	}
 	launch.Buffers = slices.Clone(l.Buffers)
-	site := callsite.Marked()
+	return d.launch(s, launching{name: f.kernel.Name, launch: launch, prints: f.prints}, grid, tag)
+}
+
+// launch queues a copy of what, or one for each replay if the stream is being captured.
+func (d *Device) launch(s driver.Stream, what launching, grid model.Grid, tag driver.Tag) error {
+	d.mu.Lock()
+	in := d.streams[s]
+	captured := in.capture != nil
+	d.mu.Unlock()
+	what.line, what.site = d.program.Line(), callsite.Marked()
 	return d.queue(in, node{
 		call: model.Call{Kind: model.Launch, Grid: grid}, kind: driver.KernelActivity,
 		effect: func(w work) model.Effect {
-			l := &launching{work: w, name: f.kernel.Name, launch: launch, prints: f.prints, line: line, site: site}
-			if captured {
+			l := new(what)
+			if l.work = w; captured {
 				l.replayed = d.program.Line()
 			}
 			d.mu.Lock()
 			defer d.mu.Unlock()
 			l.estimated = d.guest == nil && (d.counting || d.transcript.Load() != nil)
-			if !captured {
+			if !captured && l.launch.Product == nil {
 				l.counts = d.nextCounts()
 			}
 			d.launches.queued++
@@ -136,7 +143,7 @@ func (l *launching) Start(op *model.Op) {
 	if l.counts != nil { // a card runs a counted kernel many times, so its cache is warm
 		d.useCache(l.did.Footprints)
 	}
-	if t := d.time(op, l.did); l.counts != nil {
+	if t := l.time(op); l.counts != nil {
 		d.count(l.counts, &l.launch, l.did, t, l.sampled)
 	}
 	if d.guest != nil {
@@ -202,9 +209,13 @@ func (l *launching) finish(result cpu.Result, err error) {
 	}
 }
 
-// time gives a launch the duration of some work, which it passes through the L2 cache.
-func (d *Device) time(op *model.Op, w *cpu.Work) timing {
-	t := kernelTime(d.profile, op.Call.Grid, w, d.useCache(w.Footprints))
+// time gives op the duration of what l did, which it passes through the L2 cache.
+func (l *launching) time(op *model.Op) (t timing) {
+	if missed := l.d.useCache(l.did.Footprints); l.launch.Product != nil {
+		t = productTime(l.d.profile, l.launch.Product, missed)
+	} else {
+		t = kernelTime(l.d.profile, op.Call.Grid, l.did, missed)
+	}
 	op.Call.Duration, op.Call.Load = t.duration, t.load
 	return t
 }

@@ -69,3 +69,6 @@ func (d *Device) Hold(h driver.Stream) (release func(), err error) {
 	}
 	return release, nil
 }
+
+// Lend returns the simulator's own handle, which no library can use.
+func (d *Device) Lend(s driver.Stream) uintptr { return uintptr(s) }

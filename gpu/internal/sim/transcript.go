@@ -97,7 +97,7 @@ type rehearsing struct {
 
 func (r *rehearsing) Start(op *model.Op) {
 	if l, ok := r.of.(*launching); ok && l.did != nil {
-		r.d.time(op, l.did)
+		l.time(op)
 	}
 }
 

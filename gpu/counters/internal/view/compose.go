@@ -41,6 +41,9 @@ func Compose(run *counted.Run, groups []*rule.Group) Page {
 	if run.Replays > 0 {
 		p = append(p, note(fmt.Sprintf("Left out: %s of a graph. To count its kernels, launch them without the graph.", rule.Count(run.Replays, "replay"))))
 	}
+	if run.Products > 0 {
+		p = append(p, note(fmt.Sprintf("Left out: %s of blas.MatMul, whose kernels are NVIDIA's. %%timeit gives its time and FLOP/s.", rule.Count(run.Products, "call"))))
+	}
 	if len(shown) > 0 {
 		origin := "Measured on " + run.Card.Card + ", one kernel at a time."
 		if run.Simulated {

@@ -16,6 +16,7 @@ typedef CUpti_Activity gpu_record;
 #undef cuEventElapsedTime
 #if CUDA_VERSION >= 13000
 CUresult cuEventElapsedTime(float *, CUevent, CUevent);
+CUresult cuStreamGetCaptureInfo_v2(CUstream, CUstreamCaptureStatus *, cuuint64_t *, CUgraph *, const CUgraphNode **, size_t *);
 #endif
 
 #define VALUE(name, value) _Static_assert((name) == (value), #name);
@@ -30,6 +31,12 @@ GPU_CUPTI(PROTOTYPE)
 #include <nvml.h>
 GPU_NVML_CONSTANTS(VALUE)
 GPU_NVML(PROTOTYPE)
+#endif
+
+#if __has_include(<cublas_v2.h>)
+#include <cublas_v2.h>
+GPU_CUBLAS_CONSTANTS(VALUE)
+GPU_CUBLAS(PROTOTYPE)
 #endif
 
 #define FIELD(type, field, offset, size) \

@@ -56,6 +56,22 @@ func (m *Machine) Unset(addr uint64, n int) []bool {
 	return unset
 }
 
+// firstUnwritten returns the offset of the first of n bytes that has never been written.
+func (m *Machine) firstUnwritten(addr, n uint64) (offset uint64, found bool) {
+	if a, _ := m.memory.snapshot(addr); a.flags&filled != 0 {
+		return 0, false
+	}
+	bits, from := m.memory.bytes[filledAt:], addr-Arena
+	for at := from; at < from+n; at++ {
+		if b := bits[at/8]; b == 0xFF {
+			at |= 7
+		} else if b>>(at%8)&1 == 0 {
+			return at - from, true
+		}
+	}
+	return 0, false
+}
+
 // fill sets the bits of n bytes from an offset in the arena.
 func (m *memory) fill(at, n uint64) {
 	bits, end := m.bytes[filledAt:], at+n

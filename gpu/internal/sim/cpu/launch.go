@@ -29,6 +29,7 @@ type Launch struct {
 	Args        []byte // the parameters, at the places that signature.Offsets gives
 	StartNanos  uint64 // the device's clock when the kernel starts
 	Sampling    Sampling
+	Product     *driver.Product // in place of a kernel
 
 	Buffers []driver.Extent // what its pointer arguments were given; writes to the rest of their allocations are warned of
 }
@@ -64,11 +65,14 @@ func (l *Launch) check() error {
 // of the host. After any of them memory is intact, the Result holds the output so
 // far, and the next launch works.
 func (m *Machine) Run(l Launch, cancel <-chan struct{}) (Result, error) {
+	m.running.Lock()
+	defer m.running.Unlock()
+	if l.Product != nil {
+		return m.multiply(&l, cancel)
+	}
 	if err := l.check(); err != nil {
 		return Result{}, err
 	}
-	m.running.Lock()
-	defer m.running.Unlock()
 	if err := m.prepare(l.Module); err != nil {
 		return Result{}, err
 	}

@@ -58,7 +58,14 @@ type Use struct {
 
 // Reach returns the allocations of a launch's arguments and variables.
 func (m *Machine) Reach(l *Launch) map[Allocation]Use {
-	reach, writable := map[Allocation]Use{}, l.writable()
+	reach := map[Allocation]Use{}
+	if l.Product != nil {
+		for _, e := range slices.Backward(l.Buffers) { // the output may share a factor's allocation
+			reach[m.AllocationAt(uint64(e.Ptr))] = Use{Writes: e.Param == 0}
+		}
+		return reach
+	}
+	writable := l.writable()
 	for _, e := range l.Buffers {
 		a, t := m.AllocationAt(uint64(e.Ptr)), &l.Module.Kernels[l.Kernel].Params[e.Param]
 		floats := t.Kind == signature.Pointer && t.Elem != nil && t.Elem.Kind == signature.Float
@@ -72,6 +79,9 @@ func (m *Machine) Reach(l *Launch) map[Allocation]Use {
 
 // NameOf returns the kernel's name for an allocation that it can reach.
 func (m *Machine) NameOf(l *Launch, a Allocation) string {
+	if l.Product != nil {
+		return "its argument " + productArguments[0]
+	}
 	e := explainer{launch: l, memory: m.memory}
 	names, pointers := e.arguments()
 	for i, pointer := range pointers {

@@ -166,7 +166,7 @@ func (p *panel) describe(span int) (site, about string) {
 	default:
 		o := &l.Ops[span]
 		at, about = l.Place(span), streams.Name(o.Stream)+", "+l.Device.Engine(o.Kind).String()+" engine"
-		if o.Kind == record.Kernel {
+		if o.Kind == record.Kernel && o.Grid[0] > 0 {
 			about += fmt.Sprintf("; %s blocks of %s threads", shape(o.Grid), shape(o.Block))
 		}
 	}

@@ -17,7 +17,7 @@ import (
 )
 
 // ownPackages are the folders of this module that cells can import.
-var ownPackages = []string{"gpu", "gpu/bench", "gpu/check", "gpu/counters", "gpu/plot", "gpu/simt", "gpu/trace", "kernel/display", "kernels"}
+var ownPackages = []string{"gpu", "gpu/bench", "gpu/blas", "gpu/check", "gpu/counters", "gpu/plot", "gpu/simt", "gpu/trace", "kernel/display", "kernels"}
 
 // generateOwn describes the own packages that are named in only, or all of them.
 func generateOwn(root string, only []string) (output, error) {
