@@ -83,7 +83,9 @@ func rows() []row {
 
 func productRows() (all []row) {
 	for _, of := range []string{"float32", "float64", "half"} {
-		all = append(all, row{"`blas.MatMul` at 4096³, " + of, "ms", "blas/" + of + "_ms", "CuPy", "cupy/" + of + "_ms", atMost(1.02)})
+		for _, clock := range [][2]string{{"on the device", "_ms"}, {"end to end", "_wall_ms"}} {
+			all = append(all, row{"`blas.MatMul` of " + of + ", " + clock[0], "ms", "blas/" + of + clock[1], "CuPy", "cupy/" + of + clock[1], atMost(1.02)})
+		}
 	}
 	return all
 }

@@ -9,21 +9,27 @@ SIDE, RUNS, EACH = 4096, 15, 10
 stream = cupy.cuda.Stream()
 
 
-def product_ms(dtype: str) -> float:
+def product(name: str, dtype: str) -> None:
     # The card's power, and so its clock, depends on the values, so both contestants have the same.
     values = (cupy.arange(SIDE * SIDE) * 7919 % 1021).astype("float32") / 1021
     a, b = (values.astype(dtype).reshape(SIDE, SIDE) for _ in range(2))
-    c, times = cupy.empty_like(a), []
+    c, times, wall = cupy.empty_like(a), [], []
+    start, stop = cupy.cuda.Event(), cupy.cuda.Event()
     with stream:
         for _ in range(1 + RUNS):
             time.sleep(0.02)
-            start = time.perf_counter()
+            began = time.perf_counter()
+            cupy.matmul(a, b, out=c)  # the rest are queued while this runs
+            start.record()
             for _ in range(EACH):
                 cupy.matmul(a, b, out=c)
+            stop.record()
             stream.synchronize()
-            times.append((time.perf_counter() - start) * 1e3 / EACH)
-    return statistics.median(times[1:])
+            wall.append((time.perf_counter() - began) * 1e3 / (1 + EACH))
+            times.append(cupy.cuda.get_elapsed_time(start, stop) / EACH)
+    print(f"{name}_wall_ms {statistics.median(wall[1:]):.5f}")
+    print(f"{name}_ms {statistics.median(times[1:]):.5f}")
 
 
 for name, dtype in {"float32": "float32", "float64": "float64", "half": "float16"}.items():
-    print(f"{name}_ms {product_ms(dtype):.5f}")
+    product(name, dtype)
