@@ -116,6 +116,11 @@ func (l *launching) postpone(d *debt, sample *cpu.Result, used map[cpu.Allocatio
 
 // announceOwed says why a launch that was only sampled now takes long.
 func (l *launching) announceOwed(estimate string) {
+	if l.launch.Product != nil {
+		notice.Printf("%s was only timed when it was measured. Now its product is needed, so the host computes it: about %s. "+
+			"To avoid that, interrupt it and use a new buffer or overwrite all of this one.", l.name, estimate)
+		return
+	}
 	notice.Printf("Kernel %s was only sampled when it was measured. Now %s is needed, which it may write, so it runs in full: about %s. "+
 		"To avoid that, interrupt it and use a new buffer or overwrite all of this one; or, if the kernel only reads it, declare it const and measure again.",
 		l.name, l.d.machine.NameOf(&l.launch, l.debt.wanted), estimate)

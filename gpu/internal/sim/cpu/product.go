@@ -25,8 +25,6 @@ func ProductLaunch(p driver.Product) Launch {
 	return Launch{Product: &p, Grid: [3]int{blocks(p.M), blocks(p.N), blocks(p.K)}, Buffers: p.Extents()}
 }
 
-var productArguments = [...]string{"c", "a", "b"}
-
 // multiply is Run for a product. Its work is known beforehand, so a sample computes nothing.
 func (m *Machine) multiply(l *Launch, cancel <-chan struct{}) (result Result, err error) {
 	var memory [3][]byte
@@ -48,7 +46,7 @@ func (m *Machine) multiply(l *Launch, cancel <-chan struct{}) (result Result, er
 			flaw := new(suspect.Flaw)
 			flaw.Describe(func() string {
 				return fmt.Sprintf("%s: warning: read element %d of %s, which was never written. On a card it holds whatever was there before, not the simulator's zeros; "+
-					"set it first, with gpu.Upload, Memset or an earlier kernel", driver.ProductName, int64(at)/p.Of.Size(), productArguments[i+1])
+					"set it first, with gpu.Upload, Memset or an earlier kernel", driver.ProductName, int64(at)/p.Of.Size(), "ab"[i:i+1])
 			})
 			result.Flaws = append(result.Flaws, flaw)
 		}

@@ -79,9 +79,6 @@ func (m *Machine) Reach(l *Launch) map[Allocation]Use {
 
 // NameOf returns the kernel's name for an allocation that it can reach.
 func (m *Machine) NameOf(l *Launch, a Allocation) string {
-	if l.Product != nil {
-		return "its argument " + productArguments[0]
-	}
 	e := explainer{launch: l, memory: m.memory}
 	names, pointers := e.arguments()
 	for i, pointer := range pointers {
