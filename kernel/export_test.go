@@ -100,6 +100,8 @@ func TestExportJudgesMagicsAsTheKernelDoes(t *testing.T) {
 		refused("such as 4096", "%timeit -bytes 1e99 1"),
 		refused("cannot be the name", "%timeit -n 1 -o _ 1"),
 		accepted(`%timeit -n 1 -bytes "2 G" -o r 1`, "r.Name"),
+		accepted("%timeit -n 1 -flops 2e9 -o r 1", "%timeit -n 1 -baseline r -o r 1"),
+		refused("undefined: none", "%timeit -n 1 -baseline none 1"),
 		refused("is not expected", "%%timeline -Engines 1x\n1"),
 		refused("takes compiler options", "%%cuda fast\n__global__ void k() {}"),
 		refused("needs CUDA C++", "%%cuda\n"),

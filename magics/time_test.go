@@ -146,6 +146,8 @@ func TestTimingMagicsRefuse(t *testing.T) {
 		{timeitMagic().Cell, "-n 0 f()", "", "from 1 to"},
 		{timeitMagic().Cell, "-t 5 f()", "", "such as 5s"},
 		{timeitMagic().Cell, "-bytes 1e99 f()", "", "such as 4096"},
+		{timeitMagic().Cell, "-flops 2*n f()", "", "such as 2000000"},
+		{timeitMagic().Cell, "-flops NaN f()", "", "such as 2000000"},
 		{timeitMagic().Cell, "-o 1x f()", "", "name of a variable"},
 		{timeitMagic().Cell, "-r 7 f()", "", "no option -r"},
 		{countersMagic().Cell, "a b", "f()", `"b" is not expected`},

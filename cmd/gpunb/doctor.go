@@ -36,7 +36,7 @@ func runDoctor(args []string) error {
 	} else {
 		parts[0] = part{name: "gpunb", advice: failure.Error()}
 	}
-	for _, library := range append(host.Libraries(), host.NVCC(), host.Compiler()) {
+	for _, library := range append(host.Libraries(), host.CuBLAS(), host.NVCC(), host.Compiler()) {
 		p := part{name: library.Name, advice: library.Problem}
 		if problem, failed := printed.after(noCUPTILine); failed && p.name == "CUPTI" {
 			p.advice = problem

@@ -98,7 +98,7 @@ func TestLabGetsWhatTheCardLacks(t *testing.T) {
 	script, _ := filepath.Abs("../scripts/get-tools")
 	self, _ := exec.LookPath("gpunb")
 	driver := standInDriver(t)
-	for cards, want := range map[string]string{"0": "", "1": "cuda-nvrtc cuda-nvcc cuda-version<=12.9"} {
+	for cards, want := range map[string]string{"0": "", "1": "cuda-nvrtc libcublas cuda-nvcc cuda-version<=12.9"} {
 		dir := t.TempDir()
 		tools := filepath.Join(dir, "bin")
 		if err := errors.Join(os.Mkdir(tools, 0o700), os.Symlink(self, tools+"/gpunb"),

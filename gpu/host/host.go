@@ -93,6 +93,9 @@ type Library = cuda.Library
 // each library that it finds, but opens no device.
 func Libraries() []Library { return cuda.Libraries() }
 
+// CuBLAS looks for the library that blas.MatMul calls on a card, and loads it.
+func CuBLAS() Library { return cuda.CuBLAS() }
+
 // Cards returns the name of each card, by its number. It is empty, with no error,
 // where there is no driver or no card.
 func Cards() ([]string, error) { return cuda.Cards() }

@@ -158,6 +158,7 @@ enum {
 
 #define GPU_CUBLAS_CONSTANTS(X) \
   X(MAJOR_VERSION, 0) \
+  X(MINOR_VERSION, 1) \
   X(CUDA_R_32F, 0) \
   X(CUDA_R_64F, 1) \
   X(CUDA_R_16F, 2) \

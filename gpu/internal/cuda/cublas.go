@@ -14,21 +14,22 @@ import (
 
 var cublas struct {
 	sync.Mutex
-	path  string // of the library, once one has been chosen
-	major int
+	chosen Library
 }
 
-// loadCuBLAS picks the first cuBLAS that suits a driver and a card. Handles belong to it, so it is never replaced.
-// A failure is not remembered, so that installing one needs no restart.
-func loadCuBLAS(n needs) error {
+// CuBLAS finds the first cuBLAS that suits the driver and the first card.
+func CuBLAS() Library { return loadCuBLAS(firstCard()) }
+
+// loadCuBLAS chooses once, since handles belong to the library. A failure is not remembered, so that installing one needs no restart.
+func loadCuBLAS(n needs) Library {
 	cublas.Lock()
 	defer cublas.Unlock()
-	if cublas.path != "" {
-		return n.refuse(cublas.path, cublas.major)
+	if cublas.chosen.Path != "" {
+		return cublas.chosen
 	}
 	var refusals []string
 	for _, file := range cublasPart.candidates() {
-		var major C.int
+		var major, minor C.int
 		path, err := load(C.GPU_LOAD_CUBLAS, file)
 		if err == nil && (C.gpu_cublasGetProperty(global, C.GPU_MAJOR_VERSION, &major) != 0 || major < 12) {
 			err = fmt.Errorf("%s is not cuBLAS 12 or later", path)
@@ -36,12 +37,13 @@ func loadCuBLAS(n needs) error {
 			err = n.refuse(path, int(major))
 		}
 		if err == nil {
-			cublas.path, cublas.major = path, int(major)
-			return nil
+			C.gpu_cublasGetProperty(global, C.GPU_MINOR_VERSION, &minor)
+			cublas.chosen = Library{Name: cublasPart.name, Path: path, Version: fmt.Sprintf("%d.%d", major, minor)}
+			return cublas.chosen
 		}
 		refusals = cublasPart.refuse(refusals, file, err)
 	}
-	return &driver.Error{Message: cublasPart.missing(n, refusals)}
+	return Library{Name: cublasPart.name, Problem: cublasPart.missing(n, refusals)}
 }
 
 // A multiplier is a device's cuBLAS handle. That holds a stream, so calls take turns.
@@ -62,12 +64,12 @@ func (d *device) PrepareProducts(cancel driver.Cancel) error {
 		if m.ready.Load() {
 			return nil
 		}
-		err := loadCuBLAS(d.needs())
-		if err == nil {
-			var handle C.gpu_blas
-			err = d.checkCuBLAS(C.gpu_cublasCreate_v2(d.scope, &handle))
-			m.handle = handle
+		if problem := loadCuBLAS(d.needs()).Problem; problem != "" {
+			return &driver.Error{Message: problem}
 		}
+		var handle C.gpu_blas
+		err := d.checkCuBLAS(C.gpu_cublasCreate_v2(d.scope, &handle))
+		m.handle = handle
 		m.ready.Store(err == nil)
 		return err
 	})
@@ -127,5 +129,5 @@ func (d *device) checkCuBLAS(status C.unsigned) error {
 	case C.GPU_CUBLAS_STATUS_ARCH_MISMATCH, C.GPU_CUBLAS_STATUS_NOT_SUPPORTED:
 		return &driver.Error{Code: driver.NotSupported, Message: "cuBLAS has no such product for this card; use float32, or smaller matrices"}
 	}
-	return &driver.Error{Message: fmt.Sprintf("%s failed with status %d; set CUBLAS_LOGINFO_DBG=1 and CUBLAS_LOGDEST_DBG=stderr to see why", cublas.path, status)}
+	return &driver.Error{Message: fmt.Sprintf("%s failed with status %d; set CUBLAS_LOGINFO_DBG=1 and CUBLAS_LOGDEST_DBG=stderr to see why", cublas.chosen.Path, status)}
 }

@@ -46,6 +46,7 @@ func TestExperimentRunsAsAProgram(t *testing.T) {
 		"%time dev := gpu.Upload([]float32{1, 2})",
 		"%%timeline -engines tr\ns := gpu.NewStream()\ns.Launch(ns_scale, gpu.Grid(1, 2), dev)\ndev.Len()",
 		"%timeit -n 3 -bytes 1KiB -o r s.Launch(nothing, gpu.Grid(1, 1))",
+		"product := gpu.Alloc[float32](4)\n%timeit -n 2 -baseline r blas.MatMul(s, product, dev, dev, 2, 1, 2)",
 		"%occupancy ns_scale 96",
 		"fmt.Println(`values`, dev.Download(), tr.Elapsed() > 0, len(r.Seconds()))",
 	), filepath.Join(folder, "scaling.ipynb"))
@@ -54,7 +55,7 @@ func TestExperimentRunsAsAProgram(t *testing.T) {
 	}
 	dir := saveForBuilding(t, m)
 	got := command(t, dir, "go", "run", "-ldflags=-s -w", ".")
-	if want := `(?s)^Using .*T4.*s \(simulated\)\n2\n.*compute.*Launch\(nothing.*\b96\b.*values \[3 6\] true 3\n$`; !regexp.MustCompile(want).MatchString(got) {
+	if want := `(?s)^Using .*T4.*s \(simulated\)\n2\n.*compute.*Launch\(nothing.*FLOP/s · [\d.]+% of s.Launch.*\b96\b.*values \[3 6\] true 3\n$`; !regexp.MustCompile(want).MatchString(got) {
 		t.Errorf("got:\n%s\nwant %s", got, want)
 	}
 	if png, err := os.ReadFile(filepath.Join(dir, outputFolder, "001.png")); err != nil || !bytes.HasPrefix(png, []byte("\x89PNG")) {
