@@ -31,9 +31,7 @@ require (
 require (
 	github.com/go-json-experiment/json v0.0.0-20260213210345-44df1a37e875 // indirect
 	github.com/nlpodyssey/gopickle v0.3.0 // indirect
-	gonum.org/v1/gonum v0.17.0 // indirect
 )
-require github.com/go-json-experiment/json v0.0.0-20260213210345-44df1a37e875 // indirect
 
 require (
 	codeberg.org/go-fonts/liberation v0.5.0
