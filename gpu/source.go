@@ -83,7 +83,7 @@ func newSource(name string, line int, text string, options []string) *source {
 		panic(invalid(op, "the source or an option holds a NUL byte; save the text as UTF-8"))
 	}
 	s := &source{Source: driver.Source{Name: name, Line: line, Text: cleanText(text)}}
-	options = joinOptions(options)
+	options = header.JoinOptions(options)
 	var folders []string
 	for _, o := range append(slices.Clip(options), "-I.") {
 		if folder, ok := strings.CutPrefix(o, "-I"); ok {
@@ -109,27 +109,6 @@ func newSource(name string, line int, text string, options []string) *source {
 	}
 	s.hash = hex.EncodeToString(hash.Sum(nil))
 	return s
-}
-
-// joinOptions respells "-I dir", "-D N=4" and their long forms as one word each.
-func joinOptions(options []string) []string {
-	short := map[string]string{"-I": "-I", "--include-path": "-I", "-D": "-D", "--define-macro": "-D", "-U": "-U", "--undefine-macro": "-U"}
-	var joined []string
-	for i := 0; i < len(options); i++ {
-		o := strings.TrimSpace(options[i])
-		end := strings.IndexAny(o+" ", " =")
-		if flag, ok := short[o[:end]]; ok {
-			if end == len(o) && i+1 < len(options) {
-				i++
-				o += " " + options[i]
-			}
-			o = flag + strings.TrimSpace(o[min(end+1, len(o)):])
-		}
-		if o != "" {
-			joined = append(joined, o)
-		}
-	}
-	return joined
 }
 
 // withIncludes returns the source's text, and that of each local file that it

@@ -5,10 +5,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/gpunb/gpunb/gpu/internal/header"
 )
 
 func TestOptionsAreRespelled(t *testing.T) {
-	got := joinOptions([]string{"-I", "a b", " -I c", "--include-path=d", "-D", "N=4", "-DM=1 + 2", "", "--define-macro", "X", "-G", "-I"})
+	got := header.JoinOptions([]string{"-I", "a b", " -I c", "--include-path=d", "-D", "N=4", "-DM=1 + 2", "", "--define-macro", "X", "-G", "-I"})
 	if want := []string{"-Ia b", "-Ic", "-Id", "-DN=4", "-DM=1 + 2", "-DX", "-G", "-I"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}

@@ -363,7 +363,8 @@ func TestEditedKernels(t *testing.T) {
 			"copy([]int{1}, []int{2})", "=> 1",
 			"sort.Ints(nil)", "CompileError: …(the sort of In[4] hides the package sort: add import \"sort\" here, or rename it there, and run In[4] again)…",
 			"import \"sort\"\nsort.Ints(nil)", "",
-			"%%cuda\n__device__ int f() { return 1; }", note("The cell spells out no __global__ function, so it declares nothing."),
+			"%%cuda\n__device__ int f() { return 1; }", "No __global__ function here. Later %%cuda cells can use: f\n",
+			"%%cuda\n// nothing", note("The cell spells out no __global__ function, so it declares nothing."),
 		},
 		"work outside a capture": {
 			kernel("set", "1"), "",

@@ -53,7 +53,8 @@ func (j *journal) supersede(e *wire.Entry) {
 // or a whole notebook again leaves.
 func (j *journal) dropRepeat() {
 	same := func(a, b wire.Entry) bool {
-		return a.Code == b.Code && a.Magic == b.Magic && a.Args == b.Args && a.ID == b.ID && a.Recompiled == b.Recompiled && slices.Equal(a.Withdrawn, b.Withdrawn)
+		return a.Code == b.Code && a.Magic == b.Magic && a.Args == b.Args && a.ID == b.ID && a.Recompiled == b.Recompiled && slices.Equal(a.Withdrawn, b.Withdrawn) &&
+			(a.Lent == nil) == (b.Lent == nil)
 	}
 	end := len(j.entries)
 	for n := 1; n <= min(end/2, longestRepeat); n++ {

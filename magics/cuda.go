@@ -29,9 +29,12 @@ namespace, ns::scale, is ns_scale. A template takes its arguments from Of, as in
 sum.Of("float", 256), and k.Symbol("name") is a __constant__ or __device__ variable.
 
 Options are NVRTC's, such as -DN=4, -I DIR, -std=c++20 and --use_fast_math. The
-toolkit's headers and files in the working directory can be included. Each cell is
-compiled by itself: put what several need in a header, with %%writefile. If you
-edit that cell and run it again, the kernels that include the header are compiled again.
+toolkit's headers and files in the working directory can be included.
+
+A cell can use the device functions, types, constants and macros of earlier %%cuda
+cells, but not their variables that can change. Its own definition of a name comes
+first. If you edit such a cell, or a header's %%writefile, and run it again, the
+kernels that use it are compiled again.
 
 What a kernel prints with printf appears at the next wait, such as gpu.Sync(). On the
 simulator, where NVRTC is installed, code that a card would refuse gets a warning.`,
@@ -84,40 +87,64 @@ func parseCUDA(c Call) (command, error) {
 // wholeProgram is the command for a cell with a main. It declares nothing, so there is nothing to restore.
 func wholeProgram(c Call, args []string) command {
 	name := fmt.Sprintf("In[%d]", c.Cell)
-	run := func(Host) error {
+	_, arguments := cutArguments(args)
+	run := func(h Host) error {
 		if c.Restoring {
 			return nil
 		}
-		return host.RunCell(name, c.Line+1, c.Body, args...)
+		_, err := borrowing(h, c.CUDACell(), func(s host.CUDASource) error {
+			return host.RunCell(name, c.Line+1, s.Text, slices.Concat(s.Options, arguments)...)
+		})
+		return err
 	}
 	export := func(p Program) (string, error) {
-		withHeaders(p, c.Body, args)
+		s, err := exportBorrowing(p, c)
+		if err != nil {
+			return "", err
+		}
 		for _, file := range host.Sources(args) {
 			if text, found := p.Header(path.Clean(file)); found {
-				withHeaders(p, text, args)
+				copyHeaders(p, text, args)
 			} else {
 				p.Note("the source %s is not copied", file)
 			}
 		}
-		source := p.Embed(fmt.Sprint("cuda", c.Cell), fmt.Sprintf("cuda/cell%d.cu", c.Cell), strings.TrimRight(c.Body, "\n")+"\n")
-		return p.Code("‹must›(‹host›.RunCell(") + fmt.Sprintf("%q, %d, %s, %s))\n", name, c.Line+1, source, literals(args...)), nil
+		source := p.Embed(fmt.Sprint("cuda", c.Cell), fmt.Sprintf("cuda/cell%d.cu", c.Cell), strings.TrimRight(s.Text, "\n")+"\n")
+		return p.Code("‹must›(‹host›.RunCell(") + fmt.Sprintf("%q, %d, %s, %s))\n", name, c.Line+1, source, literals(slices.Concat(s.Options, arguments)...)), nil
 	}
 	return command{run: run, export: export}
 }
 
+// maxLent is the most names that a cell with no kernel lists.
+const maxLent = 12
+
 func runCUDA(h Host, c Call, options []string) error {
 	var m *gpu.Module
-	file := fmt.Sprintf("In[%d]", c.Cell)
-	if !c.Restoring { // the warning has been given, or the check was what ended the worker
-		report := checkForCard(file, c.Line+1, c.Body, options)
-		defer func() { report(m != nil) }()
+	cell := c.CUDACell()
+	cell.Options = options
+	lent, err := borrowing(h, cell, func(s host.CUDASource) error {
+		if !c.Restoring { // the warning has been given, or the check was what ended the worker
+			report := checkForCard(cell.Name, cell.Line, s.Text, s.Options)
+			defer func() { report(m != nil) }()
+		}
+		m = host.Compile(cell.Name, cell.Line, s.Text, s.Options)
+		return nil
+	})
+	if err != nil {
+		return err
 	}
-	m = host.Compile(file, c.Line+1, c.Body, options)
 	if m.Log() != "" && !c.Restoring {
 		fmt.Fprintln(os.Stderr, m.Log())
 	}
-	if len(m.Kernels()) == 0 && !c.Restoring {
+	switch {
+	case len(m.Kernels()) > 0 || c.Restoring:
+	case len(lent) == 0:
 		notice.Printf("The cell spells out no __global__ function, so it declares nothing.")
+	default:
+		if len(lent) > maxLent {
+			lent = append(lent[:maxLent], "…")
+		}
+		fmt.Printf("No __global__ function here. Later %%%%cuda cells can use: %s\n", strings.Join(lent, ", "))
 	}
 	for _, k := range m.Kernels() {
 		if strings.Contains(k.Name(), "<") {
@@ -136,8 +163,13 @@ func runCUDA(h Host, c Call, options []string) error {
 
 // exportCUDA puts the cell in a file of its own, which the program embeds and compiles.
 func exportCUDA(p Program, c Call, options []string) (string, error) {
+	s, err := exportBorrowing(p, c)
+	if err != nil {
+		return "", err
+	}
 	var kernels []string
-	for _, text := range withHeaders(p, c.Body, options) {
+	headers, _ := headersOf(c.Body, options, p.Header)
+	for _, text := range append([]string{c.Body}, headers...) {
 		for _, name := range host.KernelNames(text) {
 			if !strings.Contains(name, "<") && !slices.Contains(kernels, name) {
 				kernels = append(kernels, name)
@@ -148,8 +180,8 @@ func exportCUDA(p Program, c Call, options []string) (string, error) {
 	if len(kernels) > 0 && regexp.MustCompile(`^\w{1,64}$`).MatchString(kernels[0]) {
 		file = fmt.Sprintf("cuda/cell%d-%s.cu", c.Cell, kernels[0])
 	}
-	source := p.Embed(fmt.Sprint("cuda", c.Cell), file, strings.TrimRight(c.Body, "\n")+"\n")
-	text := p.Code("‹gpu›.Compile(") + source + ", " + literals(options...) + ")\n"
+	source := p.Embed(fmt.Sprint("cuda", c.Cell), file, strings.TrimRight(s.Text, "\n")+"\n")
+	text := p.Code("‹gpu›.Compile(") + source + ", " + literals(s.Options...) + ")\n"
 	if len(kernels) == 0 {
 		return text, nil
 	}
@@ -163,36 +195,6 @@ func exportCUDA(p Program, c Call, options []string) (string, error) {
 		text += variable + " = " + module + ".Kernel(" + literals(name) + ")\n"
 	}
 	return text, nil
-}
-
-// withHeaders returns some CUDA and the local headers that it includes.
-func withHeaders(p Program, text string, options []string) []string {
-	folders := []string{"."}
-	for i, option := range options {
-		if folder, ok := strings.CutPrefix(option, "-I"); ok || i > 0 && options[i-1] == "-I" {
-			folders = append(folders, folder)
-		}
-	}
-	include := regexp.MustCompile(`(?m)^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"`)
-	texts, files := []string{text}, []string{""}
-	find := func(included, home string) {
-		for _, folder := range append([]string{home}, folders...) {
-			file := path.Join(folder, included)
-			if header, found := p.Header(file); found {
-				if !slices.Contains(files, file) {
-					texts, files = append(texts, header), append(files, file)
-				}
-				return
-			}
-		}
-		p.Note("the header %s is not in the notebook's folder, so it is not copied", included)
-	}
-	for i := 0; i < len(texts); i++ {
-		for _, m := range include.FindAllStringSubmatch(texts[i], -1) {
-			find(m[1], path.Dir(files[i]))
-		}
-	}
-	return texts
 }
 
 // KernelVariable returns a kernel's name in Go. It avoids the names that cells cannot do without.

@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/gpunb/gpunb/gpu/host"
 	"github.com/gpunb/gpunb/kernel/internal/front"
 	"github.com/gpunb/gpunb/kernel/internal/library"
 	"github.com/gpunb/gpunb/kernel/internal/native"
@@ -34,6 +35,7 @@ type Module struct {
 type program struct {
 	scope  *front.Scope
 	walker steps.Walker
+	cuda   host.CUDACells
 	step   int // counts the runs of Go
 
 	symbols      []*symbol

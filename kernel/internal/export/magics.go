@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpunb/gpunb/gpu/host"
 	"github.com/gpunb/gpunb/kernel/internal/library"
 	"github.com/gpunb/gpunb/kernel/internal/native"
 	"github.com/gpunb/gpunb/kernel/internal/steps"
@@ -110,7 +111,12 @@ func (p *program) Header(file string) (string, bool) {
 	return string(data), true
 }
 
+func (p *program) Borrow(c host.CUDACell) (host.CUDASource, error) { return p.cuda.Source(c) }
+
+func (p *program) Lend(c host.CUDACell, _ host.CUDASource) []string { return p.cuda.Add(c) }
+
 func (p *program) Reset() {
+	p.cuda = host.CUDACells{}
 	p.scope.Reset()
 	clear(p.latest)
 }

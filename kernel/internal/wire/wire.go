@@ -6,6 +6,7 @@ package wire
 import (
 	"encoding/json"
 
+	"github.com/gpunb/gpunb/gpu/host"
 	"github.com/gpunb/gpunb/kernel/internal/outlet"
 )
 
@@ -88,6 +89,15 @@ type Entry struct {
 	Names       []string // the variables that a magic defines
 	Setting     bool     // it sets the worker's state: it comes first, and outlasts %reset
 	Recompiled  bool     // it repeats a magic for the sake of the kernels in Names, after an edit of what they use
+	Loan        *Loan    // what a %%cuda cell has borrowed, if anything
+	// Lent, if set, is all that the entry says: later %%cuda cells can borrow from this one.
+	Lent *host.CUDACell
+}
+
+// Loan is a %%cuda cell, and the source that it was compiled as.
+type Loan struct {
+	Cell   host.CUDACell
+	Source host.CUDASource
 }
 
 // InGo reports whether the entry is a %%kernel cell, whose meaning depends on the entries before it.

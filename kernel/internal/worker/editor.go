@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
+	"github.com/gpunb/gpunb/gpu/host"
 	"github.com/gpunb/gpunb/kernel/internal/edit"
 	"github.com/gpunb/gpunb/kernel/internal/show"
 	"github.com/gpunb/gpunb/kernel/internal/steps"
@@ -14,6 +16,12 @@ import (
 )
 
 const maxPaths = 1000
+
+var (
+	// inFlags matches a line magic as far as a flag, which stands in front of its Go.
+	inFlags   = regexp.MustCompile(`^\s*%\w+ +(-[\w-]+ +([^\s-]\S* +)?)*-[a-z-]*$`)
+	usageFlag = regexp.MustCompile(`[[ ](--?[a-z][a-z-]*)`)
+)
 
 // view is a cell as an editor's question sees it.
 type view struct {
@@ -37,7 +45,8 @@ func viewAt(code string, offset int) view {
 					text[i] = ' '
 				}
 			}
-			if s.Start <= offset && (offset < s.GoStart || offset == s.GoStart && code[offset-1] != '\n') {
+			if s.Start <= offset && (offset < s.GoStart || offset == s.GoStart && (code[offset-1] != '\n' || s.CellForm && !s.Magic.GoBody)) ||
+				s.GoStart < offset && offset <= s.End && inFlags.MatchString(code[s.Start:offset]) {
 				v.step = &s
 			}
 			if depth < steps.MaxNesting && s.GoStart < s.End {
@@ -52,9 +61,25 @@ func viewAt(code string, offset int) view {
 	return v
 }
 
+// cudaAt returns the %%cuda cell whose body holds the cursor, and where that starts.
+func cudaAt(code string, s *magics.Step, offset int) (c host.CUDACell, start int, ok bool) {
+	if s == nil || s.Magic.Name != "cuda" || !s.CellForm {
+		return c, 0, false
+	}
+	start = s.End - len(s.Body)
+	return s.CUDACell(), start, start <= offset && code[start-1] == '\n'
+}
+
 func (w *worker) complete(code string, offset int) wire.Outcome {
 	v := viewAt(code, offset)
-	if v.step != nil {
+	if c, start, ok := cudaAt(code, v.step, offset); ok {
+		from, matches := w.kernels.loans.cells.Complete(c, offset-start)
+		o := wire.Outcome{Start: start + from, End: offset}
+		for _, m := range matches {
+			o.Matches = append(o.Matches, wire.Match(m))
+		}
+		return o
+	} else if v.step != nil {
 		return completeMagic(code, offset, v.step)
 	}
 	c := edit.Complete(w.session, v.goText, offset)
@@ -80,10 +105,33 @@ func completeMagic(code string, offset int, s *magics.Step) wire.Outcome {
 				}
 			}
 		}
+	case word != typed && (s.Magic.Name == "device" || strings.HasPrefix(word, "-")):
+		for _, choice := range choices(s.Magic) {
+			if strings.HasPrefix(choice, strings.ToLower(word)) {
+				o.Matches = append(o.Matches, wire.Match{Text: choice, Kind: "keyword"})
+			}
+		}
 	case word != typed && (s.Magic.Name == "cd" || s.Magic.Name == "writefile" || s.Magic.Name == "!"):
 		o.Matches = completePath(word, s.Magic.Name == "cd")
 	}
 	return o
+}
+
+// choices returns the fixed words among a magic's arguments.
+func choices(m *magics.Magic) (words []string) {
+	switch m.Name {
+	case "device":
+		words = []string{"auto", "cuda", "sim"}
+		for _, profile := range host.Profiles() {
+			words = append(words, "sim:"+profile)
+		}
+	case "cuda":
+		words = []string{"--use_fast_math", "--maxrregcount=", "-std=c++20"}
+	}
+	for _, flag := range usageFlag.FindAllStringSubmatch(m.Usage, -1) {
+		words = append(words, flag[1])
+	}
+	return words
 }
 
 func completePath(typed string, onlyDirectories bool) (matches []wire.Match) {
@@ -106,7 +154,9 @@ func completePath(typed string, onlyDirectories bool) (matches []wire.Match) {
 
 func (w *worker) inspect(code string, offset int) string {
 	v := viewAt(code, offset)
-	if v.step != nil {
+	if c, start, ok := cudaAt(code, v.step, offset); ok {
+		return w.kernels.loans.cells.Inspect(c, offset-start)
+	} else if v.step != nil {
 		if v.step.Magic.Usage == "" {
 			return ""
 		}

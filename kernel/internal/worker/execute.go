@@ -166,7 +166,7 @@ func (nb *notebook) runMagic(s magics.Step) error {
 		dir, _ := os.Getwd() // without one, the magic is restored wherever the new worker is
 		e := &wire.Entry{
 			Dir: dir, Magic: s.Magic.Name, Args: s.Args, Code: s.Body, CellForm: s.CellForm, Count: nb.count, ID: nb.id, Line: s.Line,
-			Names: slices.Sorted(maps.Keys(inner.defined)), Setting: !s.CellForm && len(inner.defined) == 0,
+			Names: slices.Sorted(maps.Keys(inner.defined)), Setting: !s.CellForm && len(inner.defined) == 0, Loan: nb.kernels.loans.take(),
 		}
 		nb.kernels.add(e, inner.defined)
 		nb.link.send(wire.Event{Kind: wire.Declared, Entry: e})

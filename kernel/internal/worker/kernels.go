@@ -19,12 +19,13 @@ import (
 
 // kernels follows the kernels that magics have declared, for as long as anything holds
 // them. One is outdated once its name has another source, or one of its headers, or of the
-// declarations that a Go kernel uses, has changed.
+// declarations that it uses, has changed.
 type kernels struct {
 	all    []*kernel
 	latest map[string]*kernel
 	told   *sync.Map // the notices of the running cell
 	uses   editions  // of the Go kernels that are about to be added
+	loans  loans
 }
 
 type kernel struct {
@@ -90,7 +91,8 @@ func (ks *kernels) survey(s *cell.Session) (list []outdated) {
 		}
 		if _, known := changed[k.entry]; !known && k.hash == now.hash {
 			_, changed[k.entry], _ = host.Origin(value.Module())
-			if k.uses != nil {
+			borrowed, _ := ks.loans.changed(k.entry.Loan)
+			if changed[k.entry] = append(changed[k.entry], borrowed...); k.uses != nil {
 				changed[k.entry], _ = k.uses.changed(s.Scope)
 			}
 		}
@@ -124,7 +126,10 @@ func (o outdated) fault(holder, rerun string) string {
 func baseNames(paths []string) string {
 	var names []string
 	for _, path := range paths {
-		names = append(names, filepath.Base(path))
+		if filepath.IsAbs(path) {
+			path = filepath.Base(path)
+		}
+		names = append(names, path)
 	}
 	return front.List(names)
 }
@@ -195,7 +200,7 @@ func (ks *kernels) leftBehind(s *cell.Session, run *front.Run, withdrawn []strin
 	return lines
 }
 
-// recompile compiles the kernels again whose headers or Go declarations an edited cell has rewritten. It
+// recompile compiles the kernels again whose headers or declarations an edited cell has rewritten. It
 // leaves those with device variables, whose values would be lost, for leftBehind to name.
 func (nb *notebook) recompile() (lines []string) {
 	if !nb.run.Edited {
@@ -206,6 +211,9 @@ func (nb *notebook) recompile() (lines []string) {
 	for _, o := range nb.kernels.survey(nb.session) {
 		_, _, hasVariables := host.Origin(o.value.Module())
 		_, edited := o.uses.changed(nb.session.Scope)
+		if o.entry.Loan != nil {
+			_, edited = nb.kernels.loans.changed(o.entry.Loan)
+		}
 		if o.kernel != o.now || o.gone != "" || hasVariables || !edited && !slices.ContainsFunc(o.headers, nb.rewrote) || !o.named(nb.session) {
 			continue
 		}
@@ -226,7 +234,7 @@ func (nb *notebook) recompile() (lines []string) {
 		maps.DeleteFunc(defined, func(name string, value any) bool {
 			return !slices.Contains(due[e], name) || nb.session.Assign(name, value) != nil
 		})
-		if e.InGo() { // a restore reads a header as it is by then, but goes through each version of a declaration
+		if again.Loan = nb.kernels.loans.take(); e.InGo() || again.Loan != nil || e.Loan != nil { // a restore reads a header as it is by then, but goes through each version of a declaration
 			nb.link.send(wire.Event{Kind: wire.Declared, Entry: &again})
 		}
 		if nb.kernels.add(&again, defined); len(defined) > 0 {

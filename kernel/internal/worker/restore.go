@@ -93,6 +93,8 @@ func (r *restorer) redo(e wire.Entry) (err error) {
 	switch r.enter(e); {
 	case e.Withdrawn != nil:
 		r.run.Withdraw(e.Withdrawn)
+	case e.Lent != nil:
+		r.kernels.loans.add(*e.Lent)
 	case e.Magic == "":
 		err = r.session.Restore(e.Code, e.Count, e.Line)
 	default:
@@ -106,7 +108,12 @@ func (r *restorer) redo(e wire.Entry) (err error) {
 
 func (r *restorer) redoMagic(e wire.Entry) (err error) {
 	key := place{e.Count, e.Line, e.Code}
+	if e.Loan != nil {
+		key.code = e.Loan.Source.Text
+	}
 	if len(r.ran[key]) == 0 || e.InGo() {
+		r.kernels.loans.last, r.kernels.loans.repeat = e.Loan, true
+		defer r.kernels.loans.take()
 		if r.ran[key], err = r.rerunMagic(e); err != nil {
 			return err
 		}
