@@ -98,6 +98,15 @@ func (b *board) close(p *panel) {
 	b.closeOwned(p.id)
 }
 
+// closeAll makes a page that stays open go back to the first results.
+func (b *board) closeAll() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for len(b.panels) > 0 {
+		b.close(b.panels[0])
+	}
+}
+
 func (b *board) closeOwned(owner string) {
 	for _, p := range slices.Clone(b.panels) {
 		if owner != "" && p.owner == owner {

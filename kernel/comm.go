@@ -108,6 +108,9 @@ func (b *board) answer(comm string, data widgetData, publish func(protocol.Type,
 	defer b.mu.Unlock()
 	p, part := b.find(comm)
 	if p == nil {
+		if id, _, ours := strings.Cut(comm, "-"); ours && data.Method == "update" { // it is of a kernel that was killed
+			publish(protocol.TypeCommClose, object{"comm_id": (&panel{id: id}).comm(boxPart), "data": object{}})
+		}
 		return nil
 	}
 	c := p.control(part)

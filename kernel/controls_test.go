@@ -204,6 +204,12 @@ fmt.Println("after")`, "<controls>n = 1;4;after;")
 	p.run("a", "const k = 3\nfunc twice(n int) int { return n + n + 1 }\nlive := display.NewLive()", "")
 	p.drag(3, "Note: In[4] still has the old k. Run In[4] again.;4;")
 
+	p.run("d", "%%cuda\n__global__ void one() {}", "…")
+	p.run("c", `display.Interact(func(n int, k *gpu.Kernel) { gpu.Launch(k, gpu.Cover(n, 32)) }, display.Slider("n", 1, 9), display.Dropdown("k", one))`, "<controls>n = 1, k = one;")
+	p.drag(2, "")
+	p.run("d", "%%cuda\n__global__ void one() { __syncthreads(); }", "…")
+	p.drag(3, "Note: In[7] still has the old one. Run In[7] again.;")
+
 	// Controls that a function makes end with its output, and old ones make room for new ones.
 	p.run("c", `display.Interact(func(n int) { display.Interact(func(int) {}, display.Slider("m", 0, n)) }, display.Slider("n", 1, 9))`, "<controls>n = 1;<controls>m = 0;")
 	p.run("c", `for i := range 150 { display.Interact(func(n int) int { return i + n }, display.Slider("n", 0, 9)) }`, "…149;")
@@ -216,6 +222,17 @@ fmt.Println("after")`, "<controls>n = 1;4;after;")
 	p.drag(9, "These controls stopped working when the worker process was replaced. Run their cell again.;[WorkerDied…Restored: k, twice…")
 	p.run("b", `display.Interact(twice, display.Slider("n", 1, 9))`, "<controls>n = 1;3;")
 	p.drag(2, "5;")
+
+	// A widget that this kernel never had, or will have no more, is closed.
+	p.models["old-box"] = object{}
+	p.follow(p.send(p.shell, protocol.TypeCommMsg, object{"comm_id": "old-0", "data": object{"method": "update"}}))
+	shutdown := p.send(p.control, protocol.TypeShutdown, object{})
+	for len(p.models) > 0 {
+		if m := await(t, p.iopub.messages); m.Header.Type == protocol.TypeCommClose {
+			delete(p.models, m.content["comm_id"].(string))
+		}
+	}
+	p.reply(p.control, shutdown)
 }
 
 func TestControlsWithNoFrontEnd(t *testing.T) {

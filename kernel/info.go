@@ -48,6 +48,7 @@ func (s *server) shutdown(m *protocol.Message) (object, error) {
 	if err := m.Decode(&r); err != nil {
 		return nil, err
 	}
+	s.supervisor.board.closeAll()
 	content := object{"status": "ok", "restart": r.Restart}
 	s.publish(m, protocol.TypeShutdown.Reply(), content) // for the other clients
 	return content, nil

@@ -133,8 +133,12 @@ func (c *Chart) aspect() float64 {
 	if h == nil || !h.x.counted() || !h.y.counted() || len(h.cells) <= mostBoxes {
 		return 0
 	}
-	const most = 8 // a thinner strip is stretched
-	return min(max(float64(len(h.y.shown(c.y)))/float64(len(h.x.shown(c.x))), 1.0/most), most)
+	columns, rows := len(h.x.shown(c.x)), len(h.y.shown(c.y))
+	if min(columns, rows) <= fewCounted {
+		return 0
+	}
+	const most = 6 // a thinner strip is stretched
+	return min(max(float64(rows)/float64(columns), 1.0/most), most)
 }
 
 func (f *frame) heatMap() {
@@ -142,12 +146,16 @@ func (f *frame) heatMap() {
 	f.right = scaleRoom
 	columns, rows := h.x.shown(f.x), h.y.shown(f.y)
 	height := max(f.pic.Height-f.top-50-f.names.depth(), 1)
-	if ticks := h.x.ticks(f.x, columns, int(min(f.pic.Width-scaleRoom, height/f.aspect())/70)); ticks != nil {
+	width := f.pic.Width - scaleRoom - 50
+	if aspect := f.aspect(); aspect != 0 {
+		width, height = min(width, height/aspect), min(height, width*aspect)
+	}
+	if ticks := h.x.ticks(f.x, columns, int(width/65)); ticks != nil {
 		setScale(&f.plot.X, false, -0.5, float64(len(columns))-0.5, ticks)
 	} else {
 		f.names.label(&f.plot.X)
 	}
-	if ticks := h.y.ticks(f.y, rows, int(height/45)); ticks != nil {
+	if ticks := h.y.ticks(f.y, rows, max(int(height/45), 2)); ticks != nil {
 		setScale(&f.plot.Y, false, -0.5, float64(len(rows))-0.5, ticks)
 	} else {
 		names := h.y.names(f.y, rows)

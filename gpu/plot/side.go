@@ -15,8 +15,8 @@ type side struct {
 	column
 }
 
-// mostNamed is the most columns or rows that may each have a name on the axis.
-const mostNamed = 256
+// The most columns or rows that may each have a name on the axis, if they have labels and if they are only counted.
+const mostNamed, fewCounted = 256, 16
 
 var downwards = gonum.InvertedScale{Normalizer: gonum.LinearScale{}}
 
@@ -79,7 +79,6 @@ func (s side) names(a axis, shown []int) columnLabels {
 
 // ticks returns about n marks at round values, if those shown are many and evenly spaced.
 func (s side) ticks(a axis, shown []int, n int) []gonum.Tick {
-	const fewCounted = 16
 	if !s.counted() && (s.values == nil || len(shown) <= mostNamed) || len(shown) <= fewCounted {
 		return nil
 	}
@@ -91,7 +90,10 @@ func (s side) ticks(a axis, shown []int, n int) []gonum.Tick {
 		}
 	}
 	a.fraction = !s.counted()
-	ticks := a.linearTicks(min(first, last), max(first, last), max(n, 2))
+	ticks := a.linearTicks(min(first, last), max(first, last), max(n, 1))
+	if len(ticks) < 2 && n > 1 {
+		ticks = a.linearTicks(min(first, last), max(first, last), n+1)
+	}
 	for i := range ticks {
 		ticks[i].Value = (ticks[i].Value - first) / step
 	}

@@ -52,7 +52,7 @@ func (c Control) Step(step any) Control {
 // Start sets the first value.
 func (c Control) Start(value any) Control { c.start = []any{value}; return c }
 
-// Labels names a drop-down's values, in order. Without it they are shown as they print.
+// Labels names a drop-down's values, in order. Without it they are shown as they print, and kernels by name.
 func (c Control) Labels(labels ...string) Control {
 	if c.kind != "Dropdown" {
 		c.fail("only a drop-down has Labels")
@@ -68,7 +68,8 @@ func (c Control) fail(format string, args ...any) {
 // A binding is a control that has been fitted to a parameter.
 type binding struct {
 	outlet.Control
-	value func(position int64) reflect.Value
+	value   func(position int64) reflect.Value
+	choices []any // a drop-down's
 }
 
 func (b binding) label(position int64) string {
@@ -187,13 +188,19 @@ func (c Control) dropdown(t reflect.Type) binding {
 		values[i] = c.fit(fmt.Sprint("value ", i+1), v, t)
 	}
 	if c.start != nil {
-		want := c.fit("the start", c.start[0], t).Interface()
-		if start = slices.IndexFunc(values, func(v reflect.Value) bool { return reflect.DeepEqual(v.Interface(), want) }); start < 0 {
+		want := c.fit("the start", c.start[0], t)
+		same := func(v reflect.Value) bool {
+			if want.Comparable() {
+				return want.Equal(v)
+			}
+			return reflect.DeepEqual(v.Interface(), want.Interface())
+		}
+		if start = slices.IndexFunc(values, same); start < 0 {
 			c.fail("the start equals none of the values; put the value to start with first")
 		}
 	}
 	b := choice(values, c.labels, start)
-	b.Dropdown = true
+	b.Dropdown, b.choices = true, given
 	return b
 }
 
@@ -203,11 +210,13 @@ func choice(values []reflect.Value, labels []string, start int) binding {
 	b.value = func(position int64) reflect.Value { return values[position] }
 	for i, v := range values {
 		var label string
-		switch {
+		switch named, hasName := v.Interface().(interface{ Name() string }); {
 		case labels != nil:
 			label = labels[i]
 		case v.Kind() == reflect.Func:
 			label = fmt.Sprint("function ", i+1)
+		case hasName && v.Kind() == reflect.Pointer && !v.IsNil():
+			label = named.Name()
 		case v.Kind() == reflect.String:
 			label = fmt.Sprint(v.Interface())
 		default:

@@ -39,6 +39,7 @@ func Interact(f any, controls ...Control) {
 	for i, c := range controls {
 		b := c.bind(t.In(i))
 		bindings[i], in.Controls = b, append(in.Controls, b.Control)
+		in.Choices = append(in.Choices, b.choices...)
 		first, captions = append(first, b.Position), append(captions, b.Name+" = "+b.label(b.Position))
 	}
 	in.Caption = strings.Join(captions, ", ")

@@ -23,14 +23,13 @@ func (r *Run) Keep(followed string) *Kept {
 	return k
 }
 
-// Stale is [Run.Used] for a call between cells.
-func (k *Kept) Stale() (lines []string) {
+// Stale is [Run.Used] for a call between cells. The caller may know of names that are stale too.
+func (k *Kept) Stale(names []string) (lines []string) {
 	s := k.scope
 	r := &Run{scope: s, outer: s.run, cell: k.cell, serial: s.next()}
 	r.clear()
 	s.run = r
 	defer r.End()
-	var names []string
 	for _, u := range k.uses {
 		if !s.stale(u) {
 			r.uses = append(r.uses, u)

@@ -10,6 +10,7 @@ type Interactor interface {
 type Interaction struct {
 	Controls []Control
 	Caption  string // the first values, in words
+	Choices  []any  // the values of all the drop-downs
 	Function any
 	// Call calls Function, or a later version of it, for the controls' positions, and shows its results.
 	Call func(function any, positions []int64)

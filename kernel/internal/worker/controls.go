@@ -2,6 +2,9 @@ package worker
 
 import (
 	"crypto/rand"
+	"maps"
+	"reflect"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -22,7 +25,8 @@ type interactions struct {
 type interaction struct {
 	outlet.Interaction
 	count int
-	uses  *front.Kept // nil unless a cell's statements made it
+	uses  *front.Kept    // nil unless a cell's statements made it
+	held  map[string]any // the variables whose pointers are among its choices, as kernels are
 }
 
 // interactor is package display's outlet.
@@ -38,7 +42,7 @@ func (o interactor) Interact(given outlet.Interaction) {
 		var name string
 		name, in.Function = w.session.Follow(in.Function)
 		if run := w.session.Running(); run != nil {
-			in.uses = run.Keep(name)
+			in.uses, in.held = run.Keep(name), w.variablesAmong(in.Choices)
 		}
 	}
 	w.interactions.byID.Store(id, in)
@@ -49,6 +53,20 @@ func (o interactor) Interact(given outlet.Interaction) {
 	}
 	in.Call(given.Function, first)
 	o.show(wire.Event{Kind: wire.FirstResult, ID: id})
+}
+
+// variablesAmong returns the variables that hold one of the pointers among values.
+func (w *worker) variablesAmong(values []any) map[string]any {
+	isPointer := func(v any) bool { return reflect.ValueOf(v).Kind() == reflect.Pointer }
+	found := map[string]any{}
+	if slices.ContainsFunc(values, isPointer) {
+		for _, v := range w.session.Variables() {
+			if isPointer(v.Value) && slices.Contains(values, v.Value) {
+				found[v.Name] = v.Value
+			}
+		}
+	}
+	return found
 }
 
 // move calls the function of controls that the user has moved.
@@ -64,7 +82,8 @@ func (w *worker) move(j *job) (o wire.Outcome) {
 	defer w.noteDevice(in.count)
 	defer host.BeginCell(host.BeginCell(in.count))
 	if in.uses != nil {
-		tell(in.uses.Stale())
+		now := w.variablesAmong(in.Choices)
+		tell(in.uses.Stale(slices.DeleteFunc(slices.Sorted(maps.Keys(in.held)), func(name string) bool { return now[name] == in.held[name] })))
 	}
 	if err := w.session.Call(in.count, func() { in.Call(in.Function, j.Positions) }); err != nil {
 		o.Failure = w.failed(err)
