@@ -219,7 +219,7 @@ fmt.Println("after")`, "<controls>n = 1;4;after;")
 	}
 
 	p.run("b", `display.Interact(func(n int) { if n == 9 { syscall.Kill(os.Getpid(), syscall.SIGKILL); select {} } }, display.Slider("n", 1, 9))`, "<controls>n = 1;")
-	p.drag(9, "These controls stopped working when the worker process was replaced. Run their cell again.;[WorkerDied…Restored: k, twice…")
+	p.drag(9, "These controls stopped working when the worker process was replaced. Run their cell again.;[WorkerDied…Restored: k, one, twice…")
 	p.run("b", `display.Interact(twice, display.Slider("n", 1, 9))`, "<controls>n = 1;3;")
 	p.drag(2, "5;")
 
