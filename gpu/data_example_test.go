@@ -36,6 +36,6 @@ func ExamplePipelineInto() {
 	gpu.PipelineInto(grey, rgba, 3, gpu.NewStreams(2), func(s *gpu.Stream, out *gpu.Buffer[uint8], in *gpu.Buffer[[4]uint8], _ int) {
 		s.Launch(red, gpu.Cover(in.Len(), 256), out, in, in.Len())
 	})
-	fmt.Println(grey, gpu.Image(grey, w, h).Bounds())
+	fmt.Printf("%d %v\n", grey, gpu.Image(grey, w, h).Bounds())
 	// Output: [10 20 30 40] (0,0)-(2,2)
 }

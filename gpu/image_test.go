@@ -73,11 +73,11 @@ func TestImageMistakes(t *testing.T) {
 	var notices []string
 	defer notice.Route(func(text string) { notices = append(notices, text) })()
 	wantOutcome(t, "[0 255 0 255]", func() any { return pixelsOf[uint8](Image([]float32{-1, 2, float32(math.NaN()), 1.001}, 2, 2)) })
-	clear := Image([][4]uint8{{1, 2, 3, 0}}, 1, 1)
+	hidden := Image([][4]uint8{{1, 2, 3, 0}}, 1, 1)
 	if len(notices) != 2 || !strings.HasPrefix(notices[0], "3 of the image's values") || !strings.Contains(notices[1], "alpha is 0") {
 		t.Errorf("the notices are %q", notices)
 	}
-	SaveImage("a.png", clear)
+	SaveImage("a.png", hidden)
 	png, _ := os.ReadFile("a.png")
 	huge := slices.Clone(png)
 	copy(huge[16:], "\x00\x01\x00\x00\x00\x01\x00\x00")
@@ -86,10 +86,10 @@ func TestImageMistakes(t *testing.T) {
 		"65536 × 65536 pixels, and the limit": func() { LoadImage(written(t, "b.png", string(huge))) },
 		"PNG file is damaged":                 func() { LoadImage(written(t, "b.png", string(png[:50]))) },
 		"not a PNG, JPEG":                     func() { LoadImage(written(t, "b.png", "<html>")) },
-		"JPEG cannot hold":                    func() { SaveImage("a.jpg", clear) },
-		"must end in .png":                    func() { SaveImage("a", clear) },
+		"JPEG cannot hold":                    func() { SaveImage("a.jpg", hidden) },
+		"must end in .png":                    func() { SaveImage("a", hidden) },
 		"the image is nil":                    func() { Pixels[uint8](nil) },
-		"an int32 is not a pixel":             func() { Pixels[int32](clear) },
+		"an int32 is not a pixel":             func() { Pixels[int32](hidden) },
 		"are not 2 × 2 pixels":                func() { Image(make([]uint8, 8), 2, 2) },
 		"are not 1 × 1 pixels":                func() { Image(make([][4]uint8, 4), 1, 1) },
 		"must be at least 1":                  func() { Image([]uint8{}, 0, 0) },

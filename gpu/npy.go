@@ -30,7 +30,7 @@ func (internals) LoadNPY(t reflect.Type, path string, shape []int) any {
 	if len(shape) == 0 {
 		shape = h.Shape[:max(len(h.Shape)-len(inner), 0)]
 	}
-	want := npyfile.Shape(slices.Concat(shape, inner))
+	want := slices.Concat(shape, inner)
 	if !slices.EqualFunc(h.Shape, want, func(have, want int) bool { return have == want || want == -1 }) {
 		panic(newError(op+" "+path, 0, "its shape is %v, not %v; gpu.NPYShape gives a file's shape", h.Shape, want))
 	}

@@ -73,9 +73,9 @@ func TestShortFloatsInKernels(t *testing.T) {
 		}
 
 		type swapped struct {
-			b gpu.BFloat16
-			h gpu.Half
-			f float32
+			B gpu.BFloat16
+			H gpu.Half
+			F float32
 		}
 		refused(t, func() { launch("total", 1, weights, swapped{}, 0) }, "gpu.BFloat16 at byte 0", "gpu.Half at byte 0")
 		refused(t, func() { launch("scaleHalf", 1, brains, 1) }, "holds gpu.BFloat16", "make it hold gpu.Half")

@@ -9,7 +9,7 @@ from PIL import Image, ImageOps
 counting = np.arange(24).reshape(2, 3, 4)
 with zipfile.ZipFile("arrays.npz", "w", zipfile.ZIP_DEFLATED) as archive:
 
-    def add(name, array, version=None):
+    def add(name: str, array: np.ndarray, version: tuple[int, int] | None = None) -> None:
         file = io.BytesIO()
         np.lib.format.write_array(file, array, version)
         archive.writestr(zipfile.ZipInfo(name), file.getvalue(), zipfile.ZIP_DEFLATED)
