@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -17,8 +18,13 @@ type Tuning struct {
 	checked              bool
 }
 
+func (t *Tuning) table() *Table { return cmp.Or(t.Table, new(Table)) }
+
 func (t *Tuning) summary() []string {
-	results := t.Table.Results
+	results := t.table().Results
+	if len(results) == 0 {
+		return []string{"No candidate has been tried."}
+	}
 	best, time := results[0], units.Seconds(median(results[0].samples))
 	if best.simulated {
 		time += " (simulated)"
@@ -50,16 +56,13 @@ func (t *Tuning) summary() []string {
 
 // String returns the best candidate and the figures as text.
 func (t *Tuning) String() string {
-	if t == nil || t.Table == nil || len(t.Table.Results) == 0 {
-		return "no tuning"
-	}
-	return strings.Join(append(t.summary(), t.Table.String()), "\n")
+	return strings.Join(append(t.summary(), t.table().String()), "\n")
 }
 
 // HTML returns the best candidate above the table's chart.
 func (t *Tuning) HTML() string {
-	return `<div class="tex2jax_ignore mathjax_ignore">` + paragraphs(t.summary()) + t.Table.HTML() + "</div>"
+	return `<div class="tex2jax_ignore mathjax_ignore">` + paragraphs(t.summary()) + t.table().HTML() + "</div>"
 }
 
 // PNG returns the chart, for places that show no HTML.
-func (t *Tuning) PNG() []byte { return t.Table.PNG() }
+func (t *Tuning) PNG() []byte { return t.table().PNG() }

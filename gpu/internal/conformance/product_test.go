@@ -54,7 +54,7 @@ func TestProducts(t *testing.T) {
 		}
 		s, c, inf := gpu.DefaultStream(), gpu.Alloc[float32](2), float32(math.Inf(1))
 		blas.MatMul(s, c, gpu.Upload([]float32{0, 2}), gpu.Upload([]float32{inf}), 2, 1, 1)
-		if got := c.Download(); got[0] == got[0] || got[1] != inf { //nolint:staticcheck // the test for a NaN
+		if got := c.Download(); got[0] == got[0] || got[1] != inf {
 			t.Errorf("0 and 2 times infinity are %v", got)
 		}
 		// TF32 would drop the last bits.
