@@ -1,11 +1,15 @@
 package gpu
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/gpunb/gpunb/gpu/hook/notice"
-	"github.com/gpunb/gpunb/gpu/internal/charset"
 	"github.com/gpunb/gpunb/gpu/internal/csvfile"
 )
 
@@ -41,7 +45,11 @@ func LoadCSV[T Number](path string, column any, options ...CSVOption) []T {
 	case comma:
 		q.Mark = ','
 	}
-	xs, note, err := csvfile.Read(charset.Decode(readFile(op, path)), q)
+	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), readFile(op, path)) // it replaces what it cannot read
+	xs, note, err := csvfile.Read(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), q)
+	if err != nil && strings.ContainsRune(err.Error(), '\ufffd') {
+		err = fmt.Errorf(`%w. The file is not UTF-8; save it as "CSV UTF-8"`, err)
+	}
 	checkFile(op, path, err)
 	if note != "" {
 		notice.Printf("%s: %s", path, note)

@@ -177,7 +177,7 @@ func (c *cursor) skip(n int) {
 }
 
 // mismatch says how the layout of have differs from that of want, or returns "".
-// Where either is opaque, any numbers will do, but for floats of another format.
+// Where either is opaque, any numbers will do, but for 16-bit floats of the other format.
 func mismatch(have, want *element) string {
 	if have == want || want.size == 0 {
 		return ""
@@ -227,9 +227,9 @@ func (r run) sameScalar(o run) bool {
 	return r.size == o.size && r.short == o.short && (r.kind == o.kind || r.kind == signature.Char && isByte(o.kind) || o.kind == signature.Char && isByte(r.kind))
 }
 
-// admits reports whether an opaque run may hold o's scalars. Integers stand for the bits of 16-bit floats.
+// admits reports whether an opaque run may hold o's scalars. Other numbers stand for the bits of 16-bit floats.
 func (r run) admits(o run) bool {
-	return r.short == nil || r.short == o.short || o.short == nil && o.kind != signature.Float
+	return r.short == nil || o.short == nil || r.short == o.short
 }
 
 // String returns the Go type of the run's scalars.

@@ -81,7 +81,8 @@ func TestShortFloatsInKernels(t *testing.T) {
 		refused(t, func() { launch("scaleHalf", 1, brains, 1) }, "holds gpu.BFloat16", "make it hold gpu.Half")
 		refused(t, func() { launch("scaleBrain", 1, halves, 1) }, "holds gpu.Half", "make it hold gpu.BFloat16")
 		refused(t, func() { launch("addPair", 1, brains, uint32(0)) }, "make it hold gpu.Half")
-		refused(t, func() { launch("addPair", 1, gpu.Upload(values), uint32(0)) }, "gpu.Convert[gpu.Half]")
+		refused(t, func() { launch("scaleHalf", 1, gpu.Upload(values), 1) }, "gpu.Convert[gpu.Half]")
+		launch("addPair", 1, gpu.Upload([]float32{0}), uint32(0)) // any four bytes can hold a pair
 		refused(t, func() { launch("bits", 1, halves) }, "make it hold uint16")
 		refused(t, func() { launch("scaleHalf", 1, halves, 65520.0) }, "outside the range of a __half")
 		refused(t, func() { launch("scaleHalf", 1, halves, 1e-9) }, "outside the range of a __half")

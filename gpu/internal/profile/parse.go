@@ -8,10 +8,13 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
-	"github.com/gpunb/gpunb/gpu/internal/charset"
 	"github.com/gpunb/gpunb/gpu/text/units"
+	"golang.org/x/text/encoding/charmap"
+	utf "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Version is the version of the file format.
@@ -111,7 +114,7 @@ func split(data []byte) ([]line, error) {
 	if len(data) > MaxSize {
 		return nil, fmt.Errorf("larger than %s, so not a profile", units.Bytes(MaxSize))
 	}
-	text := charset.Decode(data)
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(decode(data))
 	notProfile := fmt.Errorf("not a profile: it must start with \"%s = %d\"; %%calibrate writes one", versionKey, Version)
 	var lines []line
 	number := 0
@@ -153,6 +156,16 @@ func oneLine(s string) string {
 		}
 		return r
 	}, s)), " ")
+}
+
+// decode reads UTF-8, UTF-16 with a byte-order mark, or else Latin-1: what editors save.
+func decode(data []byte) string {
+	unmarked := charmap.ISO8859_1.NewDecoder()
+	if utf8.Valid(data) {
+		unmarked = utf.UTF8.NewDecoder()
+	}
+	text, _, _ := transform.Bytes(utf.BOMOverride(unmarked), data) // decoders replace what they cannot read
+	return string(text)
 }
 
 // UnmarshalText reads a profile's file.
