@@ -47,13 +47,15 @@ func (d *device) pageableUpload(s *stream, c driver.Copy, tag driver.Tag, cancel
 func (d *device) copy(s *stream, c *driver.Copy, tag driver.Tag) error {
 	defer d.bracket(s, tag, driver.CopyActivity).end()
 	scope := d.tagged(tag)
+	if c.Direction == driver.HostToDevice && c.Blocking {
+		d.lastUpload.Store(s.issued.Load() + 1)
+	}
 	if c.Rows > 1 {
 		return s.queued(copyRows(scope, s, c))
 	}
 	host, dst, src, n := unsafe.Pointer(unsafe.SliceData(c.Host)), C.gpu_ptr(c.Dst), C.gpu_ptr(c.Src), C.size_t(c.Width)
 	switch {
 	case c.Direction == driver.HostToDevice && c.Blocking:
-		d.lastUpload.Store(s.issued.Load() + 1)
 		return s.queued(C.gpu_cuMemcpyHtoD_v2(scope, dst, host, n))
 	case c.Direction == driver.HostToDevice:
 		return s.queued(C.gpu_cuMemcpyHtoDAsync_v2(scope, dst, host, n, s.handle))
