@@ -108,8 +108,8 @@ func (r *resolver) needs(user *item) []*item {
 		loose := it.Role == signature.Macro || it.Role == signature.Addition || it.Role == signature.Include // its names may be another's locals
 		for _, use := range it.Uses {
 			switch here := user.unit; {
-			case loose && here.named[use.Name] == nil && here.locals[use.Name] && !slices.ContainsFunc(it.unit.named[use.Name], isMacro):
-			case here.named[use.Name] != nil && !slices.ContainsFunc(it.unit.named[use.Name], isMacro), !isWord(use.Name):
+			case loose && !use.Condition && here.named[use.Name] == nil && here.locals[use.Name]:
+			case here.named[use.Name] != nil, here.mentions[use.Name] && !use.Condition, !isWord(use.Name): // a macro's body is read where it is used
 				add(r.lookup(here, use))
 			default:
 				add(r.lookup(it.unit, use))

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"golang.org/x/tools/txtar"
+	"pgregory.net/rapid"
 
 	"github.com/gpunb/gpunb/gpu/internal/cxx"
 )
@@ -59,6 +60,85 @@ func cases(t testing.TB) []txtar.File {
 	return archive.Files
 }
 
+func compile(s Source, options ...string) error {
+	compiler := exec.Command("c++", slices.Concat(s.Options, options, []string{"-std=c++17", "-fsyntax-only", "-Werror", "-xc++", "-"})...)
+	compiler.Stdin = strings.NewReader(prelude + s.Text)
+	if log, err := compiler.CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s\n%s", err, log, s.Text)
+	}
+	return nil
+}
+
+// In any notebook, with any edits, a name means its own cell's definition, or else the latest cell's.
+func TestANameMeansItsOwnCellsOrTheLatest(t *testing.T) {
+	kinds := []struct{ define, use string }{
+		{"#define n%d %s", "n%d"}, {"constexpr int n%d = %s;", "n%d"}, {"D int n%d() { return %s; }", "n%d()"},
+		{"struct n%d { int v = %s; };", "n%d{}.v"}, {"template <class T> D T n%d(T) { return %s; }", "n%d(0)"},
+		{"enum { n%d = %s };", "n%d"}, {"namespace ns { D int n%d(int = 0) { return %s; } }", "ns::n%d()"},
+	}
+	type model struct {
+		id   string
+		own  map[int]int
+		uses map[int][]int
+	}
+	notebooks := rapid.Custom(func(t *rapid.T) Source {
+		var cs Cells
+		var models []model
+		var value func(m model, name int) (int, bool)
+		value = func(m model, name int) (sum int, known bool) {
+			for i := len(models) - 1; m.own[name] == 0; i-- {
+				if i < 0 {
+					return 0, false
+				} else if models[i].own[name] > 0 {
+					m = models[i]
+				}
+			}
+			for _, used := range m.uses[name] {
+				v, known := value(m, used)
+				if sum += v; !known {
+					return 0, false
+				}
+			}
+			return sum + m.own[name], true
+		}
+		for n := 1; ; n++ {
+			m, text := model{rapid.SampledFrom(strings.Fields("a b c d")).Draw(t, "id"), map[int]int{}, map[int][]int{}}, ""
+			models = slices.DeleteFunc(models, func(old model) bool { return old.id == m.id })
+			for name, kind := range kinds {
+				if rapid.Bool().Draw(t, "defines") {
+					m.own[name] = rapid.IntRange(1, 2).Draw(t, "value") << (2 * name)
+					sum := fmt.Sprint(m.own[name])
+					for used := range name {
+						if _, known := value(m, used); known && rapid.Bool().Draw(t, "uses") {
+							m.uses[name], sum = append(m.uses[name], used), sum+" + "+fmt.Sprintf(kinds[used].use, used)
+						}
+					}
+					text += fmt.Sprintf(kind.define, name, sum) + "\n"
+				}
+			}
+			c := cell(n, "", text)
+			if c.ID = m.id; n < 6 {
+				models = append(models, m)
+				cs.Add(c)
+				continue
+			}
+			for name, kind := range kinds {
+				// What an earlier cell borrows never comes from this one.
+				if v, known := value(m, name); known && rapid.Bool().Draw(t, "checks") {
+					c.Text += fmt.Sprintf("static_assert("+kind.use+" == %d);\n", name, v)
+				}
+			}
+			s, _ := cs.Source(c)
+			return s
+		}
+	})
+	for seed := range 40 {
+		if err := compile(notebooks.Example(seed)); err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+	}
+}
+
 func TestBorrowing(t *testing.T) {
 	dir := t.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, "v.h"), []byte(localHeader), 0o600); err != nil {
@@ -78,10 +158,8 @@ func TestBorrowing(t *testing.T) {
 			if got := strings.Join(slices.Sorted(maps.Keys(s.Borrowed)), " "); got != want[2] || got == "" && s.Text != last.Text {
 				t.Errorf("it borrows %q, want %q", got, want[2])
 			}
-			compiler := exec.Command("c++", append(s.Options, "-std=c++17", "-fsyntax-only", "-Werror", "-I"+dir, "-xc++", "-")...)
-			compiler.Stdin = strings.NewReader(prelude + s.Text)
-			if log, err := compiler.CombinedOutput(); err != nil {
-				t.Errorf("%v: %s\n%s", err, log, s.Text)
+			if err := compile(s, "-I"+dir); err != nil {
+				t.Error(err)
 			}
 			for _, part := range cxx.Parts(last.Name, last.Line, s.Text) {
 				for _, u := range cs.units {

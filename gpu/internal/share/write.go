@@ -1,6 +1,7 @@
 package share
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -233,20 +234,22 @@ func (w *writer) items(list []*item) {
 	}
 	slices.SortStableFunc(list, w.compare)
 	var last *item
-	settled := map[lent]bool{}
+	settled := map[string]string{} // a macro's first definition; the compiler warns of one that differs
 	for _, it := range list {
 		if last != nil && last.unit == it.unit && (it.Start < last.End || it.Item == last.Item) { // a directive inside it, or a repeat
 			continue
 		}
 		last = it
-		key, own := lent{it.unit, it.name()}, w.ownTwin(it.unit.of[it.Item])
+		own := w.ownTwin(it.unit.of[it.Item])
 		switch {
 		case isMacro(it) && w.isOption(it.name()):
-		case it.Role == signature.Macro && strings.HasPrefix(it.Words, "define") && !settled[key]:
+		case it.Role == signature.Macro && strings.HasPrefix(it.Words, "define") && cmp.Or(settled[it.name()], it.Words) == it.Words:
 			w.directive("#ifndef %s", it.name())
 			w.text(it, it.text)
 			w.directive("#endif")
-			settled[key] = len(it.Within) == 0
+			if len(it.Within) == 0 {
+				settled[it.name()] = it.Words
+			}
 		case own != nil && own.isOperator():
 			w.directive("%s;", own.text[:own.Body-own.Start])
 		default:
