@@ -2,10 +2,14 @@ package kernel
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"strings"
 	"testing"
 
+	"golang.org/x/tools/txtar"
+
+	"github.com/gpunb/gpunb/kernel/internal/native"
 	"github.com/gpunb/gpunb/kernel/internal/wire"
 )
 
@@ -76,4 +80,54 @@ func TestEditingCUDAAndMagics(t *testing.T) {
 	if got := ask(wire.Inspect, "%%cuda\nvoid k() { halfOf(‸").Text; got != "__device__ float halfOf(float x)\nfrom In[1]:3\n\nHalves." {
 		t.Errorf("help is %q", got)
 	}
+}
+
+func TestCellsImportTheNotebooksModule(t *testing.T) {
+	if err := native.Available(); err != nil {
+		t.Skip(err)
+	}
+	t.Parallel()
+	const (
+		imports = "i| import \"lab/util\"\nutil.Two()"
+		changed = "lab/util has changed since it was imported, and cells still run the old code. Run In[3] again."
+		mod     = "module lab\n\ngo 1.26\n\nrequire example.com/base v1.0.0\n\nreplace example.com/base => ../base\n"
+	)
+	n := newNotebook(t)
+	files, err := txtar.FS(txtar.Parse([]byte("-- lab/go.mod --\n" + mod + `-- lab/util/u.go --
+package util
+
+import "example.com/base"
+
+// Two is twice one.
+func Two() int { return 2 * base.One() }
+
+func At(i int) int { return []int{1}[i] }
+-- base/go.mod --
+module example.com/base
+-- base/b.go --
+package base
+
+func One() int { return 1 }
+`)))
+	if err := errors.Join(err, os.CopyFS(n.dir, files)); err != nil {
+		t.Fatal(err)
+	}
+	edits{
+		imports, "Unsupported: …unless its go.mod is in the working directory…",
+		"%cd lab", "…", imports, "=> 2",
+		"f| func four() int { return 2 * util.Two() }\nx := four()", "",
+		"util.At(3)", "Panic: …\n  u.go:8 in util.At  |  func At(i int)…In[5]:1…",
+		"!sed -i 's/return 1/return oops/' ../base/b.go", note(changed), "1", "=> 1", "four()", note(changed) + "=> 4",
+		imports, "CompileError: …base/b.go:3:25: undefined: oops…",
+		"!sed -i 's/oops/10/' ../base/b.go", "", "four()", note("…Run In[9] again.") + "=> 4",
+		imports, note(again("four (In[4])"), made("x", "util", "4")) + "=> 20", "four()", "=> 40",
+		"!cat go.mod; ls", mod + "go.mod\nutil\n",
+	}.play(n)
+	if got := n.ask(wire.Command{Verb: wire.Inspect, Cell: wire.Cell{Code: "util.Two"}, Offset: 8}).Text; !strings.HasSuffix(got, "Two is twice one.") {
+		t.Errorf("help is %q", got)
+	}
+	if got := n.ask(wire.Command{Verb: wire.Complete, Cell: wire.Cell{Code: `import "lab/u`}, Offset: 13}).Matches; len(got) != 1 || got[0].Text != "lab/util" {
+		t.Errorf("the paths are %v", got)
+	}
+	edits{"%cd ..", "…", fatal[0], "WorkerDied: …Restored: four…", "four()", "=> 40"}.play(n)
 }

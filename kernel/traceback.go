@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/kernel/internal/wire"
 )
 
@@ -25,6 +26,9 @@ func (s *Supervisor) explain(f *wire.Failure, running wire.Cell) *Error {
 			code = s.history.source(site.Count)
 		}
 		quote := fmt.Sprintf("  In[%d]:%d", site.Count, site.Line)
+		if at := (callsite.Site{File: site.File, Line: site.Line}); at.File != "" {
+			quote, code = "  "+at.String(), at.Source()
+		}
 		if site.Function != "" {
 			quote += " in " + site.Function
 		}

@@ -21,6 +21,11 @@ func parseCD(c Call) (command, error) {
 	return command{
 		run: func(Host) error { return changeDirectory(to) },
 		export: func(p Program) (string, error) {
+			if follower, ok := p.(interface{ Chdir(string) }); ok { // it looks for the notebook's module from there
+				if dir, err := to.resolve(); err == nil {
+					follower.Chdir(dir)
+				}
+			}
 			if to == "-" {
 				return p.Code("‹cd›(‹os›.Getenv(`OLDPWD`))\n"), nil
 			}

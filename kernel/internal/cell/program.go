@@ -2,6 +2,7 @@ package cell
 
 import (
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"github.com/gpunb/gpunb/kernel/internal/cell/internal/machine"
@@ -94,8 +95,8 @@ func (p *Program) explain(failure *machine.Failure) error {
 	for _, place := range failure.Stack {
 		e.Stack = append(e.Stack, front.Frame(place))
 	}
-	if len(e.Stack) > 0 {
-		e.Cell, e.Line = e.Stack[0].Cell, e.Stack[0].Line
+	if i := slices.IndexFunc(e.Stack, func(f front.Frame) bool { return f.File == "" }); i >= 0 {
+		e.Cell, e.Line = e.Stack[i].Cell, e.Stack[i].Line
 	}
 	return e
 }

@@ -165,7 +165,10 @@ func (t *translator) uses() []string {
 		if _, isFunc := decl.(*ast.FuncDecl); isFunc && !translated[decl] {
 			continue
 		}
-		for _, obj := range t.cell.Names(decl) {
+		for id, obj := range t.cell.Names(decl) {
+			if front.LocalPackage(obj) != nil && (obj.Pkg() == t.cell.Package || front.DotImported(obj)) {
+				names[id.Name] = true
+			}
 			switch obj.(type) {
 			case *types.Const, *types.TypeName:
 				if front.FromCell(obj) && obj.Pkg() != t.cell.Package && !t.cell.Unchanged[obj.Name()] {

@@ -10,6 +10,7 @@ import (
 	"github.com/gpunb/gpunb/kernel/internal/cell"
 	"github.com/gpunb/gpunb/kernel/internal/front"
 	"github.com/gpunb/gpunb/kernel/internal/library"
+	"github.com/gpunb/gpunb/kernel/internal/native"
 )
 
 // Completion lists what could replace code[Start:End].
@@ -61,7 +62,7 @@ func Complete(s *cell.Session, code string, offset int) Completion {
 
 func completeImport(code string, start, end int) Completion {
 	c := Completion{Start: start, End: end}
-	for _, path := range library.Paths() {
+	for _, path := range append(native.LocalPaths(code[start:end]), library.Paths()...) {
 		if strings.HasPrefix(path, code[start:end]) {
 			c.Matches = append(c.Matches, Match{Text: path, Kind: "module"})
 		}
@@ -98,7 +99,7 @@ func (c *proposals) add(obj types.Object) {
 	case *types.TypeName:
 		m.Kind, m.Signature = "class", ""
 	case *types.PkgName:
-		m.Kind, m.Signature = "module", obj.Imported().Path()
+		m.Kind, m.Signature = "module", native.Spelt(obj.Imported().Path())
 	case *types.Var:
 		if obj.IsField() {
 			m.Kind = "property"

@@ -11,6 +11,7 @@ import (
 	"github.com/gpunb/gpunb/kernel/internal/cell"
 	"github.com/gpunb/gpunb/kernel/internal/front"
 	"github.com/gpunb/gpunb/kernel/internal/library"
+	"github.com/gpunb/gpunb/kernel/internal/native"
 )
 
 // Help is what Shift-Tab shows.
@@ -100,7 +101,7 @@ func (at site) describe(obj types.Object, owner types.Type) Help {
 	key := obj.Name()
 	switch obj := obj.(type) {
 	case *types.PkgName:
-		h.Declaration = fmt.Sprintf("import %q", obj.Imported().Path())
+		h.Declaration = fmt.Sprintf("import %q", native.Spelt(obj.Imported().Path()))
 		h.Doc = library.Doc(obj.Imported().Path(), "")
 		return h
 	case *types.Const:

@@ -56,6 +56,8 @@ type program struct {
 	folder  fs.FS             // the notebook's
 	written map[string]string // by %%writefile
 	notes   []string
+
+	home, dir, lastDir string // the notebook's folder, and the working directory as far as %cd tells
 }
 
 // section is one code cell in the program. Its texts are templates.
@@ -72,15 +74,18 @@ type section struct {
 func (s *section) declare(template string) { s.declarations = append(s.declarations, template) }
 
 // typesOnly imports packages for checking. Unlike the kernel's compiler, it runs none of their code.
-type typesOnly struct{ native.Compiler }
+type typesOnly struct {
+	native.Compiler
+	dir *string
+}
 
-func (typesOnly) Import(path string) (*types.Package, error) { return native.ImportTypes(path) }
+func (t typesOnly) Import(path string) (*types.Package, error) { return native.Types(*t.dir)(path) }
 
 // Notebook exports nb, which is the file at path. Cells are numbered as a run from
 // the top would count them. An error names the cell and line that do not compile.
 func Notebook(nb *protocol.Notebook, path string) (*Module, error) {
 	name := filepath.Base(path)
-	loader := &library.Loader{Compiler: typesOnly{}}
+	loader := &library.Loader{}
 	scope := front.NewScope(loader.Import, library.Paths())
 	p := &program{
 		scope: scope, walker: steps.Walker{Scope: scope},
@@ -89,6 +94,8 @@ func Notebook(nb *protocol.Notebook, path string) (*Module, error) {
 		words: map[string]bool{}, predeclared: map[string]bool{}, registered: map[string]bool{},
 		files: map[string][]byte{}, folder: os.DirFS(filepath.Dir(path)), written: map[string]string{},
 	}
+	p.home, _ = filepath.Abs(filepath.Dir(path)) // without a working directory, no module is found
+	p.dir, loader.Compiler = p.home, typesOnly{dir: &p.dir}
 	var prose []string
 	for _, c := range nb.Cells {
 		switch {

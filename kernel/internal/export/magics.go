@@ -58,7 +58,7 @@ func (p *program) Check(code string, line int) error {
 }
 
 func (p *program) Native(modules []string, code string, line int) (string, error) {
-	c, err := native.Check(p.scope, modules, code, p.current.number, line)
+	c, err := native.Check(p.scope, p.dir, modules, code, p.current.number, line)
 	if err != nil {
 		return "", err
 	}

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 
+	"github.com/gpunb/gpunb/kernel/internal/front"
 	"github.com/gpunb/gpunb/kernel/internal/goversion"
 	"github.com/gpunb/gpunb/kernel/internal/library"
 	"github.com/gpunb/gpunb/kernel/internal/native"
@@ -31,6 +32,15 @@ func (p *program) addModuleFiles(name string, imports []string) (err error) {
 	language := strings.TrimPrefix(goversion.Language(), "go")
 	err = errors.Join(mod.AddModuleStmt(modulePath(name)), mod.AddGoStmt(language+".0"))
 
+	locals := native.Locals(imports)
+	further, localErr := p.copyLocals(mod, locals)
+	if localErr != nil {
+		return localErr
+	}
+	imports = append(imports, further...)
+	copied := func(path string) bool {
+		return path == library.Module || strings.HasPrefix(path, front.LocalRoot) || slices.ContainsFunc(locals, func(l *native.Local) bool { return l.Module == path })
+	}
 	known, sum := native.Module()
 	own := slices.DeleteFunc(slices.Clone(imports), func(path string) bool { return !strings.HasPrefix(path, library.Module+"/") })
 	if len(own) > 0 {
@@ -56,14 +66,14 @@ func (p *program) addModuleFiles(name string, imports []string) (err error) {
 			return parseErr
 		}
 		for _, r := range versions.Require {
-			if r.Mod.Path != library.Module {
+			if !copied(r.Mod.Path) {
 				mod.AddNewRequire(r.Mod.Path, r.Mod.Version, !slices.ContainsFunc(imports, func(path string) bool {
 					return strings.HasPrefix(path+"/", r.Mod.Path+"/")
 				}))
 			}
 		}
-		for _, r := range versions.Replace { // only the pins that hold a module back
-			if !slices.ContainsFunc(versions.Require, func(q *modfile.Require) bool { return q.Mod == r.New }) {
+		for _, r := range versions.Replace { // only those that change something
+			if !copied(r.Old.Path) && slices.ContainsFunc(versions.Require, func(q *modfile.Require) bool { return q.Mod.Path == r.Old.Path && q.Mod != r.New }) {
 				err = errors.Join(err, mod.AddReplace(r.Old.Path, r.Old.Version, r.New.Path, r.New.Version))
 			}
 		}

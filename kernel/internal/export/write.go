@@ -167,5 +167,5 @@ func importSpelled(path string) (*types.Package, error) {
 	if strings.HasPrefix(path, library.Module+"/") && !strings.Contains(path, "/internal/") {
 		return library.Declared(path)
 	}
-	return native.ImportTypes(path)
+	return native.Types("/")(path) // by now each has the path that it was compiled under
 }

@@ -33,6 +33,7 @@ type Error struct {
 type Frame struct {
 	Function   string // empty for a cell's own statements
 	Cell, Line int
+	File       string // in place of Cell, for a package of the notebook's module
 }
 
 // Error returns "In[3]:7: message", with a line for each further compile error.

@@ -1,6 +1,7 @@
 package front
 
 import (
+	"errors"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -50,7 +51,7 @@ func (c *Cell) resolveImports(importer Importer) {
 }
 
 func (c *Cell) importError(spec *ast.ImportSpec, path string, err error) *Error {
-	if c.compiled {
+	if own, ok := errors.AsType[*Error](err); c.compiled || ok && own.Name == CompileError { // as a local package's is
 		return c.Errorf(spec.Pos(), CompileError, "cannot import %s: %v", path, err)
 	}
 	if path == "C" {

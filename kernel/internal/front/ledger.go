@@ -65,6 +65,8 @@ type record struct {
 	uses []use
 	made *making // of a variable, if it is known
 
+	importer *notebookCell // of a local package, whose record has a cell of its own
+
 	again     bool   // it was declared again because of another cell's edit
 	withdrawn bool   // its cell has been edited, and no longer declares it
 	successor string // the name that seems to have taken its place then

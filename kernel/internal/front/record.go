@@ -17,6 +17,7 @@ func (c *Cell) record(variables []*Declaration) {
 	if s.again != nil {
 		from = s.again.records[0].source
 	}
+	c.recordImports(from)
 	// Every name has its record before any use of it is noted.
 	nodes, before := map[*record]ast.Node{}, map[*record]*record{}
 	var initialisers []ast.Node
@@ -176,7 +177,12 @@ func (c *Cell) useAt(id *ast.Ident, user *notebookCell) (u use, ok bool) {
 	case obj.Parent() == types.Universe:
 		return use{name: id.Name, user: user}, true
 	case isImport(obj), !FromCell(obj) && d != nil && d.Object == obj:
-		return use{name: id.Name, meant: d, user: user}, true
+		if u = (use{name: id.Name, meant: d, user: user}); LocalPackage(obj) != nil && d == s.names[id.Name] {
+			u = s.useOf(id.Name, user)
+		} else if kept, ok := s.again.keeps(id.Name); ok {
+			u = kept
+		}
+		return u, true
 	case c.Entities[obj] != nil, FromCell(obj) && obj.Pkg().Scope().Lookup(obj.Name()) == obj:
 		u = s.useOf(id.Name, user)
 		if kept, ok := s.again.keeps(id.Name); ok {

@@ -124,7 +124,7 @@ func (s *Scope) Declare(d *Declaration) {
 	}
 	if d.record != nil {
 		s.enterVariable(d)
-	} else if !FromCell(d.Object) || isImport(d.Object) {
+	} else if (!FromCell(d.Object) || isImport(d.Object)) && LocalPackage(d.Object) == nil {
 		delete(s.records, name)
 	}
 	s.names[name] = d

@@ -21,8 +21,11 @@ func sameMeaning(a, b *Declaration) bool {
 	case *types.TypeName:
 		y, ok := b.Object.(*types.TypeName)
 		return ok && types.Identical(x.Type(), y.Type())
+	case *types.PkgName:
+		y, ok := b.Object.(*types.PkgName)
+		return ok && x.Imported() == y.Imported()
 	}
-	return a.Entity != nil && a.Entity == b.Entity
+	return a.Object == b.Object || a.Entity != nil && a.Entity == b.Entity
 }
 
 // outdated reports whether a use would get something else from a name that stands for now, with the record r.

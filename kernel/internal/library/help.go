@@ -13,7 +13,7 @@ import (
 	"github.com/gpunb/gpunb/kernel/internal/front"
 )
 
-var docs sync.Map // path → map[string]string
+var docs, folders sync.Map // by path, a map[string]string and a folder
 
 // Doc returns a doc comment of the package at path: its own for the key "", and
 // otherwise that of "Name" or "Type.Member". The standard library's are read from the
@@ -26,7 +26,13 @@ func Doc(path, key string) string {
 	return m.(map[string]string)[key]
 }
 
+// Document has Doc read the comments of a package that is not linked from a folder.
+func Document(path, dir string) { folders.Store(path, dir) }
+
 func readDocs(path string) map[string]string {
+	if dir, ok := folders.Load(path); ok {
+		return front.FolderDocs(dir.(string))
+	}
 	if !strings.Contains(path, ".") && goroot() != "" {
 		return front.FolderDocs(filepath.Join(goroot(), "src", path))
 	}

@@ -1,6 +1,7 @@
 package library
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -31,17 +32,14 @@ func (l *Loader) Import(path string) (*types.Package, error) {
 	if Linked(path) {
 		return Declared(path)
 	}
-	if err := CheckPath(path); err != nil {
-		return nil, err
-	}
 	if l.Compiler == nil {
-		return nil, fmt.Errorf("package %s is %w", path, ErrNotLinked)
+		return nil, cmp.Or(CheckPath(path), fmt.Errorf("package %s is %w", path, ErrNotLinked))
 	}
 	pkg, err := l.Compiler.Import(path)
-	if err != nil {
+	if _, worded := errors.AsType[*front.Error](err); err != nil && !worded {
 		return nil, fmt.Errorf("package %s is %w, and %w", path, ErrNotLinked, err)
 	}
-	return pkg, nil
+	return pkg, err
 }
 
 // onDemand are the standard packages that change a process merely by being linked.
@@ -52,7 +50,8 @@ func CheckPath(path string) error {
 	if domain, _, _ := strings.Cut(path, "/"); strings.Contains(domain, ".") || Linked(path) || slices.Contains(onDemand, path) {
 		return nil
 	}
-	return fmt.Errorf("there is no package %s in the standard library; a module's path starts with a domain name", path)
+	return &front.Error{Name: front.Unsupported, Message: "there is no package " + path + " in the standard library; " +
+		"a module's path starts with a domain name, unless its go.mod is in the working directory or above it"}
 }
 
 // ImportLoaded is Import, but fails where that would run the toolchain.

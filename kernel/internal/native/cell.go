@@ -39,7 +39,7 @@ func compile(s *cell.Session, code string, number, line int, restoring bool) err
 	if err := Available(); err != nil {
 		return explain(err, number)
 	}
-	c, err := Check(s.Scope, nil, code, number, line)
+	c, err := Check(s.Scope, ".", nil, code, number, line)
 	if err != nil {
 		return err
 	}

@@ -17,14 +17,14 @@ import (
 )
 
 // Check checks a native cell that starts on the given line of a cell, and builds nothing
-// of it. Modules are those that it requires, as "path@version". An error is a *front.Error.
-func Check(s *front.Scope, modules []string, code string, number, line int) (*front.Cell, error) {
+// of it. Dir is the working directory. Modules are those that it requires, as "path@version". An error is a *front.Error.
+func Check(s *front.Scope, dir string, modules []string, code string, number, line int) (*front.Cell, error) {
 	if modules = append(modules, requiredModules(code)...); len(modules) > 0 {
 		if err := require(modules); err != nil {
 			return nil, explain(err, number)
 		}
 	}
-	c, err := s.CheckCompiled(code, number, line, ImportTypes)
+	c, err := s.CheckCompiled(code, number, line, Types(dir))
 	return c, explain(err, number)
 }
 

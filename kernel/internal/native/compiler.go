@@ -1,11 +1,14 @@
 package native
 
 import (
+	"errors"
 	"fmt"
 	"go/types"
 	"reflect"
 	"strings"
 
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
+	"github.com/gpunb/gpunb/kernel/internal/front"
 	"github.com/gpunb/gpunb/kernel/internal/gotext"
 	"github.com/gpunb/gpunb/kernel/internal/library"
 )
@@ -15,13 +18,14 @@ type Compiler struct{}
 
 // Import implements [library.Compiler].
 func (Compiler) Import(path string) (*types.Package, error) {
-	return withWorkspace(func(w *workspace) (*types.Package, error) {
-		pkg, err := w.importTypes(path)
-		if err == nil {
-			_, err = w.loadPackage(path)
-		}
-		return pkg, err
-	})
+	pkg, err := Types(".")(path)
+	if err == nil {
+		_, err = Compiler{}.Symbols(pkg.Path())
+	}
+	if err != nil && front.IsLocal(pkg) && !errors.Is(err, interrupt.Err) {
+		err = &front.Error{Name: front.CompileError, Message: err.Error()}
+	}
+	return pkg, err
 }
 
 // Loaded implements [library.Compiler].
@@ -30,7 +34,23 @@ func (Compiler) Loaded(path string) bool {
 		return false
 	}
 	defer shared.Unlock()
-	return shared.workspace != nil && shared.packages[path] != nil && shared.packages[path].loaded
+	if shared.workspace == nil {
+		return false
+	}
+	p, err := findProject(".")
+	if err != nil {
+		return false
+	}
+	if owner, m := p.owner(path); m != nil {
+		l, err := p.local(path)
+		if err != nil {
+			return false
+		}
+		path = l.Copy
+	} else if owner != "" { // its versions may have changed
+		return false
+	}
+	return shared.packages[path] != nil && shared.packages[path].loaded
 }
 
 // Symbols implements [library.Compiler].

@@ -1,6 +1,7 @@
 package native
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -9,11 +10,14 @@ import (
 	"go/types"
 	"io"
 	"os"
+	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 
+	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/kernel/internal/front"
 	"github.com/gpunb/gpunb/kernel/internal/library"
 	"github.com/gpunb/gpunb/kernel/internal/library/stub"
@@ -27,18 +31,54 @@ type foreign struct {
 	loaded     bool
 }
 
-// ImportTypes returns a package for a native cell's import, and runs none of its code.
-// Only a package that is not linked needs the toolchain.
-func ImportTypes(path string) (*types.Package, error) {
-	if library.Linked(path) {
-		return library.Declared(path)
+// Types returns an importer for the cells of a notebook that is in a folder. It runs none of a
+// package's code, and only one that is not linked needs the toolchain.
+func Types(dir string) front.Importer {
+	return func(path string) (*types.Package, error) {
+		if library.Linked(path) {
+			return library.Declared(path)
+		}
+		p, err := findProject(dir)
+		if err != nil {
+			return nil, &front.Error{Name: front.CompileError, Message: err.Error()}
+		}
+		if _, m := p.owner(path); m == nil {
+			if err := library.CheckPath(path); err != nil && path != "C" {
+				return nil, err
+			}
+		}
+		return withWorkspace(func(w *workspace) (*types.Package, error) { return w.importFrom(p, path) })
 	}
-	return withWorkspace(func(w *workspace) (*types.Package, error) { return w.importTypes(path) })
+}
+
+// importFrom is importTypes for a path as a cell writes it.
+func (w *workspace) importFrom(p *project, path string) (*types.Package, error) {
+	owner, m := p.owner(path)
+	if err := module.CheckImportPath(path); owner == "" || err != nil || m == nil && !mayImport("", path) {
+		return w.importTypes(path)
+	} else if m == nil {
+		if err := w.listIn(p, path, nil); err != nil {
+			return nil, err
+		}
+		return w.declare(path)
+	}
+	l, err := p.local(path)
+	if !mayImport(p.here, path) {
+		err = errors.New("it is internal, and the working directory is not below its parent")
+	} else if err == nil && w.packages[l.Copy] == nil {
+		err = w.listIn(p, l.Copy, withDeps(l))
+	}
+	if errors.Is(err, interrupt.Err) {
+		return nil, err
+	} else if err != nil {
+		return nil, &front.Error{Name: front.CompileError, Message: strings.ReplaceAll(Spelt(err.Error()), p.dir+"/", "")}
+	}
+	return w.declare(l.Copy)
 }
 
 // importTypes returns a package for a cell's import, and loads nothing.
 func (w *workspace) importTypes(path string) (*types.Package, error) {
-	if own := strings.HasPrefix(path+"/", library.Module+"/"); own && w.noSource != nil {
+	if own := holds(library.Module, path); own && w.noSource != nil {
 		return nil, w.noSource
 	} else if own && !library.Linked(path) {
 		return nil, errors.New("cells cannot import it")
@@ -52,27 +92,70 @@ func (w *workspace) importTypes(path string) (*types.Package, error) {
 	if err := cmp.Or(library.CheckPath(path), module.CheckImportPath(path)); err != nil {
 		return nil, err
 	}
-	if strings.Contains("/"+path+"/", "/internal/") {
+	if !mayImport("", path) {
 		return nil, errors.New("it is internal to its module")
 	}
 	if w.packages[path] == nil {
-		if err := w.list(path); err != nil {
+		if err := w.listIn(&project{}, path, nil); err != nil {
 			return nil, err
 		}
 	}
 	return w.declare(path)
 }
 
-// list finds the module of a package, and compiles the package and those it needs.
-func (w *workspace) list(path string) error {
+// listIn finds the module of a package, and compiles the package and those it needs, among which may be
+// copies of local ones. A project's versions apply if they bear on any. A failure changes nothing.
+func (w *workspace) listIn(p *project, path string, locals []*Local) (err error) {
+	mod, sum := w.mod, w.sum
+	defer func() {
+		if err != nil {
+			w.mod, w.sum = mod, sum
+		}
+	}()
+	f, err := modfile.Parse("go.mod", w.mod, nil)
+	if err != nil {
+		return err
+	}
+	imports := []string{path}
+	for _, l := range locals {
+		dir, unpackErr := l.unpack()
+		imports, err = append(imports, l.Imports...), errors.Join(err, unpackErr, f.AddRequire(l.root, "v0.0.0"), f.AddReplace(l.root, "", dir, ""))
+	}
+	if slices.ContainsFunc(imports, func(path string) bool { return holds(library.Module, path) }) {
+		err = errors.Join(err, w.noSource)
+	}
+	adopts := slices.ContainsFunc(imports, func(path string) bool { owner, _ := p.owner(path); return owner != "" })
+	if adopts {
+		err = errors.Join(err, w.adopt(p, f))
+	}
+	if f.Cleanup(); err != nil {
+		return err
+	}
+	if w.mod = modfile.Format(f.Syntax); w.packages[path] != nil && bytes.Equal(w.mod, mod) {
+		w.sum = sum
+		return nil
+	}
 	probe := files{"import.go": fmt.Sprintf("package main\nimport _ %q\n", path)}
-	out, err := w.inModule(probe, "list", "-deps", "-export", "-f", "{{.ImportPath}} {{.Export}}")
+	out, err := w.inModule(probe, "list", "-deps", "-export", "-f", "{{.ImportPath}}\t{{.Export}}\t{{.Dir}}")
 	if err != nil {
 		return fmt.Errorf("go cannot build it: %w", err)
+	} else if moved := w.movedModule(mod); adopts && moved != "" {
+		return fmt.Errorf("go.mod asks for another version of %s than the one in use; restart the kernel", moved)
+	}
+	for _, l := range locals {
+		w.locals[l.Copy] = cmp.Or(w.locals[l.Copy], l)
 	}
 	for line := range strings.Lines(string(out)) {
-		if dep, file, _ := strings.Cut(strings.TrimSpace(line), " "); w.packages[dep] == nil {
-			w.packages[dep] = &foreign{exportFile: file}
+		fields := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
+		if dep := fields[0]; len(fields) == 3 && w.packages[dep] == nil {
+			if w.packages[dep] = (&foreign{exportFile: fields[1]}); !library.Linked(dep) {
+				library.Document(dep, fields[2])
+			}
+			if _, m := p.owner(dep); m != nil && holds(m.dir, fields[2]) {
+				if l, err := p.local(dep); err == nil {
+					w.uncopied = append(w.uncopied, l)
+				}
+			}
 		}
 	}
 	return nil
@@ -145,7 +228,7 @@ func (w *workspace) require(modules []string) error {
 		if _, err := w.inModule(nil, "get", m); err != nil {
 			return fmt.Errorf("go cannot get %s: %w", m, err)
 		}
-		if moved := w.movedPackage(before); moved != "" {
+		if moved := w.movedModule(before); moved != "" {
 			w.mod = before
 			return fmt.Errorf("%s would change the version of %s, which is in use; restart the kernel", m, moved)
 		}
@@ -153,17 +236,20 @@ func (w *workspace) require(modules []string) error {
 	return nil
 }
 
-// movedPackage returns an imported package whose module has another version now
+// movedModule returns the module of an imported package if that has another version now
 // than in an earlier go.mod, or "".
-func (w *workspace) movedPackage(before []byte) string {
+func (w *workspace) movedModule(before []byte) string {
+	replacement := func(mod []byte, path string) string {
+		return regexp.MustCompile(`(?m)\s` + regexp.QuoteMeta(path) + `( \S+)? => .*`).FindString(string(mod))
+	}
 	old, now := requirements(before), requirements(w.mod)
 	for modulePath, version := range old {
-		if now[modulePath] == version {
+		if now[modulePath] == version && strings.TrimSpace(replacement(before, modulePath)) == strings.TrimSpace(replacement(w.mod, modulePath)) {
 			continue
 		}
 		for path := range w.packages {
-			if strings.HasPrefix(path+"/", modulePath+"/") {
-				return path
+			if holds(modulePath, path) {
+				return modulePath
 			}
 		}
 	}

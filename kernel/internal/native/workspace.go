@@ -30,7 +30,9 @@ type workspace struct {
 	mod, sum []byte
 
 	packages map[string]*foreign
-	loads    map[string]int // how often each unit has been loaded
+	locals   map[string]*Local // by the paths of their copies
+	uncopied []*Local          // those that other modules import
+	loads    map[string]int    // how often each unit has been loaded
 }
 
 // shared guards the one workspace. It is not made until it is needed, and a failure
@@ -75,7 +77,8 @@ func Module() (mod, sum []byte) {
 }
 
 func newWorkspace() (w *workspace, err error) {
-	w = &workspace{packages: map[string]*foreign{}, loads: map[string]int{}}
+	w = &workspace{packages: map[string]*foreign{}, locals: map[string]*Local{}, loads: map[string]int{}}
+	pruneCopies()
 	if w.binary, err = thisBinary(); err != nil {
 		return nil, err
 	}
@@ -148,6 +151,10 @@ func (w *workspace) inModule(sources files, subcommand string, args ...string) (
 	defer os.RemoveAll(dir) //nolint:errcheck // what is left is pruned later
 	mod, sum := filepath.Join(dir, "go.mod"), filepath.Join(dir, "go.sum")
 	err = errors.Join(os.WriteFile(mod, w.mod, 0o600), os.WriteFile(sum, w.sum, 0o600))
+	for _, l := range w.locals { // in case the cache has been cleared
+		_, unpackErr := l.unpack()
+		err = errors.Join(err, unpackErr)
+	}
 	var paths []string
 	for name, text := range sources {
 		paths = append(paths, filepath.Join(dir, name))

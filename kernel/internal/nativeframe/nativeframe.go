@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+
+	"github.com/gpunb/gpunb/kernel/internal/front"
 )
 
 // File is the file name that a native cell's code is compiled under.
@@ -26,3 +28,6 @@ func Cell(frame runtime.Frame) (cell int, ok bool) {
 	}
 	return v.(int), true
 }
+
+// IsLocal reports whether a frame is in a package of the notebook's own module. Its file and line are then the user's.
+func IsLocal(frame runtime.Frame) bool { return strings.HasPrefix(frame.Function, front.LocalRoot) }

@@ -82,7 +82,7 @@ type Entry struct {
 	Magic, Args string // empty for Go
 	Code        string // Go, or the body of a cell magic
 	CellForm    bool   // the magic had two % signs
-	Dir         string // where a magic ran, which its paths are relative to
+	Dir         string // where it ran, which its paths and imports are relative to
 	Count, Line int
 	ID          string   // of the cell
 	Withdrawn   []string // if set, all that the entry says is that the cell no longer declares these
@@ -202,4 +202,5 @@ type Failure struct {
 type Site struct {
 	Count, Line int
 	Function    string // empty for a cell's own statements
+	File        string // in place of Count, for a package of the notebook's module
 }

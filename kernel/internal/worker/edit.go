@@ -30,7 +30,7 @@ func (nb *notebook) review() {
 	if nb.run.UsesStale() {
 		nb.renew(nb.run)
 	}
-	tell(nb.run.Used())
+	tell(append(nb.editedPackages(), nb.run.Used()...))
 	nb.kernels.watch(nb.session, nb.run)
 }
 
@@ -47,7 +47,7 @@ func (nb *notebook) settle(compiled bool) {
 		nb.link.send(wire.Event{Kind: wire.Declared, Entry: &wire.Entry{ID: nb.id, Count: nb.count, Withdrawn: missing}})
 	}
 	nb.renew(run)
-	lines := slices.Concat([]string{run.Renewed()}, nb.recompile(), run.Used(), run.LeftBehind(), nb.kernels.leftBehind(nb.session, run, missing), nb.leftGraphs())
+	lines := slices.Concat([]string{run.Renewed()}, nb.recompile(), run.Used(), run.LeftBehind(), nb.kernels.leftBehind(nb.session, run, missing), nb.leftGraphs(), nb.editedPackages())
 	if !nb.replaying { // which only repeats what has been said
 		tell(lines)
 	}

@@ -132,7 +132,8 @@ func (nb *notebook) prepareGo(code string, line int, shown bool) (func() ([]any,
 	}
 	// The supervisor hears before the code runs, since running it may end this process.
 	if p.Restorable || len(p.Variables) > 0 {
-		nb.link.send(wire.Event{Kind: wire.Declared, Entry: &wire.Entry{Code: code, Count: nb.count, ID: nb.id, Line: line}, Variables: p.Variables})
+		dir, _ := os.Getwd() // without one, its imports are looked for from wherever the new worker is
+		nb.link.send(wire.Event{Kind: wire.Declared, Entry: &wire.Entry{Code: code, Dir: dir, Count: nb.count, ID: nb.id, Line: line}, Variables: p.Variables})
 	}
 	nb.review()
 	if nb.run != nil {

@@ -98,7 +98,7 @@ func sitesOf(e *front.Error) []wire.Site {
 		}
 	}
 	for _, frame := range e.Stack {
-		add(wire.Site{Count: frame.Cell, Line: frame.Line, Function: frame.Function})
+		add(wire.Site{Count: frame.Cell, Line: frame.Line, Function: frame.Function, File: frame.File})
 	}
 	if len(sites) == 0 {
 		add(wire.Site{Count: e.Cell, Line: e.Line})

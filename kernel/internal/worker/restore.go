@@ -96,6 +96,7 @@ func (r *restorer) redo(e wire.Entry) (err error) {
 	case e.Lent != nil:
 		r.kernels.loans.add(*e.Lent)
 	case e.Magic == "":
+		defer visit(e.Dir)()
 		err = r.session.Restore(e.Code, e.Count, e.Line)
 	default:
 		err = r.redoMagic(e)
@@ -131,13 +132,19 @@ func (r *restorer) redoMagic(e wire.Entry) (err error) {
 	return nil
 }
 
+// visit goes to a folder, if it can, until leave is called.
+func visit(folder string) (leave func()) {
+	if dir, err := os.Getwd(); err == nil && folder != dir && os.Chdir(folder) == nil {
+		return func() { _ = os.Chdir(dir) } // it was there a moment ago
+	}
+	return func() {}
+}
+
 // rerunMagic runs a magic again where it first ran. It returns the variables that the magic would define.
 func (w *worker) rerunMagic(e wire.Entry) (map[string]any, error) {
 	nb := w.notebookOf(wire.Cell{Count: e.Count, ID: e.ID})
 	nb.restoring, nb.recompiling, nb.defined = true, e.Recompiled, map[string]any{}
-	if dir, err := os.Getwd(); err == nil && os.Chdir(e.Dir) == nil {
-		defer func() { _ = os.Chdir(dir) }() // it was there a moment ago
-	}
+	defer visit(e.Dir)()
 	m, _ := magics.Lookup(e.Magic)
 	step := magics.Step{Magic: &m, CellForm: e.CellForm, Call: magics.Call{Args: e.Args, Body: e.Code, Cell: e.Count, Line: e.Line, Restoring: true}}
 	if err := step.Run(nb); err != nil {

@@ -38,6 +38,7 @@ type worker struct {
 	memory  memory
 	kernels kernels
 	writers map[[2]string]bool // the id and the arguments of each %%writefile cell
+	edited  map[string]bool    // the copies of local packages that the user knows to be out of date
 
 	interactions interactions
 
@@ -66,7 +67,7 @@ func Main() {
 	_ = syscall.SetNonblock(wire.CommandFD, true) // the runtime's poller then hands commands over faster
 	w := &worker{
 		link: newLink(os.NewFile(wire.EventFD, "events")),
-		jobs: make(chan *job, 1), past: make(chan []wire.Cell, 1), env: os.Environ(), writers: map[[2]string]bool{},
+		jobs: make(chan *job, 1), past: make(chan []wire.Cell, 1), env: os.Environ(), writers: map[[2]string]bool{}, edited: map[string]bool{},
 	}
 	w.dir, _ = os.Getwd()
 	var err error

@@ -44,6 +44,7 @@ type Failure struct {
 type Place struct {
 	Function   string
 	Cell, Line int
+	File       string // in place of Cell, for a package of the notebook's module
 }
 
 const maxStack = 32
@@ -86,7 +87,7 @@ func (t *thread) raise(value any) {
 	for f := t.top; f != nil && len(failure.Stack) < maxStack; f = f.caller {
 		// A pending call has a line, which is shown if the call failed in compiled code.
 		if f.line != 0 && f.running == nil && (!f.code.Wrapper || f == t.top) {
-			failure.Stack = append(failure.Stack, Place{f.code.Name, f.code.Cell, f.line})
+			failure.Stack = append(failure.Stack, Place{Function: f.code.Name, Cell: f.code.Cell, Line: f.line})
 			failure.depths = append(failure.depths, f.depth)
 		}
 	}
@@ -134,7 +135,9 @@ func (t *thread) compiledPlaces() (places []Place) {
 			break
 		}
 		if cell, ok := nativeframe.Cell(f); ok {
-			places = append(places, Place{f.Function[strings.LastIndexByte(f.Function, '.')+1:], cell, f.Line})
+			places = append(places, Place{Function: f.Function[strings.LastIndexByte(f.Function, '.')+1:], Cell: cell, Line: f.Line})
+		} else if nativeframe.IsLocal(f) && t.failure != nil && t.failure.Kind == Panicked {
+			places = append(places, Place{Function: f.Function[strings.LastIndexByte(f.Function, '/')+1:], Line: f.Line, File: f.File})
 		}
 		places = append(places, t.generatedPlaces(f)...)
 	}
@@ -157,7 +160,7 @@ func (t *thread) report(f *Failure) {
 	var b strings.Builder
 	fmt.Fprintf(&b, "a goroutine ended: %s\n", f.Message())
 	for _, p := range f.Stack[:min(len(f.Stack), 8)] {
-		fmt.Fprintln(&b, strings.TrimRight(fmt.Sprint("\t", callsite.Site{Cell: p.Cell, Line: p.Line}, " ", p.Function), " "))
+		fmt.Fprintln(&b, strings.TrimRight(fmt.Sprint("\t", callsite.Site{Cell: p.Cell, File: p.File, Line: p.Line}, " ", p.Function), " "))
 	}
 	fmt.Fprint(os.Stderr, b.String())
 }
