@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -93,12 +94,12 @@ func TestDoctorNoticesWrongResultsAndAFailingCUPTI(t *testing.T) {
 	}
 }
 
-// The machine has JupyterLab and an nvcc that does not run, but no nvidia-smi; its card is older than its driver's CUDA.
+// The machine has JupyterLab without sliders and an nvcc that does not run, but no nvidia-smi; its card is older than its driver's CUDA.
 func TestLabGetsWhatTheCardLacks(t *testing.T) {
 	script, _ := filepath.Abs("../scripts/get-tools")
 	self, _ := exec.LookPath("gpunb")
 	driver := standInDriver(t)
-	for cards, want := range map[string]string{"0": "", "1": "cuda-nvrtc libcublas cuda-nvcc cuda-version<=12.9"} {
+	for cards, want := range map[string]string{"0": "jupyterlab_widgets", "1": "jupyterlab_widgets cuda-nvrtc libcublas cuda-nvcc cuda-version<=12.9"} {
 		dir := t.TempDir()
 		tools := filepath.Join(dir, "bin")
 		if err := errors.Join(os.Mkdir(tools, 0o700), os.Symlink(self, tools+"/gpunb"),
@@ -110,7 +111,7 @@ func TestLabGetsWhatTheCardLacks(t *testing.T) {
 		cmd.Dir, cmd.Env = dir, []string{"ENV=" + dir + "/env", "HOME=" + os.Getenv("HOME"), "PATH=" + tools + ":/usr/bin:/bin",
 			"LD_LIBRARY_PATH=" + driver, "STANDIN_CARDS=" + cards, "STANDIN_DRIVER=13000", "STANDIN_ARCH=61"}
 		_, asked, _ := strings.Cut(outcomeOf(t, cmd).expect(t, 0).stdout, "asked for")
-		if asked == "" && want != "" && os.Getenv("CI") != "true" {
+		if cards == "1" && !strings.Contains(asked, "cuda-nvrtc") && os.Getenv("CI") != "true" {
 			t.Skip("this machine has a toolkit in a standard place")
 		}
 		for word := range strings.FieldsSeq(want) {
@@ -118,7 +119,7 @@ func TestLabGetsWhatTheCardLacks(t *testing.T) {
 				t.Errorf("asked for %s, not %s", asked, word)
 			}
 		}
-		if strings.Contains(asked, "jupyterlab") || want == "" && asked != "" {
+		if slices.Contains(strings.Fields(asked), "jupyterlab") || cards == "0" && strings.Contains(asked, "cuda") {
 			t.Errorf("with %s cards, asked for %s", cards, asked)
 		}
 	}

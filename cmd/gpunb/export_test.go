@@ -24,9 +24,9 @@ func TestExportedProgramPrintsWhatTheNotebookDoes(t *testing.T) {
 	if len(exercises) == 0 {
 		t.Fatal("found no exercises")
 	}
-	// Only the names of places differ, and a program draws no progress bars.
+	// Only the names of places differ, and a program draws no progress bars and gives no receipts for magics.
 	site := regexp.MustCompile(`(?m)(In\[\d+\]|main\.go|kernel\.cu)(:\d+)?|\bline \d+|^ {3,}\d+  `)
-	bar := regexp.MustCompile(`(?m)^.*\[#+\] \d+/\d+$`)
+	bar := regexp.MustCompile(`(?m)^(.*\[#+\] \d+/\d+|Wrote .* bytes\)|No __global__ function here.*)$`)
 	words := func(text string) []string {
 		return strings.Fields(bar.ReplaceAllString(site.ReplaceAllString(text, " site "), ""))
 	}
