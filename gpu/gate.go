@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -82,15 +83,24 @@ func (w *watcher) issued(s *Stream, bytes int64, flops float64) {
 	}
 }
 
+func (w *watcher) launched(k *Kernel) {
+	if w != nil {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.seen.Kernels[k] = true
+	}
+}
+
 // Watch calls f and says what it did.
 func (internals) Watch(f func()) bridge.Watched[Stream] {
-	d, w := Current(), &watcher{}
+	d, w := Current(), &watcher{seen: bridge.Watched[Stream]{Kernels: map[any]bool{}}}
 	d.refuseWhileCounting("bench")
 	defer d.watcher.Store(d.watcher.Swap(w))
 	others := d.others()
 	f()
 	w.mu.Lock()
 	seen := w.seen
+	seen.Kernels = maps.Clone(seen.Kernels)
 	w.mu.Unlock()
 	seen.Blocked = w.blocked.Load()
 	others.leftOut("bench", seen.Issued > 0)

@@ -58,6 +58,7 @@ func (s *Stream) launch(k *Kernel, shape Shape, args []any) bool {
 		return false
 	}
 	c.object = k.name
+	c.d.watcher.Load().launched(k)
 	l := launchPool.Get().(*driver.Launch)
 	l.Function = f.Function
 	c.setShape(l, f, &shape)

@@ -42,7 +42,7 @@ func measure(f func(), c config) *Result {
 		return measureHost(f, c)
 	}
 
-	blank := Result{device: g.device.String(), bytes: seen.Bytes, flops: seen.FLOPs}
+	blank := Result{device: g.device.String(), bytes: seen.Bytes, flops: seen.FLOPs, kernels: seen.Kernels}
 	if size := g.device.Properties().L2Cache; !c.warm && size > 0 {
 		if gpu.Try(func() { g.cache = gpu.Alloc[byte](size) }) != nil {
 			blank.notes = []string{"There was no memory to flush the L2 cache with, so it stayed warm."}

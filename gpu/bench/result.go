@@ -28,8 +28,9 @@ type Result struct {
 	bytes      int64
 	flops      float64
 	baseline   *Result
-	throttled  int    // samples that were dropped
-	blocks     string // such as "4 of 4,096", if the simulator ran only some of a launch's
+	kernels    map[any]bool // that the work launched
+	throttled  int          // samples that were dropped
+	blocks     string       // such as "4 of 4,096", if the simulator ran only some of a launch's
 	notes      []string
 }
 

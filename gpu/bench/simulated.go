@@ -49,7 +49,7 @@ func (g *rig) measureSimulated(c config) *Result {
 		streams = last.seen.Streams
 	}
 
-	blank := Result{device: g.device.String(), simulated: true, bytes: last.seen.Bytes, flops: last.seen.FLOPs}
+	blank := Result{device: g.device.String(), simulated: true, bytes: last.seen.Bytes, flops: last.seen.FLOPs, kernels: last.seen.Kernels}
 	if samples := last.work.Samples(); len(samples) > 0 {
 		s, others := samples[0], ""
 		ran, all := units.Count(int(s.Ran)), units.Count(int(s.Blocks))

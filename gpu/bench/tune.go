@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gpunb/gpunb/gpu"
@@ -25,6 +26,7 @@ type Candidate struct {
 
 	axes []Axis
 	at   []int
+	read []atomic.Bool // for each axis, whether any candidate was asked for it
 }
 
 // Get returns the candidate's value on an axis, or its index if the axis has Labels.
@@ -33,6 +35,7 @@ func (c Candidate) Get(name string) int {
 	if i < 0 {
 		fail("Get", "there is no axis %q; this candidate is %v", name, c)
 	}
+	c.read[i].Store(true)
 	return c.at[i]
 }
 
@@ -54,7 +57,7 @@ func Tune(k *gpu.Kernel, axes []Axis, launch func(c Candidate), options ...Optio
 		fail("Tune", "the function is nil")
 	}
 	search := newSearch(axes)
-	t := &tuner{kernel: k, launch: launch, config: configure(tuneBudget, options), built: map[string]*build{}}
+	t := &tuner{kernel: k, launch: launch, config: configure(tuneBudget, options), built: map[string]*build{}, read: make([]atomic.Bool, len(axes))}
 	macros, arguments := compileTime(search.axes, search.order[0])
 	var names []string
 	for _, m := range macros {
@@ -97,6 +100,7 @@ type tuner struct {
 	judge   *judge
 	table   *Table
 	built   map[string]*build
+	read    []atomic.Bool
 	skipped int
 	doubted []Failure // results that are wrong, should the kernel turn out to overwrite its output
 }
@@ -147,7 +151,7 @@ func (t *tuner) candidate(at []int) Candidate {
 		panic(b.failure)
 	}
 	internals.Inherit(b.kernel, t.kernel)
-	return Candidate{b.kernel, t.table.axes, at}
+	return Candidate{b.kernel, t.table.axes, at, t.read}
 }
 
 func (t *tuner) try(at []int) {
@@ -158,10 +162,13 @@ func (t *tuner) try(at []int) {
 		c := t.candidate(at)
 		v = t.judge.verdict(func() bool {
 			t.config.prepare(at)
-			return internals.Watch(func() { t.launch(c) }).Issued > 0
+			seen := internals.Watch(func() { t.launch(c) })
+			t.checkLaunched(c, seen.Kernels)
+			return seen.Issued > 0
 		})
 		if !v.skipped && v.wrong == nil {
 			r = t.config.run(t.table.nameAt(at), at, func([]int) { t.launch(c) })
+			t.checkLaunched(c, r.kernels)
 		}
 	})
 	switch err := cmp.Or(failure, v.wrong); {
@@ -179,6 +186,12 @@ func (t *tuner) try(at []int) {
 			t.table.Results = slices.DeleteFunc(t.table.Results, func(r *Result) bool { return slices.Equal(r.At, f.At) })
 		}
 		t.table.Failures, t.doubted = append(t.table.Failures, t.doubted...), nil
+	}
+}
+
+func (t *tuner) checkLaunched(c Candidate, kernels map[any]bool) {
+	if kernels[t.kernel] && !kernels[c.Kernel] {
+		fail("Tune", "the function launched %s itself, which has none of the candidate's macros; launch the candidate's Kernel", t.kernel.Name())
 	}
 }
 
@@ -224,5 +237,11 @@ func (t *tuner) conclude(size, tried int) *Tuning {
 	best := *t.table.Results[0]
 	best.Name = t.table.name // the same in every run, whichever candidate wins
 	best.announce()
-	return &Tuning{Best: t.candidate(best.At), Table: t.table, size: size, tried: tried, skipped: t.skipped, checked: len(t.config.expected) > 0}
+	found := &Tuning{Best: t.candidate(best.At), Table: t.table, size: size, tried: tried, skipped: t.skipped, checked: len(t.config.expected) > 0}
+	for i, a := range t.table.axes {
+		if !a.macro && !a.argument && !t.read[i].Load() && len(a.values) > 1 && (t.config.setup == nil || i >= 2) {
+			found.idle = append(found.idle, a.name)
+		}
+	}
+	return found
 }

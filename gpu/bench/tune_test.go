@@ -109,7 +109,8 @@ func TestTuneStopsAtItsBudget(t *testing.T) {
 		time.Sleep(2 * time.Millisecond)
 		gpu.Launch(c.Kernel, gpu.Grid(c.Get("a11"), 32))
 	}, Budget(time.Millisecond))
-	if s := found.String(); !strings.Contains(s, "Tried 1 of 1,000,000,000,000 candidates") || !strings.Contains(s, "No output was checked") {
+	if s := found.String(); !strings.Contains(s, "Tried 1 of 1,000,000,000,000 candidates") || !strings.Contains(s, "No output was checked") ||
+		!strings.Contains(s, `"a10" had no effect`) || strings.Contains(s, `"a11"`) {
 		t.Error(s)
 	}
 }
@@ -132,6 +133,9 @@ func TestTuneRefuses(t *testing.T) {
 		"a header defines SIZE":    func() { Tune(fixed, []Axis{Over("SIZE", 8).AsDefine()}, launch) },
 		"make it a #define":        func() { Tune(fixed, []Axis{Over("TILE", 8).AsDefine()}, launch) },
 		`there is no axis "Block"`: func() { Tune(twice, block, func(c Candidate) { c.Get("Block") }) },
+		"launched twice itself": func() {
+			Tune(twice, []Axis{Over("EACH", 2).AsDefine()}, func(Candidate) { gpu.Launch(twice, gpu.Grid(1, 1), x, 1) })
+		},
 		"gave the device no work":  func() { Tune(twice, block, func(Candidate) {}) },
 		"got 2, want 3":            func() { Tune(twice, block, launch, Expect(x, []float32{3}, 0)) },
 		"float64":                  func() { Tune(twice, block, launch, Expect(x, []float64{2}, 0)) },
@@ -141,6 +145,7 @@ func TestTuneRefuses(t *testing.T) {
 		"a sweep compiles nothing": func() { Sweep("", Over("N", 1).AsDefine(), func(int) {}) },
 		"the name of a macro":      func() { Over("a b", 1).AsDefine() },
 	} {
+		x.Upload([]float32{1})
 		if got := panicOf(f); !strings.Contains(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
@@ -223,10 +228,10 @@ func TestFLOPsAndBaselines(t *testing.T) {
 	}
 	fast := timed("<lib>", 1e-3, 4e9, nil)
 	for want, r := range map[string]*Result{
-		"4 TFLOP/s · 0 ":             fast,
-		"500 GFLOP/s · 12.5% of <lib>":  timed("same work", 8e-3, 4e9, fast),
-		"2 TFLOP/s · 50% of <lib>": timed("more work", 4e-3, 8e9, fast),
-		"device · 200% of plain":        timed("no FLOPs", 1e-3, 0, timed("plain", 2e-3, 0, nil)),
+		"4 TFLOP/s · 0 ":               fast,
+		"500 GFLOP/s · 12.5% of <lib>": timed("same work", 8e-3, 4e9, fast),
+		"2 TFLOP/s · 50% of <lib>":     timed("more work", 4e-3, 8e9, fast),
+		"device · 200% of plain":       timed("no FLOPs", 1e-3, 0, timed("plain", 2e-3, 0, nil)),
 	} {
 		if !strings.Contains(r.String(), want) {
 			t.Errorf("no %q in %v", want, r)

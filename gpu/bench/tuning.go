@@ -16,6 +16,7 @@ type Tuning struct {
 
 	size, tried, skipped int
 	checked              bool
+	idle                 []string // axes that changed nothing
 }
 
 func (t *Tuning) table() *Table { return cmp.Or(t.Table, new(Table)) }
@@ -50,6 +51,9 @@ func (t *Tuning) summary() []string {
 	}
 	if count += "."; !t.checked {
 		count += " No output was checked; pass bench.Expect for that."
+	}
+	for _, name := range t.idle {
+		count += fmt.Sprintf(" The axis %q had no effect: read it with Get, or end it with .AsDefine() or .AsTemplate().", name)
 	}
 	return []string{plain.Line(strings.Join(head, " · ")), count}
 }

@@ -11,11 +11,12 @@ type Key struct{ _ struct{} }
 
 // Watched is what a function asked of the current device, from any goroutine.
 type Watched[Stream any] struct {
-	Streams []*Stream // that were given work, in the order of first use
-	Blocked bool      // it made a call that waits for the device or polls it
-	Bytes   int64     // that it copied
-	FLOPs   float64   // of its matrix products
-	Issued  int       // launches, copies and other work that it queued
+	Streams []*Stream    // that were given work, in the order of first use
+	Blocked bool         // it made a call that waits for the device or polls it
+	Bytes   int64        // that it copied
+	FLOPs   float64      // of its matrix products
+	Kernels map[any]bool // the *gpu.Kernel of each launch
+	Issued  int          // launches, copies and other work that it queued
 }
 
 // Macro is what -D defines.
