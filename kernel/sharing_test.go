@@ -35,6 +35,13 @@ func TestCUDACellsShareCode(t *testing.T) {
 			"%%cuda\n__device__ int twice(Pair p) { return -1; }", lends + note("set was compiled before BY and twice changed. Run In[2] again."),
 			"%reset", "", set, "CompileError: …Pair…",
 		},
+		"a header in another folder, and a name that is mistaken": {
+			"!mkdir sub", "", "%%writefile v.h\n__global__ void other() {}\n__device__ int one() { return 1; }", "Wrote…",
+			"%%cuda\n#include \"v.h\"\n__device__ int two() { return 2 * one(); }\n#define inherited (oops)", "",
+			"was := other\n%cd sub", "…",
+			"%%cuda\n__global__ void set(int *x) { *x = two(); }", "", launch, "=> [2]", "was == other", "=> true",
+			"%%cuda\nstruct A { int inherited; };\nstruct B : A { __device__ int get() { return inherited; } };", lends,
+		},
 		"variables and lines": {
 			"%%cuda\n__device__ int count;\n__device__ void put(float *x, int i) {\n  x[32 * i] = 1;\n}", lends,
 			"%%cuda\n__global__ void k() { count++; }", "CompileError: …In[2]:2: error: this uses the variable count (In[1]:2). Cells cannot share…",

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/token"
 	"go/types"
+	"maps"
 	"os"
 	"path"
 	"regexp"
@@ -120,6 +121,7 @@ const maxLent = 12
 
 func runCUDA(h Host, c Call, options []string) error {
 	var m *gpu.Module
+	var kernels []*gpu.Kernel
 	cell := c.CUDACell()
 	cell.Options = options
 	lent, err := borrowing(h, cell, func(s host.CUDASource) error {
@@ -128,6 +130,10 @@ func runCUDA(h Host, c Call, options []string) error {
 			defer func() { report(m != nil) }()
 		}
 		m = host.Compile(cell.Name, cell.Line, s.Text, s.Options)
+		if kernels = m.Kernels(); len(s.Borrowed) > 0 { // another cell's header may have brought some along
+			own := host.KernelNames(strings.Join(slices.AppendSeq([]string{cell.Text}, maps.Values(cell.Headers)), "\n"))
+			kernels = slices.DeleteFunc(kernels, func(k *gpu.Kernel) bool { return !slices.Contains(own, k.Name()) })
+		}
 		return nil
 	})
 	if err != nil {
@@ -137,7 +143,7 @@ func runCUDA(h Host, c Call, options []string) error {
 		fmt.Fprintln(os.Stderr, m.Log())
 	}
 	switch {
-	case len(m.Kernels()) > 0 || c.Restoring:
+	case len(kernels) > 0 || c.Restoring:
 	case len(lent) == 0:
 		notice.Printf("The cell spells out no __global__ function, so it declares nothing.")
 	default:
@@ -146,7 +152,7 @@ func runCUDA(h Host, c Call, options []string) error {
 		}
 		fmt.Printf("No __global__ function here. Later %%%%cuda cells can use: %s\n", strings.Join(lent, ", "))
 	}
-	for _, k := range m.Kernels() {
+	for _, k := range kernels {
 		if strings.Contains(k.Name(), "<") {
 			continue // an instance, which its template's Of finds
 		}

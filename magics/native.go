@@ -10,7 +10,8 @@ func nativeMagic() Magic {
 		Doc: `The cell holds declarations, which later cells use as any others: slices and
 buffers are shared, not copied, and loops run at the speed of compiled Go. It may
 use what earlier cells declared, and import gpu and third-party modules. Those are
-taken at their latest versions unless the arguments name others.
+taken at their latest versions unless the arguments, or the go.mod that the
+notebook lies under, name others.
 
 It needs the Go release that built gpunb, and a C compiler, on the PATH. Builds
 are cached by content.`,

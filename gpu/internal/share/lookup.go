@@ -44,7 +44,7 @@ func (r *resolver) visible(in, from *unit, use signature.Use) (list []*item) {
 			inner = it.Scopes[len(it.Scopes)-1]
 		}
 		switch {
-		case in != from && (use.Name == "main" || it.Role == signature.Kernel && !(r.own.Program && use.Launched)):
+		case in != from && (use.Name == "main" || it.Role == signature.Kernel && (!r.own.Program || !use.Launched)):
 		case it.Role == signature.Include, it.Role == signature.Macro && (use.In == "" || in == from):
 			list = append(list, it)
 		case use.In == "" && (inner == "" || from.mentions[inner] || r.isAliased(from, inner)),
@@ -140,6 +140,8 @@ func (r *resolver) joins(it *item, rivals []*item, from *unit, use signature.Use
 func (r *resolver) distinct(a, b *item) bool {
 	if a.Role == signature.Macro || b.Role == signature.Macro {
 		return false
+	} else if b.unit == builtins() && a.Role == signature.Function && strings.HasPrefix(b.name(), "atomic") {
+		return true // its pointer is to a type that CUDA's lack, such as atomicMax's to a float
 	}
 	return a.scope() != b.scope() && a.Role != signature.Include && b.Role != signature.Include ||
 		a.Role == signature.Function && b.Role == signature.Function &&

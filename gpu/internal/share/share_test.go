@@ -27,6 +27,7 @@ const prelude = `#define D constexpr
 struct float2 { float x, y; };
 constexpr float max(float a, float b) { return a > b ? a : b; }
 float sqrtf(float);
+int atomicMax(int *, int);
 `
 
 const localHeader = "#define HM 4\nstruct H { int x; };\nconstexpr int fromHeader() { return 2; }\n"

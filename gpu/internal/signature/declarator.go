@@ -51,9 +51,10 @@ type declaration struct {
 func closeAngle(tokens []token, i int) int {
 	const longest = 256
 	for depth, end := 0, min(i+longest, len(tokens)); i < end && tokens[i].Text != ";"; i++ {
-		if tokens[i].Text == "<" {
+		switch tokens[i].Text {
+		case "<":
 			depth++
-		} else if tokens[i].Text == ">" {
+		case ">":
 			if depth--; depth == 0 {
 				return i
 			}
@@ -113,7 +114,8 @@ func readDeclaration(tokens []token, outside bool) (d declaration) {
 		return d
 	}
 	r := declaratorReader{tokens: tokens, outside: outside}
-	for r.next(&d) && r.skipToComma() {
+	for more := true; more; {
+		more = r.next(&d) && r.skipToComma()
 	}
 	return d
 }

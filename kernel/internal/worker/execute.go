@@ -147,6 +147,7 @@ func (nb *notebook) runMagic(s magics.Step) error {
 	inner := &notebook{worker: nb.worker, execution: nb.execution}
 	if s.Magic.Restore {
 		inner.defined = map[string]any{}
+		defer nb.kernels.loans.take() // which a failure would leave for the next magic
 	}
 	if err := guard(func() error { return s.Run(inner) }); err != nil {
 		return err
