@@ -17,7 +17,9 @@ def product(name: str, dtype: str) -> None:
     start, stop = cupy.cuda.Event(), cupy.cuda.Event()
     with stream:
         for _ in range(1 + RUNS):
-            time.sleep(0.02)
+            rested = time.perf_counter() + 0.02
+            while time.perf_counter() < rested:
+                pass
             began = time.perf_counter()
             cupy.matmul(a, b, out=c)  # the rest are queued while this runs
             start.record()
