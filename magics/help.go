@@ -51,8 +51,8 @@ func (m Magic) Forms() []string {
 func overview() string {
 	var b strings.Builder
 	b.WriteString(`Cells are Go. Values last from cell to cell, and the last expression is shown.
-The standard library and gpu, trace, counters, bench, plot, check, kernels and
-display are imported on first use.
+The standard library and gpu, trace, counters, bench, blas, plot, check, simt,
+kernels and display are imported on first use.
 
 `)
 	const row = "  %-20s %s\n"

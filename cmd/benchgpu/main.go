@@ -1,4 +1,4 @@
-// Benchgpu compares gpunb with CUDA C++ and CuPy on the card at hand, and then kernels in Go with
+// Benchgpu compares gpunb with CUDA C++ and CuPy on the card at hand, blas.MatMul with CuPy, and kernels in Go with
 // CUDA C and numba. It needs nvcc, and python3 with CuPy and numba, but no Go: build it anywhere and copy it.
 //
 // Each round runs every contestant in turn, each in a process of its own, and each
