@@ -181,7 +181,9 @@ func (c *reading) add(r row) error {
 	if label != "" && len(label) < 40 && !isNumber(label) {
 		summary = summaryLabel.FindStringSubmatch(label)
 	}
-	if summary != nil && summary[1] != "" && number != "" && (c.all.is(number) || c.group.is(number)) {
+	// One value is its own sum, and a kernel may be called "sum" or "all reduce": then only the word total will do.
+	isSum := func(s sum) bool { return s.is(number) && (s.n > 1 || strings.Contains(strings.ToLower(label), "total")) }
+	if summary != nil && summary[1] != "" && number != "" && (isSum(c.all) || isSum(c.group)) {
 		c.skip(r.line, "a total")
 		c.group, c.summary = sum{}, row{}
 		return nil

@@ -52,15 +52,15 @@ func survey(text string, q Query) (*table, error) {
 		text, candidates = text[len(m[0])-1:], []rune(m[1])
 	}
 	// The separator is the one that leaves most of the text as numbers, among those that give the name a cell.
-	var t, whole *table
+	var t *table
 	var best []int
+	tried := map[rune]*table{}
 	for _, separator := range candidates {
 		c := sampled(text, separator)
-		if separator == none {
-			whole = c
-		} else if c.width < 2 && len(candidates) > 1 {
+		if separator != none && c.width < 2 && len(candidates) > 1 {
 			continue
 		}
+		tried[separator] = c
 		rank := []int{0, c.numberBytes()}
 		if q.Name != "" && c.find(q.Name) == nil {
 			rank[0] = 1
@@ -69,22 +69,37 @@ func survey(text string, q Query) (*table, error) {
 			t, best = c, rank
 		}
 	}
-	// Lines such as 1,5 are two columns or one.
-	tied := t.separator == ',' && whole != nil && whole.numberBytes() >= t.numberBytes() && !t.hasWideHeader()
-	if tied && (q.Mark == ',' || t.hasRowsOfOne() || q.Name != "" && whole.find(q.Name) == nil) {
-		t = whole
-	} else if tied && q.Mark == 0 && q.Name == "" && whole.numberBytes() > 0 {
-		r := t.sample[slices.IndexFunc(t.sample, func(r row) bool { return len(r.cells) > 1 && r.count(isNumber) > 0 })]
-		return nil, fmt.Errorf("line %d: %.60q may be one number or several; pass gpu.DecimalComma if the comma is its decimal mark, or gpu.DecimalPoint if it parts columns",
-			r.line, strings.Join(r.cells, ","))
-	}
+	t, err := t.settled(tried[none], tried[' '], q)
 	switch {
+	case err != nil:
+		return nil, err
 	case t.err != nil:
 		return nil, t.err
 	case q.Name != "":
 		return t, t.find(q.Name)
 	}
 	return t, t.at(q.Index)
+}
+
+// settled decides whether lines such as 1,5 or 1 100 are one column or two, given the text as read whole and as cut at spaces.
+func (t *table) settled(whole, spaced *table, q Query) (*table, error) {
+	split, ifOne := t, "the comma is its decimal mark"
+	if t == whole && q.Name == "" && spaced != nil && spaced.numberBytes() >= t.numberBytes() {
+		split, ifOne = spaced, "the space groups thousands"
+	} else if t.separator != ',' || whole == nil || whole.numberBytes() < t.numberBytes() || t.hasWideHeader() {
+		return t, nil
+	}
+	switch {
+	case q.Mark == ',' || split.hasRowsOfOne() || q.Name != "" && whole.find(q.Name) == nil:
+		return whole, nil
+	case q.Mark != 0 || q.Name != "" || q.Index > 0:
+		return split, nil
+	case whole.numberBytes() == 0:
+		return t, nil
+	}
+	r := split.sample[slices.IndexFunc(split.sample, func(r row) bool { return len(r.cells) > 1 && r.count(isNumber) > 0 })]
+	return nil, fmt.Errorf("line %d: %.60q may be one number or several; pass gpu.DecimalComma if %s, or gpu.DecimalPoint if it parts columns",
+		r.line, strings.Join(r.cells, string(split.separator)), ifOne)
 }
 
 func sampled(text string, separator rune) *table {
@@ -161,7 +176,7 @@ func folded(name string) string {
 			return -1
 		}
 		return unicode.ToLower(r)
-	}, norm.NFKC.String(strings.TrimPrefix(name, "# ")))
+	}, norm.NFKC.String(strings.TrimPrefix(name, "#")))
 }
 
 // asHeader drops the # with which NumPy starts a header.
