@@ -113,7 +113,7 @@ func multiplyBlocks[T float32 | float64](p *driver.Product, c, a, b []T, add gem
 	}
 	// gonum skips the zeros of a, where a card makes a NaN of zero times an infinity or a NaN.
 	for at, x := range b {
-		for i := 0; i < p.M && math.IsNaN(float64(x-x)); i++ { //nolint:staticcheck // x-x is NaN unless x is finite
+		for i := 0; i < p.M && math.IsNaN(float64(x-x)); i++ { // x-x is NaN unless x is finite
 			if a[i*p.K+at/p.N] == 0 {
 				c[i*p.N+at%p.N] = T(math.NaN())
 			}
