@@ -125,6 +125,9 @@ func (c *Cell) report(err error) {
 		slices.ContainsFunc(c.lateMethods, func(m *ast.FuncDecl) bool { return within(m.Recv) }):
 	case len(c.errors) < 10*maxErrors:
 		message := strings.Replace(e.Msg, " in argument to "+resultName, "", 1)
+		if strings.HasPrefix(message, "in call to "+resultName+", cannot infer") {
+			message = "a generic function is no value until it has types; call it, or put ? after its name for help"
+		}
 		c.fail(e.Pos, "%s%s", message, c.hint(message))
 	}
 }

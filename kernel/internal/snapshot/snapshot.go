@@ -16,6 +16,8 @@ import (
 	"reflect"
 	"strings"
 	"unsafe"
+
+	"github.com/gpunb/gpunb/gpu"
 )
 
 // Limit is the most bytes that are kept in all. Small values go first.
@@ -56,7 +58,9 @@ func flat(t reflect.Type) bool {
 }
 
 // ownStruct excludes structs such as sync.Mutex, whose fields mean more than their bytes.
-func ownStruct(t reflect.Type) bool { return t.PkgPath() == "" || t.PkgPath() == "main" }
+func ownStruct(t reflect.Type) bool {
+	return t.PkgPath() == "" || t.PkgPath() == "main" || t == reflect.TypeFor[gpu.Half]() || t == reflect.TypeFor[gpu.BFloat16]()
+}
 
 // shape describes the layout of a type that can be kept, and is "" for any other.
 func shape(t reflect.Type) string { return describe(t, false, 0) }

@@ -10,6 +10,8 @@ import (
 	"unsafe"
 
 	"pgregory.net/rapid"
+
+	"github.com/gpunb/gpunb/gpu"
 )
 
 type values = map[string]any
@@ -59,6 +61,7 @@ var plain = values{
 	"n": -7, "ok": true, "z": 1 + 2i, "inf": float32(math.Inf(1)), "text": "é\xff", "d": time.Second,
 	"none": []int(nil), "empty": []int{}, "voids": make([]struct{}, 3), "noMap": map[int]int(nil),
 	"points": [][2]float32{{1, 2}, {3, 4}}, "words": []string{"a", ""}, "grid": [][]byte{{1}, nil, {2, 3}},
+	"halves": []gpu.Half{gpu.NewHalf(1.5)}, "brain": gpu.NewBFloat16(-2),
 	"rows": []row{{"a", []time.Duration{1, 2}}}, "row": row{name: "b"}, "index": map[string][]row{"k": {{name: "c"}}},
 }
 
