@@ -49,9 +49,9 @@ func (cs *Cells) Source(c Cell) (Source, error) {
 	s.Text, s.Options, s.Borrowed = b.write(), b.options(), map[string]Edition{}
 	var err error
 	for _, it := range slices.SortedFunc(maps.Keys(b.user), b.compare) {
-		if name := it.name(); name != "" && it.Role != signature.Namespace {
+		if name := it.name(); name != "" && it.Role != signature.Namespace || it.Role == signature.Include && b.seen[it] {
 			if it.Role == signature.Include {
-				name = strings.Trim(it.Key, `"`)
+				name = it.header()
 			}
 			s.Borrowed[name] = Edition{cache.Digest(s.Borrowed[name].Cell, it.unit.key), cache.Digest(s.Borrowed[name].Meaning, it.words())}
 		}

@@ -30,7 +30,7 @@ func (cs *Cells) resolver(c Cell) *resolver {
 
 // builtin returns CUDA's own declarations of a name.
 func (u *unit) builtin(name string) []*item {
-	if list := halves().named[name]; list != nil && (strings.Contains(u.Text, "cuda_fp16") || strings.Contains(u.Text, "cuda_bf16") || strings.Contains(u.Text, "mma.h")) {
+	if list := halves().named[name]; list != nil && u.includes("cuda_fp16.h", "cuda_bf16.h", "mma.h") != nil {
 		return list
 	}
 	return builtins().named[name]
@@ -80,7 +80,24 @@ func (r *resolver) first(from *unit, use signature.Use) (list []*item, borrowed 
 			weak = theirs
 		}
 	}
+	if len(own)+len(weak) == 0 && use.In == "" && halves().named[use.Name] != nil {
+		return r.halfHeader(use.Name), false
+	}
 	return append(own, weak...), false
+}
+
+// halfHeader returns the latest #include of the header that has a 16-bit float or a function of one.
+func (r *resolver) halfHeader(name string) []*item {
+	header := "cuda_fp16.h"
+	if strings.Contains(name, "bfloat") {
+		header = "cuda_bf16.h"
+	}
+	for _, u := range slices.Backward(r.earlier) {
+		if it := u.includes(header); it != nil {
+			return []*item{it}
+		}
+	}
+	return nil
 }
 
 // lookup returns all the items that a use in a unit means.

@@ -142,8 +142,10 @@ func TestANameMeansItsOwnCellsOrTheLatest(t *testing.T) {
 
 func TestBorrowing(t *testing.T) {
 	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, "v.h"), []byte(localHeader), 0o600); err != nil {
-		t.Fatal(err)
+	for name, text := range map[string]string{"v.h": localHeader, "cuda_fp16.h": "struct __half {};", "cuda_bf16.h": "struct __nv_bfloat16 {};"} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
 	}
 	for _, c := range cases(t) {
 		t.Run(c.Name, func(t *testing.T) {

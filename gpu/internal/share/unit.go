@@ -160,6 +160,21 @@ func (it *item) name() string {
 	return it.Names[0].Text
 }
 
+// header returns the file that an #include names.
+func (it *item) header() string {
+	return strings.Trim(strings.TrimPrefix(strings.ReplaceAll(it.Words, " ", ""), "include"), `"<>`)
+}
+
+// includes returns the unit's #include of one of some system headers, or nil.
+func (u *unit) includes(headers ...string) *item {
+	for _, it := range u.settings {
+		if slices.Contains(headers, it.header()) {
+			return it
+		}
+	}
+	return nil
+}
+
 func (it *item) scope() string { return strings.Join(it.Scopes, "::") }
 
 func (it *item) isOperator() bool {
