@@ -109,6 +109,10 @@ import "example.com/base"
 func Two() int { return 2 * base.One() }
 
 func At(i int) int { return []int{1}[i] }
+
+type T int
+
+func Same[E any](x E) E { return x }
 -- base/go.mod --
 module example.com/base
 -- base/b.go --
@@ -122,12 +126,15 @@ func One() int { return 1 }
 	edits{
 		imports, "Unsupported: …unless its go.mod is in the working directory…",
 		"%cd lab", "…", imports, "=> 2",
-		"f| func four() int { return 2 * util.Two() }\nx := four()", "",
+		"f| func four() int { return 2 * util.Two() }\nx := four()\nvar old util.T", "",
 		"util.At(3)", "Panic: …\n  u.go:8 in util.At  |  func At(i int)…In[5]:1…",
 		"!sed -i 's/return 1/return oops/' ../base/b.go", note(changed), "1", "=> 1", "four()", note(changed) + "=> 4",
 		imports, "CompileError: …base/b.go:3:25: undefined: oops…",
 		"!sed -i 's/oops/10/' ../base/b.go", "", "four()", note("…Run In[9] again.") + "=> 4",
-		imports, note(again("four (In[4])"), made("x", "util", "4")) + "=> 20", "four()", "=> 40",
+		imports, note(again("four (In[4])"), "…") + "=> 20", "four()", "=> 40",
+		"var now util.T = old", "CompileError: …its package has been edited…",
+		"type mine int\nutil.Same(mine(1))", "Unsupported: …cannot use lab/util.Same: …",
+		`import "./util"`, "CompileError: …an import cannot name a folder…",
 		"!cat go.mod; ls", mod + "go.mod\nutil\n",
 	}.play(n)
 	if got := n.ask(wire.Command{Verb: wire.Inspect, Cell: wire.Cell{Code: "util.Two"}, Offset: 8}).Text; !strings.HasSuffix(got, "Two is twice one.") {

@@ -99,7 +99,7 @@ func (c *proposals) add(obj types.Object) {
 	case *types.TypeName:
 		m.Kind, m.Signature = "class", ""
 	case *types.PkgName:
-		m.Kind, m.Signature = "module", native.Spelt(obj.Imported().Path())
+		m.Kind, m.Signature = "module", front.Spelt(obj.Imported().Path())
 	case *types.Var:
 		if obj.IsField() {
 			m.Kind = "property"

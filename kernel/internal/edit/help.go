@@ -11,7 +11,6 @@ import (
 	"github.com/gpunb/gpunb/kernel/internal/cell"
 	"github.com/gpunb/gpunb/kernel/internal/front"
 	"github.com/gpunb/gpunb/kernel/internal/library"
-	"github.com/gpunb/gpunb/kernel/internal/native"
 )
 
 // Help is what Shift-Tab shows.
@@ -101,7 +100,7 @@ func (at site) describe(obj types.Object, owner types.Type) Help {
 	key := obj.Name()
 	switch obj := obj.(type) {
 	case *types.PkgName:
-		h.Declaration = fmt.Sprintf("import %q", native.Spelt(obj.Imported().Path()))
+		h.Declaration = fmt.Sprintf("import %q", front.Spelt(obj.Imported().Path()))
 		h.Doc = library.Doc(obj.Imported().Path(), "")
 		return h
 	case *types.Const:

@@ -146,5 +146,10 @@ func (c *Cell) hint(message string) string {
 			return " (" + name + " has been declared again: run the cells that use the old one again too)"
 		}
 	}
+	if m := typeAsType.FindStringSubmatch(message); m != nil && m[1] == m[2] && !strings.Contains(m[1], "main.") {
+		return " (its package has been edited since the value was made: run the cell that made it again)"
+	}
 	return ""
 }
+
+var typeAsType = regexp.MustCompile(`^cannot use .* type (\S+\.\S+)\) as (\S+) value`)

@@ -3,6 +3,7 @@ package front
 import (
 	"crypto/sha256"
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -13,6 +14,15 @@ import (
 
 // LocalRoot starts the path of each such version. A hash and the package's own path follow.
 const LocalRoot = "notebook.local/"
+
+var copyPath = regexp.MustCompile(regexp.QuoteMeta(LocalRoot) + `\w+/([\w./~-]+)`)
+
+// Spelt returns a text with each version's path as the user writes it.
+func Spelt(text string) string {
+	return copyPath.ReplaceAllStringFunc(text, func(path string) string {
+		return strings.ReplaceAll(copyPath.FindStringSubmatch(path)[1], "/internal_", "/internal")
+	})
+}
 
 // IsLocal reports whether a package is a version of one in the notebook's module.
 func IsLocal(pkg *types.Package) bool {

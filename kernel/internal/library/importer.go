@@ -47,6 +47,9 @@ var onDemand = []string{"expvar", "net/http/pprof", "runtime/cgo", "time/tzdata"
 
 // CheckPath refuses a path that is neither a module's nor a standard package's.
 func CheckPath(path string) error {
+	if strings.HasPrefix(path, ".") || strings.HasPrefix(path, "/") {
+		return &front.Error{Name: front.CompileError, Message: `an import cannot name a folder; write the module's name in go.mod and then the folder within it, as in "lab/util"`}
+	}
 	if domain, _, _ := strings.Cut(path, "/"); strings.Contains(domain, ".") || Linked(path) || slices.Contains(onDemand, path) {
 		return nil
 	}

@@ -67,7 +67,7 @@ func (Compiler) Instantiate(generic types.Object, targs []reflect.Type) (any, er
 		for _, arg := range targs {
 			t, err := library.TypeIn(arg, w.declare)
 			if err != nil {
-				return nil, fmt.Errorf("the compiler does not know the type %s; declare the type and the code that uses it in a %%%%native cell", arg)
+				return nil, fmt.Errorf("the compiler knows the type %s only in a %%%%native cell that declares it", arg)
 			}
 			args = append(args, name.Type(t))
 		}

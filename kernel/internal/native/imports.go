@@ -71,7 +71,7 @@ func (w *workspace) importFrom(p *project, path string) (*types.Package, error) 
 	if errors.Is(err, interrupt.Err) {
 		return nil, err
 	} else if err != nil {
-		return nil, &front.Error{Name: front.CompileError, Message: strings.ReplaceAll(Spelt(err.Error()), p.dir+"/", "")}
+		return nil, &front.Error{Name: front.CompileError, Message: strings.ReplaceAll(front.Spelt(err.Error()), p.dir+"/", "")}
 	}
 	return w.declare(l.Copy)
 }

@@ -110,17 +110,7 @@ func (r reader) local(importPath string) (*Local, error) {
 	return l, nil
 }
 
-var (
-	internalElement = regexp.MustCompile(`/internal\b`)
-	copyPath        = regexp.MustCompile(regexp.QuoteMeta(front.LocalRoot) + `\w+/([\w./~-]+)`)
-)
-
-// Spelt returns a text with each copy's path as the user writes it.
-func Spelt(text string) string {
-	return copyPath.ReplaceAllStringFunc(text, func(path string) string {
-		return strings.ReplaceAll(copyPath.FindStringSubmatch(path)[1], "/internal_", "/internal")
-	})
-}
+var internalElement = regexp.MustCompile(`/internal\b`)
 
 // mayImport applies Go's rule for internal packages.
 func mayImport(importer, imported string) bool {

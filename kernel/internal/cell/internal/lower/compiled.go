@@ -20,7 +20,7 @@ import (
 var errNotLinked = errors.New("it is not in this binary")
 
 func (b *build) refuseCompiled(what any, why error) {
-	panic(&Refusal{Pos: b.pos, Cause: why, Message: fmt.Sprintf("cannot use %v: %v; use it in a %%%%native cell", what, why)})
+	panic(&Refusal{Pos: b.pos, Cause: why, Message: front.Spelt(fmt.Sprintf("cannot use %v: %v; use it in a %%%%native cell", what, why))})
 }
 
 // standInFor returns what cells call in place of a compiled function, or nil.
