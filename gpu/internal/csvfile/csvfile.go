@@ -250,6 +250,8 @@ func (c *reading) checkWidth(r row) error {
 			r.line, have, width, listed(r.cells), c.separator)
 	case have < min(width, c.width) && (c.separator == ' ' || r.unended || c.header.cells == nil):
 		return fmt.Errorf("line %d has %d of the %d cells: %s; complete or delete the line", r.line, have, width, listed(r.cells))
+	case have < width && c.separator == '\t' && c.column < len(c.header.cells) && slices.Contains(c.header.cells[min(c.column, 1):c.column], ""):
+		return fmt.Errorf("line %d has %d of the %d cells: %s; if tabs line the columns up, leave just one between cells", r.line, have, width, listed(r.cells))
 	case c.column > 0 && slices.Contains(c.numeric, 0) && strings.HasPrefix(r.cells[0], "#") && isNumber(r.cells[0][1:]):
 		return fmt.Errorf("line %d starts with #, and may be a comment or data; put a space after the # to leave it out, or delete the #", r.line)
 	}

@@ -1,6 +1,7 @@
 package csvfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -76,7 +77,7 @@ func survey(text string, q Query) (*table, error) {
 	case t.err != nil:
 		return nil, t.err
 	case q.Name != "":
-		return t, t.find(q.Name)
+		return t, cmp.Or(t.find(q.Name), t.checkNames())
 	}
 	return t, t.at(q.Index)
 }
@@ -215,6 +216,21 @@ func (t *table) find(name string) error {
 		return fmt.Errorf("it has no column %q; line %d names %s", name, header.line, listed(header.cells))
 	}
 	return fmt.Errorf("it has no column %q, and no header in its first %d rows; pass the column's index from 0", name, sampleRows)
+}
+
+// checkNames refuses a header with more names than any row has cells, since a name in front of the column may have been cut in two.
+func (t *table) checkNames() error {
+	widest := 0
+	for _, r := range t.sample {
+		if r.line > t.header.line && !r.isComment() && r.count(isNumber) > 0 {
+			widest = max(widest, len(r.cells))
+		}
+	}
+	if names := t.header.cells; t.column > 0 && 0 < widest && widest < len(names) && slices.ContainsFunc(names[widest:], isFilled) {
+		return fmt.Errorf("line %d has %d names for %d columns: %s; put quotes around a name that holds %q, or pass the column's index from 0",
+			t.header.line, len(names), widest, listed(names), t.separator)
+	}
+	return nil
 }
 
 func listed(cells []string) string {
