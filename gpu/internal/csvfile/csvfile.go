@@ -182,7 +182,9 @@ func (c *reading) add(r row) error {
 		summary = summaryLabel.FindStringSubmatch(label)
 	}
 	// One value is its own sum, and a kernel may be called "sum" or "all reduce": then only the word total will do.
-	isSum := func(s sum) bool { return s.is(number) && (s.n > 1 || strings.Contains(strings.ToLower(label), "total")) }
+	isSum := func(s sum) bool {
+		return s.is(number) && (s.n > 1 || strings.Contains(strings.ToLower(label), "total"))
+	}
 	if summary != nil && summary[1] != "" && number != "" && (isSum(c.all) || isSum(c.group)) {
 		c.skip(r.line, "a total")
 		c.group, c.summary = sum{}, row{}
