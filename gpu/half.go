@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"reflect"
@@ -42,6 +43,28 @@ func (h Half) Format(s fmt.State, verb rune) { formatFloat(s, verb, h.Float32())
 
 // Format prints the value as a float32, with any of its verbs.
 func (b BFloat16) Format(s fmt.State, verb rune) { formatFloat(s, verb, b.Float32()) }
+
+// MarshalJSON writes the value as a float32 would be written.
+func (h Half) MarshalJSON() ([]byte, error) { return json.Marshal(h.Float32()) }
+
+// MarshalJSON writes the value as a float32 would be written.
+func (b BFloat16) MarshalJSON() ([]byte, error) { return json.Marshal(b.Float32()) }
+
+// UnmarshalJSON reads a number, and rounds it as [NewHalf] does.
+func (h *Half) UnmarshalJSON(text []byte) error {
+	f := h.Float32()
+	err := json.Unmarshal(text, &f)
+	*h = NewHalf(f)
+	return err
+}
+
+// UnmarshalJSON reads a number, and rounds it as [NewBFloat16] does.
+func (b *BFloat16) UnmarshalJSON(text []byte) error {
+	f := b.Float32()
+	err := json.Unmarshal(text, &f)
+	*b = NewBFloat16(f)
+	return err
+}
 
 func formatFloat(s fmt.State, verb rune, f float32) { fmt.Fprintf(s, fmt.FormatString(s, verb), f) }
 

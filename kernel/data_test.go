@@ -24,6 +24,7 @@ func TestDataInCells(t *testing.T) {
 		"gpu.SaveNPY(\"a.npy\", gpu.Convert[gpu.Half](ds))\nhs := gpu.LoadNPY[[2]gpu.Half](\"a.npy\")[0]\nhs", "=> [1.5 2]",
 		"[]any{gpu.Convert[metres](hs[:]), struct{ h gpu.Half }{hs[0]}}", "=> [[1.5 2] {h:1.5}]",
 		"gpu.Iota(hs[:])\ngpu.Fill(hs[:1], gpu.NewHalf(7))\ngpu.Upload(hs[:]).Download()", "=> [7 1]",
+		"type shorts struct{ H gpu.Half; B gpu.BFloat16 }\nvar back shorts\njson.Unmarshal([]byte(`{\"H\":1.5,\"B\":-2}`), &back)\ntext, _ := json.Marshal(back)\nfmt.Print(string(text))", `{"H":1.5,"B":-2}`,
 		"blas.MatMul", "CompileError: …a generic function is no value…",
 		"gpu.Half(1.5)", "…cannot convert…",
 		"hs[0] + hs[1]", "…not defined…",
