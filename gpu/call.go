@@ -51,11 +51,14 @@ type call struct {
 	op     string
 	object string   // what op acts on, for errors
 	copied string   // the type of a copy's elements, for advice
-	flops  float64  // of the work, where that is known
 	s      *stream  // the stream, if the call names one
 	graph  *capture // the capture that s is part of
 	rec    *recorder
 	start  time.Duration // set only while tracing
+
+	// Of a product, or of a graph with some:
+	flops     float64
+	moreNodes int // than one, that cuBLAS has added to the capture
 
 	owner *Stream // keeps s from being collected
 	held  [8]*guard
@@ -247,11 +250,11 @@ func (c *call) issued(tag driver.Tag, op record.Op, blocks bool) {
 	}
 	if c.graph != nil {
 		op.Site = callsite.Here()
-		c.graph.add(c.s, op, c.uses(), c.flops)
+		c.graph.add(c, op)
 		c.note(record.Call{})
 		return
 	}
-	c.rec.add(c.stamp(record.Call{Kind: record.Issue, Blocks: blocks}), c.s, tag, []record.Op{op})
+	c.rec.add(c.stamp(record.Call{Kind: record.Issue, Blocks: blocks}), c.s, tag, []record.Op{op}, nil)
 }
 
 // note records a call that gave the device no work, if a trace is running.
@@ -262,7 +265,7 @@ func (c *call) note(r record.Call) {
 	if c.graph != nil {
 		r.Kind = record.Other
 	}
-	c.rec.add(c.stamp(r), c.s, 0, nil)
+	c.rec.add(c.stamp(r), c.s, 0, nil, nil)
 }
 
 func (c *call) stamp(r record.Call) record.Call {

@@ -19,6 +19,7 @@ type Graph struct {
 	d       *Device
 	handle  driver.Graph
 	nodes   []record.Op
+	owners  []int     // for each of the back end's own nodes, the one of those that it is part of
 	bytes   int64     // that a replay copies
 	flops   float64   // of its matrix products
 	uses    []use     // of all nodes
@@ -159,13 +160,16 @@ func (cp *capture) depend(l *loaded) {
 	}
 }
 
-func (cp *capture) add(s *stream, op record.Op, uses []use, flops float64) {
+func (cp *capture) add(c *call, op record.Op) {
 	cp.mu.Lock()
 	defer cp.mu.Unlock()
-	g := &cp.graph
+	g, s := &cp.graph, c.s
+	for range 1 + c.moreNodes {
+		g.owners = append(g.owners, len(g.nodes))
+	}
 	op.After, cp.tails[s] = cp.tails[s], []int{len(g.nodes)}
-	g.nodes, g.uses = append(g.nodes, op), append(g.uses, uses...)
-	if g.flops += flops; op.Kind != record.Memset {
+	g.nodes, g.uses = append(g.nodes, op), append(g.uses, c.uses()...)
+	if g.flops += c.flops; op.Kind != record.Memset {
 		g.bytes += op.Bytes
 	}
 }
@@ -199,7 +203,7 @@ func (s *Stream) Replay(g *Graph) {
 	c.check(c.d.drv.Replay(c.s.handle, g.handle, tag))
 	c.d.noteUncounted(1, 0)
 	if c.rec != nil {
-		c.rec.add(c.stamp(record.Call{Kind: record.Replay}), c.s, tag, g.nodes)
+		c.rec.add(c.stamp(record.Call{Kind: record.Replay}), c.s, tag, g.nodes, g.owners)
 	}
 	runtime.KeepAlive(g)
 }

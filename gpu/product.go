@@ -42,8 +42,8 @@ func (internals) MatMul(s *Stream, of driver.Float, product, left, right any, m,
 	tag := c.issue(0)
 	nodes, err := c.d.drv.Multiply(c.s.handle, p, tag)
 	c.check(err)
-	if c.observed() {
-		c.issued(tag, record.Op{Kind: record.Kernel, Name: c.op, MoreNodes: max(nodes-1, 0)}, false)
+	if c.moreNodes = max(nodes-1, 0); c.observed() {
+		c.issued(tag, record.Op{Kind: record.Kernel, Name: c.op}, false)
 	}
 }
 

@@ -102,7 +102,7 @@ func (r programRecorder) Add(call record.Call, in *record.Stream, tag driver.Tag
 		s = cmp.Or(r.streams[in.ID], &stream{id: in.ID, nonBlocking: in.NonBlocking, priority: in.Priority})
 		r.streams[in.ID], call.Stream = s, in.ID
 	}
-	r.add(call, s, tag, ops)
+	r.add(call, s, tag, ops, nil)
 }
 
 func (r programRecorder) Waits(now time.Duration, stream int) { r.watch.Sync(now-r.origin, stream) }

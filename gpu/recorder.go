@@ -46,10 +46,11 @@ type recorder struct {
 }
 
 type entry struct {
-	call record.Call
-	s    *stream
-	tag  driver.Tag
-	ops  []record.Op
+	call   record.Call
+	s      *stream
+	tag    driver.Tag
+	ops    []record.Op
+	owners []int // Graph.owners, for a replay; nil if each op is one node
 
 	// A quick launch is turned into ops only when the trace has ended.
 	f           *function
@@ -123,7 +124,7 @@ func (r *recorder) issue(now time.Duration, stream int, uses []use) driver.Tag {
 	return tag
 }
 
-func (r *recorder) add(call record.Call, s *stream, tag driver.Tag, ops []record.Op) {
+func (r *recorder) add(call record.Call, s *stream, tag driver.Tag, ops []record.Op, owners []int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if i, ok := r.polling[call.Goroutine]; ok {
@@ -140,7 +141,7 @@ func (r *recorder) add(call record.Call, s *stream, tag driver.Tag, ops []record
 		r.polling[call.Goroutine] = r.entries.len()
 	}
 	e := r.entries.add()
-	e.call, e.s, e.tag, e.ops = call, s, tag, ops
+	e.call, e.s, e.tag, e.ops, e.owners = call, s, tag, ops, owners
 }
 
 // launch makes and records a quick launch.

@@ -179,13 +179,11 @@ func (r *recorder) log(d *Device, from mark, start, end time.Duration) *record.L
 
 // timed returns the entry's operations with the times of their activities.
 func (e *entry) timed(activities []driver.Activity) []record.Op {
-	ops := e.operations()
-	var nodes []int // the operation that each of a graph's nodes is part of
+	ops, nodes := e.operations(), e.owners
 	for i := range ops {
-		for range 1 + ops[i].MoreNodes {
+		if ops[i].Untimed = true; e.owners == nil {
 			nodes = append(nodes, i)
 		}
-		ops[i].Untimed, ops[i].MoreNodes = true, 0
 	}
 	cover := func(op *record.Op, a driver.Activity) {
 		if op.Untimed {

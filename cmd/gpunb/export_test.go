@@ -26,7 +26,7 @@ func TestExportedProgramPrintsWhatTheNotebookDoes(t *testing.T) {
 	}
 	// Only the names of places differ, and a program draws no progress bars and gives no receipts for magics.
 	site := regexp.MustCompile(`(?m)(In\[\d+\]|main\.go|kernel\.cu)(:\d+)?|\bline \d+|^ {3,}\d+  `)
-	bar := regexp.MustCompile(`(?m)^(.*\[#+\] \d+/\d+|Wrote .* bytes\)|No __global__ function here.*)$`)
+	bar := regexp.MustCompile(`(?m)^(.*\[#+\] \d+/\d+|(W|Overw)rote .* bytes\)|No __global__ function here.*)$`)
 	words := func(text string) []string {
 		return strings.Fields(bar.ReplaceAllString(site.ReplaceAllString(text, " site "), ""))
 	}

@@ -172,8 +172,6 @@ type Op struct {
 	// each by its position among the operations of the same Replay. Nodes with no
 	// path between them are unordered, so a chain must list each predecessor.
 	After []int `json:"after,omitempty"`
-	// MoreNodes is how many further nodes cuBLAS made of it in a card's graph. It is 0 once the log is complete.
-	MoreNodes int `json:"-"`
 	// Site is where a graph's node was captured; other operations leave it zero.
 	Site callsite.Site `json:"site,omitzero"`
 
