@@ -52,8 +52,9 @@ lab: build ## get JupyterLab and what a card needs if they are missing, install 
 	ENV='$(ENV)' cmd/scripts/get-tools lab
 	$(WITH) cmd/scripts/open-lab $(LABFLAGS)
 
+# Many tests wait for other processes, so one package more than there are cores keeps them busy.
 test: lint ## lint, then run every test
-	$(WITH) go test -vet=off $(TESTFLAGS) ./...
+	$(WITH) go test -p $$(($$(nproc) + 1)) -vet=off $(TESTFLAGS) ./...
 
 # Left out for their time: tests that measure memory, compare with `go run` or drive Python.
 test-race: go ## run the concurrent packages' tests under the race detector

@@ -27,6 +27,9 @@ func TestQuickLaunchIsWhatTheFullPathWouldMake(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	if err := readLimits(); err != nil { // as Open would
+		t.Fatal(err)
+	}
 	spy := &launchSpy{Device: drv}
 	d := newDevice("spy", spy)
 	keepCurrent(t)
