@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -15,7 +16,7 @@ import (
 // On the simulator even the times are the same.
 func TestExportedProgramPrintsWhatTheNotebookDoes(t *testing.T) {
 	need(t, "go")
-	t.Setenv("GPUNB_DEVICE", "sim")
+	t.Parallel()
 	root, err := filepath.Abs("../..")
 	if err != nil {
 		t.Fatal(err)
@@ -32,13 +33,16 @@ func TestExportedProgramPrintsWhatTheNotebookDoes(t *testing.T) {
 	}
 	for _, path := range append(lessons(t), exercises...) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
+			t.Parallel()
 			dir := lessonDir(t)
 			ran := filepath.Join(dir, "ran.ipynb")
-			gpunb(t, "run", "-q", path, "-o", ran).expect(t, 0)
+			gpunb(t, "run", "-q", path, "-o", ran, "--device", "sim").expect(t, 0)
 			gpunb(t, "export", path, "-o", dir).expect(t, 0, "go run .")
 			// Package export tests the module's copy of gpunb; the original is compiled already.
 			outcomeOf(t, exec.Command("go", "-C", dir, "mod", "edit", "-replace", "github.com/gpunb/gpunb="+root)).expect(t, 0)
-			got := outcomeOf(t, exec.Command("go", "-C", dir, "run", "-ldflags=-s -w", ".")).expect(t, 0).stdout
+			program := exec.Command("go", "-C", dir, "run", "-ldflags=-s -w", ".")
+			program.Env = append(os.Environ(), "GPUNB_DEVICE=sim")
+			got := outcomeOf(t, program).expect(t, 0).stdout
 			want := words(plainOutput(readNotebook(t, ran)))
 			if diff := cmp.Diff(want, words(got)); diff != "" || len(want) == 0 {
 				t.Errorf("(-notebook +program):\n%s", diff)

@@ -20,6 +20,7 @@ import (
 func pytest(t *testing.T, file string) string {
 	t.Helper()
 	need(t, "pytest", "jupyter")
+	t.Parallel()
 	dir := t.TempDir()
 	gpunb(t, "install", "--prefix", dir).expect(t, 0)
 	gpunb(t, "examples", filepath.Join(dir, "course")).expect(t, 0)
