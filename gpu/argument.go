@@ -236,8 +236,8 @@ func (c *call) setBuffer(l *driver.Launch, p *parameter, v *view) {
 		c.refuse(p, "%s", problem)
 	}
 	c.setAddress(l, p, v.elem, v.ptr(), v.bytes())
-	if v.cut != nil {
-		v.cut.checkWhole(v.elem, p.layout)
+	if v.cut.splits(v.elem, p.layout) {
+		v.cut.tell(v.elem, p.layout)
 	}
 	if c.observed() {
 		c.use(v.use(p.writes))

@@ -133,11 +133,17 @@ type cut struct {
 	told   *atomic.Bool // the user knows that this pipeline splits vectors
 }
 
-// checkWhole gives a notice if a kernel takes a chunk of scalars as vectors, and it starts inside one.
-func (c *cut) checkWhole(have, want *element) {
-	if group := want.size / have.size; group > 1 && c.offset%group != 0 && !c.told.Swap(true) {
+// splits reports whether a kernel takes a chunk of scalars as vectors, and it starts inside one.
+// A buffer that is no chunk has a nil cut.
+func (c *cut) splits(have, want *element) bool {
+	return c != nil && want.size > have.size && c.offset%(want.size/have.size) != 0
+}
+
+// tell gives a notice, once for each pipeline, of a chunk that splits a vector.
+func (c *cut) tell(have, want *element) {
+	if !c.told.Swap(true) {
 		notice.Printf("A chunk of this pipeline starts at element %d, in the middle of a %s, so the kernel gets the wrong values together. "+
-			"Make the slices' elements [%d]%s, which are never split.", c.offset, want.name, group, have.name)
+			"Make the slices' elements [%d]%s, which are never split.", c.offset, want.name, want.size/have.size, have.name)
 	}
 }
 

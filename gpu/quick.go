@@ -101,7 +101,7 @@ func (q *quick) setArguments(f *function, args []any) bool {
 				return false
 			}
 			v := (*view)(data)
-			if v == nil || v.n == 0 || v.cut != nil || v.elem != p.accepted.Load() || buffers == maxQuickBuffers {
+			if v == nil || v.n == 0 || v.elem != p.accepted.Load() || v.cut.splits(v.elem, p.layout) || buffers == maxQuickBuffers {
 				return false
 			}
 			a := v.alloc
