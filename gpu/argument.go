@@ -175,7 +175,7 @@ func (c *call) float(p *parameter, v reflect.Value) uint64 {
 		short := shortBits(p.layout.short(), f)
 		bits, held, name, wider = uint64(short), shortValue(p.layout.short(), short), p.Name, "float"
 	}
-	if math.IsInf(held, 0) && !math.IsInf(f, 0) || held == 0 && f != 0 {
+	if overflows(f, held) || held == 0 && f != 0 {
 		c.refuse(p, "is %v, outside the range of a %s; use %s in the kernel", f, name, wider)
 	}
 	if !exact || (v.CanInt() || v.CanUint()) && held != f {

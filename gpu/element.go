@@ -66,7 +66,7 @@ func elementOf(t reflect.Type) *element {
 	e := &element{name: t.String(), typ: t, size: int(t.Size())}
 	scalar := func(kind signature.Kind, count int) { e.add(run{size: e.size / count, count: count, kind: kind}) }
 	switch k := t.Kind(); {
-	case t == halfType || t == bfloatType:
+	case isShort(t):
 		e.add(run{size: e.size, count: 1, kind: signature.Float, short: t})
 	case k == reflect.Bool:
 		scalar(signature.Bool, 1)

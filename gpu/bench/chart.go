@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/gpunb/gpunb/gpu/plot"
 )
@@ -77,7 +76,7 @@ func (t *Table) leaders() *Table {
 	}
 	for i, r := range few.Results {
 		few.Results[i] = new(*r)
-		few.Results[i].Name = strings.Join(settings(t.axes, r.At), " ")
+		few.Results[i].Name = pointName(t.axes, r.At)
 	}
 	return few
 }

@@ -75,9 +75,9 @@ func newJudge(expected []expectation) *judge {
 		o := output{expectation: e, initial: fresh(), spoilt: fresh(), got: fresh()}
 		gpu.Sync()
 		e.out.DownloadTo(o.initial.Interface()) // which also checks the type
-		spoilt := bytesOf(o.spoilt)
+		spoilt, bools := bytesOf(o.spoilt), e.want.Type().Elem().Kind() == reflect.Bool
 		for i, b := range bytesOf(e.want) {
-			if spoilt[i] = ^b; e.want.Type().Elem().Kind() == reflect.Bool {
+			if spoilt[i] = ^b; bools {
 				spoilt[i] &= 1
 			}
 		}

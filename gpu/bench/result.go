@@ -103,8 +103,10 @@ func (r *Result) GFLOPS() float64 { return rate(r.flops, median(r.samples)) }
 
 // Share returns the result's speed over that of its Baseline, or 0 if it has none. The
 // speed is in FLOP/s if both have that, and otherwise follows from the time alone.
-func (r *Result) Share() float64 {
-	switch b := r.baseline; {
+func (r *Result) Share() float64 { return r.shareOf(r.baseline) }
+
+func (r *Result) shareOf(b *Result) float64 {
+	switch {
 	case b == nil || median(r.samples) <= 0:
 		return 0
 	case r.GFLOPS() > 0 && b.GFLOPS() > 0:

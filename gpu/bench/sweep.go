@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gpunb/gpunb/gpu"
 	"github.com/gpunb/gpunb/gpu/hook"
@@ -93,6 +94,9 @@ func settings(axes []Axis, at []int) (all []string) {
 	}
 	return all
 }
+
+// pointName puts a point's settings on one line.
+func pointName(axes []Axis, at []int) string { return strings.Join(settings(axes, at), " ") }
 
 // key spells a value exactly, for a result's name and for files.
 func (a Axis) key(value int) string {

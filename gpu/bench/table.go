@@ -122,7 +122,7 @@ func (t *Table) baseline() *Result {
 func (t *Table) failed() (lines []string) {
 	const most = 10
 	for _, f := range t.Failures[:min(len(t.Failures), most)] {
-		lines = append(lines, plain.Line(strings.Join(settings(t.axes, f.At), " ")+" failed: "+gist(f.Err)))
+		lines = append(lines, plain.Line(pointName(t.axes, f.At)+" failed: "+gist(f.Err)))
 	}
 	if more := len(t.Failures) - most; more > 0 {
 		lines = append(lines, fmt.Sprintf("%s more failed; the table's Failures has all.", units.Count(more)))
@@ -174,11 +174,7 @@ func (t *Table) figures() table.Table {
 		return units.Number(r.GFLOPS())
 	})
 	if b := t.baseline(); b != nil {
-		add(true, "of "+b.Name, func(r *Result) string {
-			against := *r
-			against.baseline = b
-			return percent(against.Share())
-		})
+		add(true, "of "+b.Name, func(r *Result) string { return percent(r.shareOf(b)) })
 	}
 	add(t.some(func(r *Result) bool { return r.method != onHost }), "to issue", func(r *Result) string { return units.Duration(r.Issue()) })
 	add(true, "samples", func(r *Result) string { return units.Count(len(r.samples)) })

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -40,7 +39,7 @@ func (c Candidate) Get(name string) int {
 }
 
 // String lists the values, as in "block=256 TILE=4".
-func (c Candidate) String() string { return strings.Join(settings(c.axes, c.at), " ") }
+func (c Candidate) String() string { return pointName(c.axes, c.at) }
 
 // Tune searches for the fastest way to run a kernel. The axes span the candidates, and
 // launch runs one of them: it launches c.Kernel, in a shape that follows from c.Get. If it
@@ -200,9 +199,9 @@ func (t *tuner) nameTheCulprit(at []int) {
 	p := recover()
 	if e, ok := p.(*gpu.Error); ok && e.Sticky {
 		named := *e
-		named.Message += fmt.Sprintf(". Tune was trying %v; on the simulator it marks such a candidate and goes on", Candidate{axes: t.table.axes, at: at})
+		named.Message += fmt.Sprintf(". Tune was trying %v; on the simulator it marks such a candidate and goes on", pointName(t.table.axes, at))
 		if best := t.best(); best != nil {
-			named.Message += fmt.Sprintf(". The best so far was %v", Candidate{axes: t.table.axes, at: best})
+			named.Message += fmt.Sprintf(". The best so far was %v", pointName(t.table.axes, best))
 		}
 		p = &named
 	}
@@ -223,7 +222,7 @@ func (t *tuner) conclude(size, tried int) *Tuning {
 		fail("Tune", "the function gave the device no work for any of %d candidates; launch c.Kernel in it", tried)
 	} else if len(t.table.Results) == 0 {
 		first := t.table.Failures[0]
-		about := fmt.Sprintf("none of %d candidates worked; at %v", tried, Candidate{axes: t.table.axes, at: first.At})
+		about := fmt.Sprintf("none of %d candidates worked; at %v", tried, pointName(t.table.axes, first.At))
 		if e, ok := errors.AsType[*gpu.Error](first.Err); ok {
 			named := *e
 			named.Op = "Tune: " + about + ": " + e.Op

@@ -23,7 +23,8 @@ type entry struct {
 // Complete proposes endings for the word in front of an offset of a cell's text, which starts at start.
 // After ".", "->" or "::" they are members, and otherwise the names in scope, the nearest first.
 func (cs *Cells) Complete(c Cell, offset int) (start int, matches []Match) {
-	start = wordAround(c.Text, offset)[0]
+	typed := wordAround(c.Text, offset)
+	start = typed[0]
 	prefix := c.Text[start:offset]
 	before, inCode := tokensBefore(c.Text, start)
 	if !inCode || prefix != "" && '0' <= prefix[0] && prefix[0] <= '9' || len(before) > 0 && before[len(before)-1].Kind == cxx.Number && before[len(before)-1].End == start {
@@ -37,7 +38,7 @@ func (cs *Cells) Complete(c Cell, offset int) (start int, matches []Match) {
 	}
 	entries, selected := cs.resolver(c).entries(before, start)
 	for _, e := range entries {
-		if e.item.unit.Name != c.Name || e.End != wordAround(c.Text, offset)[1] { // not the very word that is being typed
+		if e.item.unit.Name != c.Name || e.End != typed[1] { // not the very word that is being typed
 			add(Match{e.Text, e.kind(), e.declaration(false)})
 		}
 	}
