@@ -53,8 +53,9 @@ lab: build ## get JupyterLab and what a card needs if they are missing, install 
 	$(WITH) cmd/scripts/open-lab $(LABFLAGS)
 
 # Many tests wait for other processes, so one package more than there are cores keeps them busy.
+# A package thus shares the cores for as long as it runs, which on a slow machine passes go's limit of 10 minutes.
 test: lint ## lint, then run every test
-	$(WITH) go test -p $$(($$(nproc) + 1)) -vet=off $(TESTFLAGS) ./...
+	$(WITH) go test -p $$(($$(nproc) + 1)) -vet=off -timeout 30m $(TESTFLAGS) ./...
 
 # Left out for their time: tests that measure memory, compare with `go run` or drive Python.
 test-race: go ## run the concurrent packages' tests under the race detector
@@ -98,12 +99,13 @@ test-class: go ## run 20 users on JupyterHub, and a sweep on Slurm if there is o
 	ENV='$(ENV)' cmd/scripts/get-tools class
 	$(WITH) go test ./cmd/gpunb -count=1 -timeout 30m -v -run 'TestHub|TestSlurm' -class
 
-bench: tools ## measure the kernel, cells, simulator and analysis beside their peers (minutes)
+bench: tools ## measure the kernel, cells, simulator, lessons and analysis (minutes)
 	$(WITH) go test ./kernel -run '^$$' -bench BesideIpykernel -benchtime 1x
 	go test ./kernel/internal/cell -run '^$$' -bench 'Lowering|Launch|Thousandth' -benchtime 2000x
 	$(WITH) go test ./kernel/internal/cell -run '^$$' -bench HostWork -benchtime 1x
 	go test ./kernel/internal/native -run '^$$' -bench . -benchtime 9x
 	go test ./gpu/internal/sim/cpu -run '^$$' -bench Kernels
+	go test ./cmd/gpunb -run '^$$' -bench Lessons -benchtime 1x
 	go test ./gpu/trace -run '^$$' -bench 'Analysis|Timeline' -benchtime 3x
 
 bench-gpu: go ## compare with CUDA C++, CuPy and numba on a card

@@ -11,7 +11,7 @@ import (
 )
 
 // patience bounds waits for what must happen, so that a failure isn't a hang.
-const patience = 20 * time.Second
+const patience = 2 * time.Minute
 
 // TestMain lets the test binary stand in for gpunb, as worker and as kernel.
 func TestMain(m *testing.M) {

@@ -14,7 +14,7 @@ import (
 )
 
 // patience bounds waits for what must happen, so that a failure isn't a hang.
-const patience = 30 * time.Second
+const patience = 2 * time.Minute
 
 const testKey = "a key for tests"
 

@@ -37,7 +37,7 @@ type outcome struct {
 	code           int
 }
 
-func outcomeOf(t *testing.T, cmd *exec.Cmd) outcome {
+func outcomeOf(t testing.TB, cmd *exec.Cmd) outcome {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
@@ -47,13 +47,13 @@ func outcomeOf(t *testing.T, cmd *exec.Cmd) outcome {
 	return outcome{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
 }
 
-func gpunb(t *testing.T, args ...string) outcome {
+func gpunb(t testing.TB, args ...string) outcome {
 	t.Helper()
 	return outcomeOf(t, exec.Command("gpunb", args...))
 }
 
 // expect checks the exit status, and that the output holds each text.
-func (o outcome) expect(t *testing.T, code int, texts ...string) outcome {
+func (o outcome) expect(t testing.TB, code int, texts ...string) outcome {
 	t.Helper()
 	if o.code != code {
 		t.Fatalf("exit status %d, want %d\n%s%s", o.code, code, o.stdout, o.stderr)
@@ -96,7 +96,7 @@ func writeNotebook(t *testing.T, cells ...string) string {
 	return path
 }
 
-func readNotebook(t *testing.T, path string) *protocol.Notebook {
+func readNotebook(t testing.TB, path string) *protocol.Notebook {
 	t.Helper()
 	nb, err := protocol.ReadNotebook(path)
 	if err != nil {

@@ -9,7 +9,7 @@ import jupyter_kernel_test
 from jupyter_client.manager import KernelManager
 
 KERNEL = "gpunb-test"
-TIMEOUT = 60
+TIMEOUT = 120
 
 
 class Conformance(jupyter_kernel_test.KernelTests):

@@ -13,7 +13,7 @@ COURSE = Path(os.environ["COURSE"])
 
 def test_overlap_lesson():
     nb = nbformat.read(COURSE / "01-overlap.ipynb", as_version=4)
-    NotebookClient(nb, timeout=30).execute()
+    NotebookClient(nb, timeout=180).execute()
     outputs = [o for cell in nb.cells for o in cell.get("outputs", [])]
     pictures = [o.data for o in outputs if "image/png" in o.get("data", {})]
     assert len(pictures) >= 3

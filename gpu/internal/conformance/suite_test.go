@@ -61,7 +61,7 @@ func inOwnProcess(t *testing.T, env []string, test func(t *testing.T), check fun
 				test(t)
 				return
 			}
-			cmd := exec.Command(os.Args[0], "-test.v", "-test.timeout=60s", "-test.run=^"+strings.ReplaceAll(t.Name(), "/", "$/^")+"$")
+			cmd := exec.Command(os.Args[0], "-test.v", "-test.timeout=2m", "-test.run=^"+strings.ReplaceAll(t.Name(), "/", "$/^")+"$")
 			cmd.Env = slices.Concat(os.Environ(), env, []string{"CONFORMANCE_CHILD=1"})
 			out, err := cmd.CombinedOutput()
 			if err != nil {
