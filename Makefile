@@ -15,10 +15,10 @@ export CGO_ENABLED := 1
 # Property tests draw the same cases each time. RAPID_SEED=0 draws new ones.
 export RAPID_SEED ?= 1
 
-# The packages in which goroutines share memory, for test-race.
-CONCURRENT = ./gpu ./gpu/hook/... ./gpu/host ./gpu/bench ./gpu/internal/conformance ./gpu/internal/record \
+# The packages in which goroutines share memory, for test-race. The slowest comes first, so that no core waits for it.
+CONCURRENT = ./kernel ./gpu ./gpu/hook/... ./gpu/host ./gpu/bench ./gpu/internal/conformance ./gpu/internal/record \
 	$(shell go list ./gpu/internal/sim/... | grep -v /sim/cpu) \
-	./kernel ./kernel/display ./kernel/internal/cell ./kernel/internal/cell/internal/machine ./magics ./protocol
+	./kernel/display ./kernel/internal/cell ./kernel/internal/cell/internal/machine ./magics ./protocol
 
 # A toolchain of each release that gpunb knows (kernel/internal/goversion). In place of any
 # other Go, the newer one is fetched. Asking outside the module keeps go.mod out of the answer.

@@ -47,8 +47,16 @@ func lessonDir(t testing.TB) string {
 	return dir
 }
 
-// The limit only ends a hang: beside other tests, a lesson takes several times what BenchmarkLessons shows.
+// The slowest lessons get smaller sizes here; TestExportedProgramPrintsWhatTheNotebookDoes runs them unchanged.
+// The time limit only ends a hang: beside other tests, a lesson takes several times what BenchmarkLessons shows.
 func TestLessonsRunOnTheSimulator(t *testing.T) {
+	smaller := map[string][]string{
+		"01-overlap.ipynb":         {"-p", "n=1048576"},
+		"03-asynchrony.ipynb":      {"-p", "n=1048576"},
+		"04-transfers.ipynb":       {"-p", "largest=8388608"},
+		"06-launch-overhead.ipynb": {"-p", "layers=16"},
+		"07-occupancy.ipynb":       {"-p", "n=262144"},
+	}
 	for _, path := range lessons(t) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			nb, copied := readNotebook(t, path), filepath.Join(lessonDir(t), "lesson.ipynb")
@@ -60,7 +68,8 @@ func TestLessonsRunOnTheSimulator(t *testing.T) {
 			if err := nb.WriteFile(copied); err != nil {
 				t.Fatal(err)
 			}
-			gpunb(t, "run", copied, "-o", copied, "--device", "sim", "--cell-timeout", "3m").expect(t, 0, append(receipts, "simulated")...)
+			args := append([]string{"run", copied, "-o", copied, "--device", "sim", "--cell-timeout", "3m"}, smaller[filepath.Base(path)]...)
+			gpunb(t, args...).expect(t, 0, append(receipts, "simulated")...)
 			if !drawsPicture(readNotebook(t, copied)) {
 				t.Error("the lesson draws no picture")
 			}
@@ -84,12 +93,13 @@ func BenchmarkLessons(b *testing.B) {
 	}
 }
 
-// eachTwice repeats every code cell, as a reader does who runs it again.
+// eachTwice repeats every code cell, as a reader does who runs it again. Tags go with the repeat, so that parameters follow both.
 func eachTwice(cells []*protocol.NotebookCell) (twice []*protocol.NotebookCell) {
 	for _, c := range cells {
-		if twice = append(twice, c); c.Type == "code" {
+		if c.Type == "code" {
 			twice = append(twice, &protocol.NotebookCell{Type: c.Type, Source: c.Source})
 		}
+		twice = append(twice, c)
 	}
 	return twice
 }
