@@ -42,6 +42,13 @@ func TestCUDACellsShareCode(t *testing.T) {
 			"%%cuda\n__global__ void set(int *x) { *x = two(); }", "", launch, "=> [2]", "was == other", "=> true",
 			"%%cuda\nstruct A { int inherited; };\nstruct B : A { __device__ int get() { return inherited; } };", lends,
 		},
+		"a helper with a name of CUDA's": {
+			"h| %%cuda\n__device__ int log2(int n) { return -n; }", lends,
+			"k| %%cuda\n__global__ void set(int *x) { *x = log2(8.f); }",
+			note("In this cell, log2 is CUDA's function, not the one at In[1]:2. To call that one, give it another name."), launch, "=> [3]",
+			"h| %%cuda\n__device__ int myLog2(int n) { return -n; }", lends,
+			"k| %%cuda\n__global__ void set(int *x) { *x = myLog2(8.f); }", "", launch, "=> [-8]",
+		},
 		"variables and lines": {
 			"%%cuda\n__device__ int count;\n__device__ void put(float *x, int i) {\n  x[32 * i] = 1;\n}", lends,
 			"%%cuda\n__global__ void k() { count++; }", "CompileError: …In[2]:2: error: this uses the variable count (In[1]:2). Cells cannot share…",

@@ -18,6 +18,8 @@ type Source struct {
 	Options []string
 	// Borrowed has the names that come from other cells. It is empty if Text is just the cell's.
 	Borrowed map[string]Edition
+	// Notes are about what it seems to borrow, and doesn't.
+	Notes []string
 }
 
 // An Edition tells a borrowed definition from one that means something else.
@@ -43,6 +45,7 @@ func (cs *Cells) Source(c Cell) (Source, error) {
 	}
 	b := borrower{resolver: cs.resolver(c), user: map[*item]*item{}, seen: map[*item]bool{}, twins: map[string]*item{}}
 	b.gather()
+	s.Notes = b.overruled()
 	if len(b.user) == 0 {
 		return s, nil
 	}
@@ -225,6 +228,28 @@ func (b *borrower) refuse(variable *item) error {
 	}
 	return fmt.Errorf("%s: error: this uses %s (%s)%s. Cells cannot share a variable that changes, since each would have its own copy: "+
 		"put the kernels that use it in one cell, pass a buffer instead, %s", b.user[first].place(), what, variable.place(), through, cure)
+}
+
+// overruled describes each call that goes to CUDA's function, though in one file an earlier cell's could take it.
+func (b *borrower) overruled() (notes []string) {
+	told := map[string]bool{}
+	for _, user := range b.own.items {
+		for _, use := range user.Uses {
+			if told[use.Name] || use.Arguments < 0 || use.In != "" || b.own.builtin(use.Name) == nil || slices.ContainsFunc(b.own.named[use.Name], (*item).defines) {
+				continue
+			}
+			for _, u := range slices.Backward(b.earlier) {
+				for _, it := range b.visible(u, b.own, use) {
+					fits := isMacro(it) || it.Role == signature.Function && it.Least <= use.Arguments && use.Arguments <= it.Most && b.classes(it) == nil
+					if fits && it.defines() && !told[use.Name] && !slices.Contains(b.lookup(b.own, use), it) {
+						told[use.Name] = true
+						notes = append(notes, fmt.Sprintf("In this cell, %s is CUDA's function, not the one at %s. To call that one, give it another name.", use.Name, it.place()))
+					}
+				}
+			}
+		}
+	}
+	return notes
 }
 
 // options returns the cell's options, and then those of the others that their text needs.

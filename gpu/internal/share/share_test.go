@@ -181,6 +181,31 @@ func TestBorrowing(t *testing.T) {
 	}
 }
 
+func TestACallThatCUDATakesFromAnEarlierCellIsNoted(t *testing.T) {
+	const helper = "%%\n\nD unsigned log2(unsigned n) { return 3; }\n"
+	for text, want := range map[string]string{
+		helper + "%%\nint f() { return log2(8u) + log2(9u); }":                              "log2 In[1]:3",
+		helper + helper + "%%\n#define L log2(8u)\nint f() { return L; }":                   "log2 In[2]:3",
+		"%%\n#define log2(n) 3\n%%\nint f() { return log2(8u); }":                           "log2 In[1]:2",
+		"%%\ntemplate <class T> D T max(T a, T b) { return a; }\n%%\nint n = max(1, 2);":    "max In[1]:2",
+		helper + "%%\nint f() { return log2f(8); }":                                         "",
+		helper + "%%\nint f(int log2) { return log2; }":                                     "",
+		helper + "%%\nint f() { return std::log2(8.); }":                                    "",
+		helper + helper + "int f() { return log2(8u); }":                                    "",
+		"%%\nD int max(int a, int b, int c) { return a; }\n%%\nint n = max(1, max(1,2,3));": "",
+		"%%\nD float2 max(float2 a, float2 b) { return a; }\n%%\nint n = max(1, 2);":        "",
+		"%%\nfloat atomicMax(float *, float) { return 0; }\n%%\nint n = atomicMax(p, 1.f);": "",
+		"%%\nnamespace my { D int log2(int) { return 3; } }\n%%\nint n = log2(8);":          "",
+	} {
+		cs, last := notebook(text)
+		s, err := cs.Source(last)
+		got := regexp.MustCompile(`In this cell, (\w+) is CUDA's.* at (\S+)\. .*`).ReplaceAllString(strings.Join(s.Notes, "\n"), "$1 $2")
+		if got != want || err != nil {
+			t.Errorf("%s\ngives %q and %v, want %q", text, got, err, want)
+		}
+	}
+}
+
 func TestChanges(t *testing.T) {
 	helper := func(id, text string) Cell { return Cell{ID: id, Name: "In[9]", Line: 2, Text: text} }
 	const first = "#define N 1\nint f() { return N; }\nint g() { return 1; }"

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"github.com/gpunb/gpunb/gpu/hook/notice"
 	"github.com/gpunb/gpunb/gpu/host"
 	"github.com/gpunb/gpunb/kernel/internal/wire"
 )
@@ -24,7 +25,13 @@ func (nb *notebook) Borrow(c host.CUDACell) (host.CUDASource, error) {
 	switch l := &nb.kernels.loans; {
 	case !nb.restoring || !l.repeat:
 		c.ID = nb.id
-		return l.cells.Source(c)
+		s, err := l.cells.Source(c)
+		if !nb.restoring {
+			for _, note := range s.Notes {
+				notice.Printf("%s", note)
+			}
+		}
+		return s, err
 	case l.last != nil:
 		return l.last.Source, nil
 	}
