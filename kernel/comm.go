@@ -87,7 +87,7 @@ func (s *server) commClose(m *protocol.Message) (object, error) {
 func (s *server) commMsg(m *protocol.Message) (object, error) {
 	c, data, err := readComm(m)
 	b := &s.supervisor.board
-	last := s.backlog.add(m, -1) == 0
+	last := s.backlog.add(c.ID, -1) == 0
 	if data.Method == "request_states" {
 		states := b.models(func(p *panel, part string) object {
 			state := p.state(part)
@@ -144,10 +144,9 @@ type backlog struct {
 	waiting map[string]int
 }
 
-// add counts a message in or out, and returns how many then wait for its panel.
-func (b *backlog) add(m *protocol.Message, n int) int {
-	c, _, _ := readComm(m) // a malformed message has no panel
-	id, _, _ := strings.Cut(c.ID, "-")
+// add counts a message to a comm in or out, and returns how many then wait for its panel.
+func (b *backlog) add(comm string, n int) int {
+	id, _, _ := strings.Cut(comm, "-")
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.waiting[id] += n; b.waiting[id] == 0 {

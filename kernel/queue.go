@@ -43,7 +43,8 @@ func (s *server) receive(router *protocol.Router) {
 				continue
 			}
 			if m.Header.Type == protocol.TypeCommMsg {
-				s.backlog.add(m, 1)
+				c, _, _ := readComm(m) // a malformed message has no panel
+				s.backlog.add(c.ID, 1)
 			}
 			select {
 			case s.queue <- q:

@@ -45,13 +45,14 @@ func (cs *Cells) Source(c Cell) (Source, error) {
 	}
 	b := borrower{resolver: cs.resolver(c), user: map[*item]*item{}, seen: map[*item]bool{}, twins: map[string]*item{}}
 	b.gather()
-	s.Notes = b.overruled()
+	s.Notes = b.notes()
 	if len(b.user) == 0 {
 		return s, nil
 	}
-	s.Text, s.Options, s.Borrowed = b.write(), b.options(), map[string]Edition{}
+	borrowed := slices.SortedFunc(maps.Keys(b.user), b.compare)
+	s.Text, s.Options, s.Borrowed = b.write(borrowed), b.options(borrowed), map[string]Edition{}
 	var err error
-	for _, it := range slices.SortedFunc(maps.Keys(b.user), b.compare) {
+	for _, it := range borrowed {
 		if name := it.name(); name != "" && it.Role != signature.Namespace || it.Role == signature.Include && b.seen[it] {
 			if it.Role == signature.Include {
 				name = it.header()
@@ -230,22 +231,14 @@ func (b *borrower) refuse(variable *item) error {
 		"put the kernels that use it in one cell, pass a buffer instead, %s", b.user[first].place(), what, variable.place(), through, cure)
 }
 
-// overruled describes each call that goes to CUDA's function, though in one file an earlier cell's could take it.
-func (b *borrower) overruled() (notes []string) {
+// notes describes each call that goes to CUDA's function in place of an earlier cell's, once for each name.
+func (b *borrower) notes() (notes []string) {
 	told := map[string]bool{}
 	for _, user := range b.own.items {
 		for _, use := range user.Uses {
-			if told[use.Name] || use.Arguments < 0 || use.In != "" || b.own.builtin(use.Name) == nil || slices.ContainsFunc(b.own.named[use.Name], (*item).defines) {
-				continue
-			}
-			for _, u := range slices.Backward(b.earlier) {
-				for _, it := range b.visible(u, b.own, use) {
-					fits := isMacro(it) || it.Role == signature.Function && it.Least <= use.Arguments && use.Arguments <= it.Most && b.classes(it) == nil
-					if fits && it.defines() && !told[use.Name] && !slices.Contains(b.lookup(b.own, use), it) {
-						told[use.Name] = true
-						notes = append(notes, fmt.Sprintf("In this cell, %s is CUDA's function, not the one at %s. To call that one, give it another name.", use.Name, it.place()))
-					}
-				}
+			if it := b.overruled(use); it != nil && !told[use.Name] {
+				told[use.Name] = true
+				notes = append(notes, fmt.Sprintf("In this cell, %s is CUDA's function, not the one at %s. To call that one, give it another name.", use.Name, it.place()))
 			}
 		}
 	}
@@ -253,9 +246,9 @@ func (b *borrower) overruled() (notes []string) {
 }
 
 // options returns the cell's options, and then those of the others that their text needs.
-func (b *borrower) options() []string {
+func (b *borrower) options(borrowed []*item) []string {
 	options := slices.Clone(b.own.Options)
-	for _, it := range slices.SortedFunc(maps.Keys(b.user), b.compare) {
+	for _, it := range borrowed {
 		theirs := header.JoinOptions(it.unit.Options)
 		if it.unit.Dir != b.own.Dir {
 			theirs = append(slices.Clip(theirs), "-I.")

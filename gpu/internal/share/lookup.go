@@ -121,6 +121,23 @@ func (r *resolver) lookup(from *unit, use signature.Use) []*item {
 	return list
 }
 
+// overruled returns the latest earlier definition that could take one of the cell's calls in one file, but loses it to CUDA's, or nil.
+func (r *resolver) overruled(use signature.Use) *item {
+	if use.Arguments < 0 || use.In != "" || r.own.builtin(use.Name) == nil || slices.ContainsFunc(r.own.named[use.Name], (*item).defines) {
+		return nil
+	}
+	meant := r.lookup(r.own, use)
+	for _, u := range slices.Backward(r.earlier) {
+		for _, it := range r.visible(u, r.own, use) {
+			fits := isMacro(it) || it.Role == signature.Function && it.takes(use.Arguments) && r.classes(it) == nil
+			if fits && it.defines() && !slices.Contains(meant, it) {
+				return it
+			}
+		}
+	}
+	return nil
+}
+
 // joins reports whether another cell's overload or addition goes with the items that a name already means.
 // Beside a cell's own function or CUDA's, only one does that could not take their calls.
 func (r *resolver) joins(it *item, rivals []*item, from *unit, use signature.Use, borrowed bool) bool {
@@ -148,8 +165,7 @@ func (r *resolver) joins(it *item, rivals []*item, from *unit, use signature.Use
 			return rival.Role == signature.Function && rival.Key != it.Key && (!rival.Template || r.classes(rival) != nil)
 		})
 	}
-	wanted := slices.ContainsFunc(classes, func(class string) bool { return r.reach(from)[class] }) ||
-		len(classes) == 0 && it.Least <= use.Arguments && use.Arguments <= it.Most
+	wanted := slices.ContainsFunc(classes, func(class string) bool { return r.reach(from)[class] }) || len(classes) == 0 && it.takes(use.Arguments)
 	return wanted && !slices.ContainsFunc(rivals, func(rival *item) bool { return !r.distinct(it, rival) })
 }
 

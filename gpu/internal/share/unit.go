@@ -175,6 +175,8 @@ func (u *unit) includes(headers ...string) *item {
 	return nil
 }
 
+func (it *item) takes(arguments int) bool { return it.Least <= arguments && arguments <= it.Most }
+
 func (it *item) scope() string { return strings.Join(it.Scopes, "::") }
 
 func (it *item) isOperator() bool {

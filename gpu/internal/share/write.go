@@ -34,9 +34,8 @@ type piece struct {
 	plain bool
 }
 
-func (b *borrower) write() string {
+func (b *borrower) write(borrowed []*item) string {
 	w := &writer{borrower: b, spelling: map[lent]string{}, done: map[piece]bool{}}
-	borrowed := slices.SortedFunc(maps.Keys(b.user), b.compare)
 	w.rename(borrowed)
 	for _, it := range borrowed {
 		w.order(piece{item: it})
