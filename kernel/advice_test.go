@@ -74,3 +74,35 @@ func followAdvice(n notebook, rule string, onCard bool, parts []string) {
 		n.t.Error("the prediction is off by over 10%")
 	}
 }
+
+// Advice and tracebacks quote a line of an earlier cell, whatever has happened since it ran.
+func TestACellsLinesOutlastOtherRequestsAndItsWorker(t *testing.T) {
+	const (
+		declare = "func send(s *gpu.Stream, dev *gpu.Buffer[byte], data []byte) {\n\ts.CopyAsync(dev, data)\n}\n"
+		setUp   = "st, buf, plain := gpu.NewStream(), gpu.Alloc[byte](1<<22), make([]byte, 1<<22)\n"
+		die     = "syscall.Kill(os.Getpid(), syscall.SIGKILL); select {}"
+	)
+	advise := func(call string) string {
+		return "fmt.Print(gpu.Trace(func() { " + call + " }).Findings()[0].Fix)"
+	}
+	for name, requests := range map[string][]Request{
+		"a silent request":    {{Code: declare}, {Code: "\n_ = 0", Silent: true}},
+		"one with no history": {{Code: declare}, {Code: "%provenance", NoHistory: true}},
+		"an empty cell":       {{Code: declare}, {Code: " "}},
+		"a later crash":       {{Code: declare}, {Code: die}},
+		"its own crash":       {{Code: declare + die}},
+		"two crashes":         {{Code: declare}, {Code: die}, {Code: die}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			n := newNotebook(t)
+			for _, r := range requests {
+				n.request(r)
+			}
+			if got := n.request(Request{Code: "\nsend(nil, nil, nil)", NoHistory: true}); !matches(got, "…In[1]:2 in send  |  s.CopyAsync(dev, data)\n…  |  send(nil, nil, nil)") {
+				t.Errorf("the traceback is\n%s", got)
+			}
+			n.expect(setUp+advise("send(st, buf, plain)"), "…`data`…")
+		})
+	}
+	script{setUp, "", advise("st.CopyAsync(buf, plain)"), "…`plain`…", die, "WorkerDied…", "%replay", "…`plain`…"}.play(newNotebook(t))
+}

@@ -9,6 +9,7 @@ type Request struct {
 	// Silent drops the cell's output, and implies NoHistory.
 	Silent bool
 	// NoHistory leaves the execution count, the history and %replay's list alone.
+	// Messages name its lines by the count that the next cell will have.
 	NoHistory bool
 	// Expressions are evaluated, key by key, after a cell that succeeds.
 	Expressions map[string]string

@@ -72,7 +72,11 @@ func (h *history) replay() []wire.Cell {
 	return cells
 }
 
-func (h *history) source(count int) string {
+// source returns the text of a cell, which may be the running one, or "" if it is forgotten.
+func (h *history) source(count int, running wire.Cell) string {
+	if count == running.Count {
+		return running.Code
+	}
 	if i, found := slices.BinarySearchFunc(h.records, count, func(r record, count int) int { return r.Count - count }); found {
 		return h.records[i].Code
 	}

@@ -35,7 +35,7 @@ func (s *Supervisor) ensureWorker() *Error {
 	case isClosed(s.closed):
 		return newError(wire.WorkerDied, errClosed.Error())
 	case s.worker == nil:
-		if _, err := s.restore(nil); err != nil {
+		if _, err := s.restore(nil, wire.Cell{}); err != nil {
 			return newError(wire.WorkerDied, err.Error())
 		}
 	case s.worker.dead():
@@ -63,7 +63,7 @@ func (s *Supervisor) replace(cell wire.Cell, failure *wire.Failure, err error) *
 	case err != nil || failure == nil:
 		kept, failure = nil, &wire.Failure{Name: wire.WorkerDied, Message: describeCrash(old.ending(), lastWords)}
 	}
-	report, err := s.restore(kept)
+	report, err := s.restore(kept, cell)
 	if err != nil {
 		report = fmt.Sprintf("No new worker could be started (%v). The next cell will try again.", err)
 	}
@@ -73,11 +73,15 @@ func (s *Supervisor) replace(cell wire.Cell, failure *wire.Failure, err error) *
 	return e
 }
 
-// restore starts a worker and gives it the journal and the kept values.
-func (s *Supervisor) restore(kept *os.File) (report string, err error) {
+// restore starts a worker and gives it the journal, the text of its cells and the kept values.
+func (s *Supervisor) restore(kept *os.File, current wire.Cell) (report string, err error) {
 	defer s.out.redirect(s.out.redirect(destination{}))
 	before := s.journal
 	entries := slices.Clone(before.entries)
+	texts := map[int]string{}
+	for _, e := range entries {
+		texts[e.Count] = s.history.source(e.Count, current)
+	}
 	var skipped []string
 	for attempt := 1; ; attempt++ {
 		if _, err := os.Stat(s.dir); err != nil {
@@ -90,7 +94,7 @@ func (s *Supervisor) restore(kept *os.File) (report string, err error) {
 		}
 		s.journal = journal{} // the new worker reports what it declares
 		j := &job{Supervisor: s, restoring: -1, ignoreUntil: time.Now().Add(restoreUndisturbed)}
-		outcome, err := j.run(wire.Command{Verb: wire.Restore, Journal: entries})
+		outcome, err := j.run(wire.Command{Verb: wire.Restore, Journal: entries, Texts: texts})
 		if err == nil && !outcome.Retired {
 			return describeRestore(before.variables, outcome.Restored, outcome.Kept, append(skipped, outcome.Unrestored...)), nil
 		}

@@ -97,6 +97,8 @@ func (s *Supervisor) Execute(r Request) Reply {
 // execute tells started the cell's count before the cell shows anything.
 func (s *Supervisor) execute(r Request, started func(count int)) Reply {
 	r.Code = protocol.UnixLines(r.Code)
+	// A request that isn't counted borrows the next number. Under the last, its lines would pass for that cell's.
+	cell := wire.Cell{Code: r.Code, Count: s.count + 1, ID: r.ID, Dir: s.dir}
 	counted := !r.Silent && !r.NoHistory && strings.TrimSpace(r.Code) != ""
 	if counted {
 		s.count++
@@ -111,7 +113,6 @@ func (s *Supervisor) execute(r Request, started func(count int)) Reply {
 		s.out.redirect(destination{receive: r.Output, count: s.count, watched: r.watched})
 	}
 
-	cell := wire.Cell{Code: r.Code, Count: s.count, ID: r.ID, Dir: s.dir}
 	s.history.begin()
 	reply := s.run(cell, r)
 	reply.Count = s.count

@@ -21,10 +21,7 @@ func (s *Supervisor) explain(f *wire.Failure, running wire.Cell) *Error {
 	}
 	e := newError(f.Name, strings.TrimRight(f.Message, "\n"))
 	for _, site := range f.Sites {
-		code := running.Code
-		if site.Count != running.Count {
-			code = s.history.source(site.Count)
-		}
+		code := s.history.source(site.Count, running)
 		quote := fmt.Sprintf("  In[%d]:%d", site.Count, site.Line)
 		if at := (callsite.Site{File: site.File, Line: site.Line}); at.File != "" {
 			quote, code = "  "+at.String(), at.Source()

@@ -32,7 +32,7 @@ type Verb string
 const (
 	Execute    Verb = "execute"     // Cell, Expressions, Stdin
 	Move       Verb = "move"        // ID, Positions: call the function of controls
-	Restore    Verb = "restore"     // Journal
+	Restore    Verb = "restore"     // Journal, Texts
 	Complete   Verb = "complete"    // Cell.Code, Offset
 	Inspect    Verb = "inspect"     // Cell.Code, Offset, Detail
 	IsComplete Verb = "is-complete" // Cell.Code
@@ -59,6 +59,7 @@ type Command struct {
 	Expressions map[string]string `json:",omitempty"`
 	Stdin       bool              `json:",omitempty"` // reads of standard input can be answered
 	Journal     []Entry           `json:",omitempty"`
+	Texts       map[int]string    `json:",omitempty"` // of the journal's cells, by count, for advice to quote
 	Offset      int               `json:",omitempty"` // of the cursor, in bytes
 	Detail      int               `json:",omitempty"`
 	Text        string            `json:",omitempty"`

@@ -22,7 +22,6 @@ import (
 
 func (w *worker) execute(j *job) (o wire.Outcome) {
 	w.stdio.renew()
-	callsite.Remember(j.Cell.Count, j.Cell.Code)
 	defer w.stdin.serve(j)()
 	defer w.noteDevice(j.Cell.Count)
 	if name, asked := steps.Question(j.Cell.Code); asked {
@@ -78,6 +77,7 @@ func (w *worker) notebookOf(c wire.Cell) *notebook {
 }
 
 func (w *worker) runCell(c wire.Cell, replaying bool) error {
+	callsite.Remember(c.Count, c.Code)
 	nb := w.notebookOf(c)
 	nb.replaying, nb.run, w.kernels.told = replaying, w.session.Begin(c.ID, c.Count, c.Code), &sync.Map{}
 	defer nb.run.End()

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/gpunb/gpunb/gpu"
+	"github.com/gpunb/gpunb/gpu/hook/callsite"
 	"github.com/gpunb/gpunb/gpu/hook/interrupt"
 	"github.com/gpunb/gpunb/gpu/host"
 	"github.com/gpunb/gpunb/kernel/internal/front"
@@ -21,7 +22,10 @@ import (
 )
 
 // restore redoes the journal's declarations, then takes in the last worker's values.
-func (w *worker) restore(journal []wire.Entry) (o wire.Outcome) {
+func (w *worker) restore(journal []wire.Entry, texts map[int]string) (o wire.Outcome) {
+	for count, text := range texts {
+		callsite.Remember(count, text)
+	}
 	r := restorer{worker: w, ran: map[place]map[string]any{}, defined: map[string]any{}}
 	for i, e := range journal {
 		w.link.send(wire.Event{Kind: wire.Restoring, Index: i})

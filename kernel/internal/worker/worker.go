@@ -188,7 +188,7 @@ func (w *worker) do(j *job) wire.Outcome {
 	case wire.Move:
 		return w.move(j)
 	case wire.Restore:
-		return w.restore(j.Journal)
+		return w.restore(j.Journal, j.Texts)
 	case wire.Complete:
 		return w.complete(j.Cell.Code, j.Offset)
 	case wire.Inspect:
