@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -92,6 +93,9 @@ func TestLibraryInAProcess(t *testing.T) {
 		}
 	}
 
+	// A shell's background job ignores SIGINT, and so would its children, unless it has a handler.
+	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
+	defer signal.Reset(os.Interrupt)
 	trace, check := Options{Trace: true}, Options{Errors: true}
 	const ok, early = "exit status 0", "The process was killed, left by _exit or was still running, so its last GPU work may be missing."
 	for _, c := range []struct {
