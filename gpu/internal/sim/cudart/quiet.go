@@ -1,20 +1,24 @@
 package cudart
 
 import (
-	"bytes"
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/gpunb/gpunb/gpu/internal/sim/clock"
 )
 
 // Modelled time may pass only when no thread can still make a call at the present time. The
-// simulator's clock sees goroutines, so a thread's goroutine holds it from each answer until the
-// whole program is asleep: waiting for answers, for its other threads, or for input.
+// simulator's clock sees goroutines, and one that waits on a socket looks idle to it. So a thread's
+// goroutine holds the clock, except in a call of the simulator, and once the whole program is asleep:
+// waiting for answers, for its other threads, or for input.
 const (
 	firstPause, lastPause = 100 * time.Microsecond, 5 * time.Millisecond
 
@@ -24,9 +28,38 @@ const (
 	silence = 2 * time.Second
 )
 
-// await ends a hold on the clock when that is safe, and returns once the thread has sent a request or has ended.
-func (t *thread) await(release func()) {
-	start, arrived, alone := time.Now(), false, false
+// letTimePass ends the goroutine's hold on the clock, until resume is called.
+func (t *thread) letTimePass() (resume func()) {
+	t.endHold()
+	return func() { t.endHold = clock.Hold() }
+}
+
+// await returns once the thread has sent a request or has ended, and the threads that it woke have had their turn.
+func (t *thread) await() {
+	for start := time.Now(); !t.settle(); t.listening.Store(false) {
+		// Other goroutines look for a request only once this one is listening.
+		if t.listening.Store(true); !hasInput(t.socket) {
+			t.idle(start)
+		}
+	}
+}
+
+// idle waits for a request with no hold on the clock.
+func (t *thread) idle(since time.Time) {
+	defer t.letTimePass()()
+	for arrived := false; !arrived; arrived, _ = t.listen(silence) {
+		if time.Since(since) > silence && t.watchable.Load() {
+			if asleep, _ := t.asleep(); !asleep {
+				t.dev.Finish()
+			}
+		}
+	}
+}
+
+// settle waits until the program is asleep or has computed for too long, and reports whether the thread has sent a request.
+func (t *thread) settle() (arrived bool) {
+	start, alone := time.Now(), false
+	var used time.Duration
 	for pause := firstPause; ; pause = min(2*pause, lastPause) {
 		if !arrived {
 			arrived, alone = t.listen(10 * pause)
@@ -34,54 +67,72 @@ func (t *thread) await(release func()) {
 			time.Sleep(pause)
 		}
 		if alone {
-			break
+			return true
+		} else if pause == firstPause {
+			used = t.processorTime()
 		}
-		asleep, threads := t.asleep()
-		patience := threadPatience >> min(t.impatience.Load(), 8)
-		if asleep {
+		// Threads are charged with processor time, so that a loaded machine changes nothing.
+		waited, patience := time.Since(start), threadPatience>>min(t.impatience.Load(), 8)
+		switch asleep, threads := t.asleep(); {
+		case asleep:
 			t.impatience.Store(0)
-			break
-		} else if waited := time.Since(start); waited > silence {
-			break
-		} else if threads > 1 && waited > patience {
+			return arrived
+		case waited > silence:
+			return arrived
+		case threads > 1 && min(waited, t.processorTime()-used) > patience:
 			t.impatience.Add(1)
-			break
+			return arrived
 		}
-	}
-	t.listening.Store(true)
-	defer t.listening.Store(false)
-	release()
-	for !arrived {
-		if asleep, _ := t.asleep(); !asleep && time.Since(start) > silence && t.watchable.Load() {
-			t.dev.Finish()
-		}
-		arrived, _ = t.listen(silence)
 	}
 }
 
 // listen waits for the start of a request, and reports whether that is from the program's only thread. An end counts as one.
+// The request stays in the socket, where asleep sees it.
 func (t *thread) listen(limit time.Duration) (arrived, alone bool) {
+	var head [16]byte
+	raw, _ := t.socket.SyscallConn()                    // fails only for a nil file
 	_ = t.socket.SetReadDeadline(time.Now().Add(limit)) // a socket has deadlines
-	head, err := t.in.Peek(16)
+	err := raw.Read(func(fd uintptr) bool {
+		_, _, err := unix.Recvfrom(int(fd), head[:], unix.MSG_PEEK)
+		return !errors.Is(err, unix.EAGAIN)
+	})
 	_ = t.socket.SetReadDeadline(time.Time{})
-	return !errors.Is(err, os.ErrDeadlineExceeded), err == nil && head[8] != 0
+	return !errors.Is(err, os.ErrDeadlineExceeded), head[8] != 0
 }
 
 // asleep reports whether no thread runs, and no request is on its way to a goroutine that doesn't hold the clock.
 func (c *context) asleep() (asleep bool, threads int) {
-	for range 2 { // one thread may wake another that has been passed
-		states, _ := filepath.Glob("/proc/" + strconv.Itoa(c.cmd.Process.Pid) + "/task/*/stat")
-		if threads = len(states); slices.ContainsFunc(states, runs) {
-			return false, threads
-		}
+	// One thread may wake another that has been passed, so it takes two looks that agree.
+	states := c.states()
+	if slices.ContainsFunc(states, running.MatchString) || !slices.Equal(states, c.states()) {
+		return false, len(states)
 	}
-	return !hasInput(c.door) && !slices.ContainsFunc(c.allThreads(), func(t *thread) bool { return t.listening.Load() && hasInput(t.socket) }), threads
+	return !hasInput(c.door) && !slices.ContainsFunc(c.allThreads(), func(t *thread) bool { return t.listening.Load() && hasInput(t.socket) }), len(states)
 }
 
-func runs(statFile string) bool {
-	stat, _ := os.ReadFile(statFile) // the thread may have ended
-	state := bytes.TrimLeft(stat[bytes.LastIndexByte(stat, ')')+1:], " ")
-	return len(state) > 0 && (state[0] == 'R' || state[0] == 'D')
+var running = regexp.MustCompile(`State:\t[RD]`)
+
+// states returns each thread's number and state, and how often it has gone to sleep.
+func (c *context) states() (states []string) {
+	files, _ := filepath.Glob("/proc/" + strconv.Itoa(c.cmd.Process.Pid) + "/task/*/status")
+	for _, file := range files {
+		status, _ := os.ReadFile(file) // the thread may have ended
+		state := file
+		for line := range strings.Lines(string(status)) {
+			if strings.HasPrefix(line, "State:") || strings.HasPrefix(line, "voluntary_ctxt_switches:") {
+				state += line
+			}
+		}
+		states = append(states, state)
+	}
+	return states
+}
+
+// processorTime returns how long the program has run, on all cores together.
+func (c *context) processorTime() time.Duration {
+	var used unix.Timespec
+	_ = unix.ClockGettime(int32(^c.cmd.Process.Pid<<3|2), &used) // the clock that clock_getcpuclockid names; it ends with the program
+	return time.Duration(used.Nano())
 }
 
 func hasInput(socket *os.File) bool {

@@ -154,7 +154,7 @@ func (p *Program) Run(d *sim.Device, r Run) (err error) {
 		case <-exited:
 		}
 	})
-	c.serve(main)
+	c.serve(main, clock.Hold())
 	_ = c.cmd.Wait() // ProcessState has the outcome
 	whole.Kill(c.cmd)
 	close(exited)
@@ -207,16 +207,20 @@ func (c *context) admit(serving *sync.WaitGroup) {
 		var n, controlBytes int
 		control := make([]byte, unix.CmsgSpace(4))
 		_ = raw.Read(func(fd uintptr) bool { // n shows a failure
+			defer clock.Hold()()
 			n, controlBytes, _, _, err = unix.Recvmsg(int(fd), make([]byte, 1), control, unix.MSG_CMSG_CLOEXEC)
+			messages, _ := unix.ParseSocketControlMessage(control[:max(controlBytes, 0)])
+			for i := range messages {
+				fds, _ := unix.ParseUnixRights(&messages[i])
+				for _, fd := range fds {
+					endHold := clock.Hold()
+					serving.Go(func() { c.serve(adopt(fd), endHold) })
+				}
+			}
 			return !errors.Is(err, unix.EAGAIN)
 		})
-		messages, _ := unix.ParseSocketControlMessage(control[:max(controlBytes, 0)])
-		if n <= 0 || len(messages) == 0 {
+		if n <= 0 {
 			return
-		}
-		fds, _ := unix.ParseUnixRights(&messages[0])
-		for _, fd := range fds {
-			serving.Go(func() { c.serve(adopt(fd)) })
 		}
 	}
 }

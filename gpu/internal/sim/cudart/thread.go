@@ -15,7 +15,6 @@ import (
 	"github.com/gpunb/gpunb/gpu/hook/notice"
 	"github.com/gpunb/gpunb/gpu/internal/driver"
 	"github.com/gpunb/gpunb/gpu/internal/record"
-	"github.com/gpunb/gpunb/gpu/internal/sim/clock"
 	"github.com/gpunb/gpunb/gpu/internal/sim/cpu"
 	"github.com/gpunb/gpunb/gpu/internal/whole"
 )
@@ -25,7 +24,8 @@ type thread struct {
 	*context
 	wire
 	id        int64
-	listening atomic.Bool // its goroutine waits for a request, and keeps no time from passing
+	endHold   func()      // of its goroutine, on the clock
+	listening atomic.Bool // its goroutine waits for a request, without that hold
 
 	last      *failure
 	ownStream *stream
@@ -41,9 +41,9 @@ type thread struct {
 	result   code
 }
 
-// serve answers a thread's calls until it ends.
-func (c *context) serve(socket *os.File) {
-	t := &thread{context: c, wire: newWire(socket), id: goid.Get()}
+// serve answers a thread's calls until it ends. It takes over a hold on the clock.
+func (c *context) serve(socket *os.File, endHold func()) {
+	t := &thread{context: c, wire: newWire(socket), id: goid.Get(), endHold: endHold}
 	c.threads.Store(t.id, t)
 	defer func() {
 		c.threads.Delete(t.id)
@@ -51,13 +51,13 @@ func (c *context) serve(socket *os.File) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		t.warnIfUnread()
+		t.endHold()
 	}()
-	for release := clock.Hold(); ; {
+	for {
 		var r request
-		if t.await(release); binary.Read(t.in, binary.LittleEndian, &r) != nil || r.Call >= uint64(len(functions)) || !t.answer(&r) {
+		if t.await(); binary.Read(t.in, binary.LittleEndian, &r) != nil || r.Call >= uint64(len(functions)) || !t.answer(&r) {
 			return
 		}
-		release = clock.Hold()
 		t.order(orderDone, uint64(t.result), uint64(t.dev.Now()-t.origin))
 		_ = t.out.Flush() // the next read fails too
 	}
@@ -132,6 +132,7 @@ func (t *thread) device(call func() error) {
 	err := func() error {
 		t.mu.Unlock()
 		defer t.mu.Lock()
+		defer t.letTimePass()()
 		return call()
 	}()
 	e, known := errors.AsType[*driver.Error](err)
