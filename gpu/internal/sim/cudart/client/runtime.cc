@@ -75,7 +75,7 @@ cudaError_t cudaMemset3DAsync(cudaPitchedPtr p, int value, cudaExtent e, cudaStr
 cudaError_t cudaEventRecord(cudaEvent_t e, cudaStream_t s) {
   timeRecord();
   cudaError_t result = CALL(cudaEventRecord, e, s);
-  return own.lastRecord = realTime(), result;
+  return own.lastRecord = thisMoment(), result;
 }
 
 // A launch's arguments may hold other launches.

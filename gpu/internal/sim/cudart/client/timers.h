@@ -20,6 +20,17 @@ static u64 realTime(clockid_t clock = CLOCK_MONOTONIC) {
   return nanoseconds(t);
 }
 
+static Moment thisMoment() { return {realTime(), realTime(CLOCK_THREAD_CPUTIME_ID), __atomic_load_n(&latest, __ATOMIC_RELAXED)}; }
+
+// hostTime returns what host code has added to modelled time since a moment. If other threads have used CUDA, the
+// real time is mostly the simulator's. Then only this thread's computing counts, and it overlaps their calls.
+static u64 hostTime(const Moment &since) {
+  if (!since.real) return 0;
+  Moment now = thisMoment();
+  u64 passed = now.modelled - since.modelled, computed = now.computed - since.computed;
+  return !passed ? now.real - since.real : computed > passed ? computed - passed : 0;
+}
+
 // The real clocks when the program started.
 static u64 calendarOrigin, monotonicOrigin;
 
@@ -28,16 +39,16 @@ static u64 modelledTime() {
   if (forked) return realTime() - monotonicOrigin;
   static bool told;
   if (!__atomic_exchange_n(&told, true, __ATOMIC_RELAXED)) call(gpunbClockCall);
-  if (own.lastRead) own.spent += realTime() - own.lastRead;
+  own.spent += hostTime(own.lastRead);
   if (own.spent > Millisecond) call(gpunbWorkCall);  // which lets the device go on meanwhile
-  own.lastRead = realTime();
+  own.lastRead = thisMoment();
   u64 now = __atomic_load_n(&latest, __ATOMIC_RELAXED) + own.spent;
   return own.shown = now > own.shown ? now : own.shown;
 }
 
 // timeRecord does the same for a long wait between two calls of cudaEventRecord.
 static void timeRecord() {
-  if (u64 gap = own.lastRecord ? realTime() - own.lastRecord : 0; gap > Millisecond && gap > own.spent) own.spent = gap;
+  if (u64 gap = hostTime(own.lastRecord); gap > Millisecond && gap > own.spent) own.spent = gap;
 }
 
 static u64 timeOn(clockid_t clock) {

@@ -42,8 +42,12 @@ static bool forked;
 static u64 latest;  // the modelled time at which any thread's call last returned
 
 // What a thread has of the clock. timers.h has the rules.
+struct Moment {
+  u64 real, computed, modelled;
+};
 static thread_local struct {
-  u64 spent, lastRead, lastRecord, shown;
+  u64 spent, shown;
+  Moment lastRead, lastRecord;  // zero if it has made a call since
 } own;
 
 static void begin();
@@ -138,7 +142,7 @@ static u64 call(Request &r) {
     return w.next < w.end ? _URC_NO_REASON : _URC_END_OF_STACK;
   }, &walk);
   r.alone = __libc_single_threaded, r.spent = own.spent;
-  own.spent = own.lastRead = own.lastRecord = 0;
+  own.spent = 0, own.lastRead = own.lastRecord = {};
   transfer(&r, sizeof r, true);
   for (Order o;; obey(o)) {
     transfer(&o, sizeof o, false);
