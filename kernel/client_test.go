@@ -39,8 +39,8 @@ func serveHere(t testing.TB, adjust func(*server)) (*server, protocol.Connection
 	if adjust != nil {
 		adjust(s)
 	}
-	ended := make(chan error)
-	go func() { ended <- s.serve(t.Context(), nil, 0) }()
+	ctx, ended := t.Context(), make(chan error)
+	go func() { ended <- s.serve(ctx, nil, 0) }()
 	t.Cleanup(func() {
 		if err := await(t, ended); err != nil {
 			t.Error(err)

@@ -29,7 +29,8 @@ func launchLarge(t *testing.T, kernel string, args ...any) func() {
 	if !gpu.Current().Simulated() {
 		t.Skip("a card runs every block")
 	}
-	return func() { gpu.Launch(large().Kernel(kernel), gpu.Cover(largeThreads, 32), args...) }
+	module := large() // a function that loads it waits, and so is run twice
+	return func() { gpu.Launch(module.Kernel(kernel), gpu.Cover(largeThreads, 32), args...) }
 }
 
 func filled(v float32) *gpu.Buffer[float32] {
