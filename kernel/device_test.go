@@ -70,7 +70,9 @@ func TestSimulatorSurvivesItsKernels(t *testing.T) {
 	script{
 		faultyKernels, "…",
 		"dev := gpu.Upload([]float32{7})", "",
-		"gpu.DefaultStream().Launch(spin, gpu.Grid(1, 1), dev, 1 << 60)\n" + announce + "gpu.Sync()", "…Interrupted: …",
+		// An interrupt leaves a kernel that has yet to start, and stops one that runs.
+		"gpu.DefaultStream().Launch(spin, gpu.Grid(1, 1), dev, 1 << 60)\n" + announce + "for {}", "Interrupted: …",
+		"gpu.Sync()", "…stopped kernel spin…Interrupted: …",
 		"gpu.DefaultStream().Launch(stray, gpu.Grid(1, 1), dev); gpu.Sync()", "GPUError: …stray…",
 		"dev.Download()", "=> [7]",
 		// A copy that one cell queues has finished by the next, as on a card.

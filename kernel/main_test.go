@@ -77,7 +77,7 @@ func newNotebookOn(t testing.TB, device string) notebook {
 	return notebook{s, t}
 }
 
-// cue, when a cell prints it, interrupts the cell.
+// cue, when a cell prints it, interrupts the cell. So does the progress bar of a kernel called spin.
 const cue = "<interrupt me>"
 
 // announce is Go that prints the cue.
@@ -105,7 +105,9 @@ func (n notebook) request(r Request) string {
 		case ErrorOutput:
 			text.WriteString(strings.Join(o.Error.Traceback, "\n"))
 		default: // but for the progress bar of a slow machine
-			if plain := fmt.Sprint(o.Data["text/plain"]); !strings.HasPrefix(plain, "Simulating ") {
+			if plain := fmt.Sprint(o.Data["text/plain"]); strings.HasPrefix(plain, "Simulating spin") {
+				n.Interrupt()
+			} else if !strings.HasPrefix(plain, "Simulating ") {
 				fmt.Fprintf(&text, "<%s %s>", o.Type, plain)
 			}
 		}
