@@ -41,10 +41,11 @@ static thread_local int channel;  // 0 until the thread's first call
 static bool forked;
 static u64 latest;  // the modelled time at which any thread's call last returned
 
-// What a thread has of the clock. timers.h has the rules.
 struct Moment {
   u64 real, computed, modelled;
 };
+
+// What a thread has of the clock. timers.h has the rules.
 static thread_local struct {
   u64 spent, shown;
   Moment lastRead, lastRecord;  // zero if it has made a call since
