@@ -1,10 +1,10 @@
 package cudart
 
 import (
+	"bytes"
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,8 +58,7 @@ func (t *thread) idle(since time.Time) {
 
 // settle waits until the program is asleep or has computed for too long, and reports whether the thread has sent a request.
 func (t *thread) settle() (arrived bool) {
-	start, alone := time.Now(), false
-	var used time.Duration
+	start, used, alone := time.Now(), t.processorTime(), false
 	for pause := firstPause; ; pause = min(2*pause, lastPause) {
 		if !arrived {
 			arrived, alone = t.listen(10 * pause)
@@ -68,8 +67,6 @@ func (t *thread) settle() (arrived bool) {
 		}
 		if alone {
 			return true
-		} else if pause == firstPause {
-			used = t.processorTime()
 		}
 		// Threads are charged with processor time, so that a loaded machine changes nothing.
 		waited, patience := time.Since(start), threadPatience>>min(t.impatience.Load(), 8)
@@ -103,29 +100,34 @@ func (t *thread) listen(limit time.Duration) (arrived, alone bool) {
 // asleep reports whether no thread runs, and no request is on its way to a goroutine that doesn't hold the clock.
 func (c *context) asleep() (asleep bool, threads int) {
 	// One thread may wake another that has been passed, so it takes two looks that agree.
-	states := c.states()
-	if slices.ContainsFunc(states, running.MatchString) || !slices.Equal(states, c.states()) {
-		return false, len(states)
+	first, threads := c.sleepers()
+	if len(first) < threads {
+		return false, threads
 	}
-	return !hasInput(c.door) && !slices.ContainsFunc(c.allThreads(), func(t *thread) bool { return t.listening.Load() && hasInput(t.socket) }), len(states)
+	if second, now := c.sleepers(); now != threads || !slices.Equal(first, second) {
+		return false, threads
+	}
+	return !hasInput(c.door) && !slices.ContainsFunc(c.allThreads(), func(t *thread) bool { return t.listening.Load() && hasInput(t.socket) }), threads
 }
 
-var running = regexp.MustCompile(`State:\t[RD]`)
-
-// states returns each thread's number and state, and how often it has gone to sleep.
-func (c *context) states() (states []string) {
+// sleepers describes the threads up to the first that runs: each one's number and state, and how often it has gone to sleep.
+func (c *context) sleepers() (sleepers []string, threads int) {
 	files, _ := filepath.Glob("/proc/" + strconv.Itoa(c.cmd.Process.Pid) + "/task/*/status")
 	for _, file := range files {
 		status, _ := os.ReadFile(file) // the thread may have ended
-		state := file
-		for line := range strings.Lines(string(status)) {
-			if strings.HasPrefix(line, "State:") || strings.HasPrefix(line, "voluntary_ctxt_switches:") {
-				state += line
-			}
+		state := statusField(status, "State")
+		if strings.HasPrefix(state, "R") || strings.HasPrefix(state, "D") {
+			break
 		}
-		states = append(states, state)
+		sleepers = append(sleepers, file+state+statusField(status, "voluntary_ctxt_switches"))
 	}
-	return states
+	return sleepers, len(files)
+}
+
+func statusField(status []byte, name string) string {
+	_, rest, _ := bytes.Cut(status, []byte("\n"+name+":\t"))
+	value, _, _ := bytes.Cut(rest, []byte("\n"))
+	return string(value)
 }
 
 // processorTime returns how long the program has run, on all cores together.
